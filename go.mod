@@ -1,0 +1,3 @@
+module github.com/scandetect/scandetect
+
+go 1.26

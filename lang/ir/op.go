@@ -1,0 +1,66 @@
+package ir
+
+// Op is the operation of an expression.
+type Op uint8
+
+// The operations. They mean what they mean in Go, and each real operation rounds on its own.
+const (
+	OpConst Op = iota + 1 // Value
+	OpIndex               // Affine, as an int
+	OpRead                // the variable Name at the subscripts Args; an affine subscript is an OpIndex
+	OpSlot                // a placeholder in a Recurrence or a Summary
+
+	OpNeg
+	OpNot
+	OpAbs
+	OpSqrt
+	OpExp
+	OpLog
+	OpSin
+	OpCos
+	OpTanh
+	OpFloor
+	OpIsNaN
+	OpConvert
+
+	OpAdd
+	OpSub
+	OpMul
+	OpDiv
+	OpRem
+	OpPow
+	OpMin
+	OpMax
+	OpBitAnd
+	OpBitOr
+	OpXor // on integers and bools
+	OpShl // the count may have any integer type
+	OpShr
+	OpAnd // the right side is evaluated only when needed
+	OpOr
+
+	OpEq
+	OpNe
+	OpLt
+	OpLe
+	OpGt
+	OpGe
+	OpSame // equal bits, so that zeros of opposite signs differ; the language cannot spell it
+
+	OpSelect // if Args[0] then Args[1] else Args[2]; only the chosen side is evaluated
+)
+
+var opNames = [...]string{
+	OpConst: "const", OpIndex: "index", OpRead: "read", OpSlot: "slot",
+	OpNeg: "-", OpNot: "not", OpAbs: "abs", OpSqrt: "sqrt", OpExp: "exp", OpLog: "log", OpSin: "sin", OpCos: "cos",
+	OpTanh: "tanh", OpFloor: "floor", OpIsNaN: "isnan", OpConvert: "convert",
+	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%", OpPow: "pow", OpMin: "min", OpMax: "max",
+	OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
+	OpEq: "=", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpSame: "same", OpSelect: "if",
+}
+
+// String returns the operation's spelling in the language.
+func (op Op) String() string { return opNames[op] }
+
+// IsComparison reports whether op compares two values of one type.
+func (op Op) IsComparison() bool { return OpEq <= op && op <= OpSame }
