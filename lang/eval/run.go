@@ -1,0 +1,168 @@
+// Package eval is plain evaluation: the equations as written, one point at a time. Every faster way of running a system
+// is judged against it, so it takes no order from the scheduler.
+//
+// Evaluation is driven by demand. An attempt at a point stops at the first read of a point that is not yet known, which
+// goes on an explicit stack, and is made again afterwards. So any system runs, in any direction and at any depth, unless
+// a point needs itself.
+package eval
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Run computes every point of the variables in sys.Needed(), and returns the outputs by name. Their cells outside the
+// domain are zero. An error that arises at a point is a *Fault.
+func Run(sys *ir.System, params map[string]int64, inputs map[string]Array) (outputs map[string]Array, err error) {
+	defer poly.Catch(&err)
+	if err := CheckParams(sys, params); err != nil {
+		return nil, err
+	}
+	for _, v := range sys.WithRole(ir.Input) {
+		if err := checkInput(v, params, inputs); err != nil {
+			return nil, err
+		}
+	}
+	needed := sys.Needed()
+	parts, groupOf := groups(sys, func(v *ir.Variable) bool { return needed[v.Name] || v.Role == ir.Input })
+	m, err := newMachine(sys, params, inputs, parts)
+	if err != nil {
+		return nil, err
+	}
+	// Any order gives the same values, but with producers first few attempts are wasted.
+	for _, k := range slices.Concat(components(parts, groupOf)...) {
+		if err := m.sweep(m.tables[k]); err != nil {
+			return nil, err
+		}
+	}
+	outputs = map[string]Array{}
+	for _, v := range sys.WithRole(ir.Output) {
+		c := m.columns[v.Name]
+		outputs[v.Name] = c.table.arrays[c.part]
+	}
+	return outputs, nil
+}
+
+// machine is a system compiled for one run.
+type machine struct {
+	sys     *ir.System
+	params  map[string]int64
+	tables  []*table
+	columns map[string]column
+
+	stack  []frame // each point is needed by the one below it
+	pauses []pause // of the paused frames, in the same order
+
+	// The current attempt.
+	attempt  uint64
+	point    []int64
+	operands [ir.Later + 1][]ir.Value // of a reduce's operator
+	stopped  bool
+	obstacle obstacle
+}
+
+// frame is a point that waits for its value. It holds no pointer, so a deep stack costs the collector nothing.
+type frame struct {
+	cell   int
+	table  int32
+	paused bool
+}
+
+// obstacle is what stopped an attempt: a fault, or else a point that it needs.
+type obstacle struct {
+	needs frame
+	fault error
+	site  string
+}
+
+func newMachine(sys *ir.System, params map[string]int64, inputs map[string]Array, parts [][]*ir.Variable) (*machine, error) {
+	m := &machine{sys: sys, params: params, columns: map[string]column{}}
+	bytes, dims := 0.0, 1
+	for k, group := range parts {
+		if err := m.addTable(group); err != nil {
+			return nil, err
+		}
+		bytes, dims = bytes+m.tables[k].bytes(), max(dims, group[0].Domain.Dims())
+		if r := group[0].Reduce; r != nil {
+			dims = max(dims, r.Range.Dims())
+		}
+	}
+	if err := CheckMemory(bytes); err != nil {
+		return nil, err
+	}
+	m.point = make([]int64, dims)
+	for _, t := range m.tables {
+		t.allocate(inputs)
+	}
+	for _, t := range m.tables {
+		m.compileTable(t)
+	}
+	return m, nil
+}
+
+// stop ends the current attempt. Only the first obstacle is real: later ones may come of the values that it left out.
+func (m *machine) stop(o obstacle) {
+	if !m.stopped {
+		m.stopped, m.obstacle = true, o
+	}
+}
+
+// sweep computes every point of a table.
+func (m *machine) sweep(t *table) error {
+	if !slices.Contains(t.states, unknown) {
+		return nil
+	}
+	points, point := compileNest(t.set, 0, m.params), make([]int64, len(t.layout))
+	for more := points.start(point); more; more = points.advance(point) {
+		if cell, inside := t.cell(point); inside && t.states[cell] != done {
+			if err := m.demand(frame{cell: cell, table: t.id}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// demand computes a point, after all those that it needs.
+func (m *machine) demand(goal frame) error {
+	m.stack = append(m.stack, goal)
+	for len(m.stack) > 0 {
+		top := &m.stack[len(m.stack)-1]
+		t := m.tables[top.table]
+		t.layout.locate(m.point, top.cell)
+		pos := m.try(t, top)
+		if !m.stopped {
+			t.states[top.cell], m.stack = done, m.stack[:len(m.stack)-1]
+			continue
+		}
+		t.states[top.cell], m.stopped = waiting, false
+		needs := m.obstacle.needs
+		if m.obstacle.fault != nil {
+			return m.fault(t, pos)
+		}
+		if m.tables[needs.table].states[needs.cell] == waiting {
+			return m.cycleFault(needs)
+		}
+		m.stack = append(m.stack, needs)
+	}
+	return nil
+}
+
+// try makes one attempt at the current point, and returns the place of the definition that it used.
+func (m *machine) try(t *table, top *frame) ir.Pos {
+	if t.fold != nil {
+		m.runFold(t, top)
+		return t.parts[0].Pos
+	}
+	for k := range t.branches {
+		if b := &t.branches[k]; b.region.contains(m.point) {
+			m.attempt++
+			store(t.arrays[0].Type, t.arrays[0].Data, top.cell, b.value())
+			return b.pos
+		}
+	}
+	m.stop(obstacle{fault: errNoBranch})
+	return t.parts[0].Pos
+}
