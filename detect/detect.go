@@ -1,0 +1,157 @@
+// Package detect finds the cycles of a system that are scans or reductions.
+//
+// It reduces each cycle to a step s' = f(s, data) along one direction, and asks each Algebra whether f belongs to a
+// family of functions that is closed under composition. The result is the same system, with the same bits, whose
+// branches carry an ir.Recurrence where one was found.
+package detect
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Pass is a step of detection that can be turned off.
+type Pass struct{ Name, Doc string }
+
+const (
+	passSubstitute = "substitute"
+	passMerge      = "merge"
+	passPosition   = "position"
+)
+
+// Passes lists the steps that Options.Disabled can name, in the order in which they run.
+var Passes = []Pass{
+	{passSubstitute, "carry the fewest values, by substituting the other variables of a cycle"},
+	{passMerge, "merge the variables of a cycle, and branches that alternate, into one recurrence"},
+	{passPosition, "join a minimum or maximum with the searches for its position"},
+}
+
+// Options steer detection.
+type Options struct {
+	Strict   bool            // never regroup real arithmetic
+	Disabled map[string]bool // by the names in Passes; other names are ignored
+}
+
+// Result is what detection found.
+type Result struct {
+	System   *ir.System // with no Reduce left, and Recurrences attached
+	Findings []Finding  // in source order
+
+	scans map[*ir.Branch]*scan
+}
+
+// scan is a recurrence that fits an algebra.
+type scan struct {
+	recurrence *ir.Recurrence
+	fit        *Fit
+	step       *Step
+	finding    *Finding
+	branches   []*ir.Branch // one for each variable of the state
+}
+
+// detector is the state of one run over a system.
+type detector struct {
+	Options
+	sys       *ir.System
+	variables map[string]*ir.Variable
+	tied      map[string]bool // the written accumulations, by first part, whose parts must stay in one recurrence
+
+	graph    *flow
+	settled  map[*ir.Node]bool // the nodes of the components already passed
+	replaced map[*ir.Node][]*ir.Branch
+	scans    []*scan
+	findings []*Finding
+}
+
+// Run detects the recurrences of a checked system, which it leaves unchanged.
+func Run(source *ir.System, options Options) (result *Result, err error) {
+	defer poly.Catch(&err)
+	expanded := ir.ExpandReduce(source)
+	d := analyse(expanded, options, nil)
+	if tied := d.failedAccumulations(); len(tied) > 0 {
+		d = analyse(expanded, options, tied)
+	}
+	d.rewrite()
+	needed := d.sys.Needed()
+	d.keepRounding(needed)
+	usage := usage{d.graph, needed}
+	for _, s := range d.scans {
+		s.finding.Kind = usage.kind(s)
+	}
+	if !d.Disabled[passPosition] {
+		d.joinPositions(usage)
+	}
+
+	result = &Result{System: d.sys, Findings: d.report(needed), scans: map[*ir.Branch]*scan{}}
+	for _, s := range d.scans {
+		for _, branch := range s.branches {
+			result.scans[branch] = s
+		}
+	}
+	return result, nil
+}
+
+// analyse examines each cycle, producers first.
+func analyse(expanded *ir.System, options Options, tied map[string]bool) *detector {
+	d := &detector{Options: options, sys: expanded.Clone(), tied: tied,
+		settled: map[*ir.Node]bool{}, replaced: map[*ir.Node][]*ir.Branch{}}
+	d.variables = d.sys.ByName()
+	graph := ir.NewGraph(d.sys)
+	d.tie(graph)
+	d.graph = newFlow(graph)
+	for _, component := range d.graph.components {
+		if len(component.Dependences) > 0 {
+			d.examine(component)
+		}
+		for _, node := range component.Nodes {
+			d.settled[node] = true
+		}
+	}
+	return d
+}
+
+// rewrite puts the new branches in the place of the old, and brings the graph up to date.
+func (d *detector) rewrite() {
+	if len(d.replaced) == 0 {
+		return
+	}
+	successors := map[*ir.Branch][]*ir.Branch{}
+	for node, branches := range d.replaced {
+		successors[branchOf(node)] = branches
+	}
+	for _, v := range d.sys.Variables {
+		var branches []*ir.Branch
+		for _, branch := range v.Branches {
+			if replacements, ok := successors[branch]; ok {
+				branches = append(branches, replacements...)
+			} else {
+				branches = append(branches, branch)
+			}
+		}
+		v.Branches = branches
+	}
+	d.graph = newFlow(ir.NewGraph(d.sys))
+}
+
+// report returns the findings in source order, each once. It leaves out the unused parts of a written accumulation.
+func (d *detector) report(needed map[string]bool) []Finding {
+	isNeeded := func(name string) bool { return needed[name] }
+	findings := []Finding{}
+	listed := map[string]bool{}
+	for _, f := range d.findings {
+		w := f.members[0].Written
+		if w != nil && !needed[f.members[0].Name] && slices.ContainsFunc(w.Parts, isNeeded) {
+			continue
+		}
+		if key := f.key(); !listed[key] {
+			listed[key] = true
+			findings = append(findings, *f)
+			findings[len(findings)-1].members = nil
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	return findings
+}

@@ -1,0 +1,56 @@
+package detect
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/emicklei/dot"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// DOT draws the dependence graph of a system, before or after detection. Each branch is a node, and each cycle a
+// cluster. An edge runs from writer to reader, labelled with its distance, or with the read if that varies.
+func DOT(sys *ir.System) string {
+	sys = ir.ExpandReduce(sys)
+	graph := ir.NewGraph(sys)
+	drawing := dot.NewGraph(dot.Directed)
+	drawing.Attr("label", sys.Name)
+	drawn := map[*ir.Node]dot.Node{}
+	for k, component := range graph.Components() {
+		cluster := drawing.Subgraph(fmt.Sprintf("component %06d", k), dot.ClusterOption{})
+		cluster.Attr("label", "")
+		if len(component.Dependences) == 0 {
+			cluster.Attr("style", "dotted")
+		}
+		for _, node := range component.Nodes {
+			branch := branchOf(node)
+			label := node.String() + "\n" + branch.Domain.Format(node.Variable.Indices)
+			drawn[node] = cluster.Node(node.String()).Box()
+			if branch.Recurrence != nil {
+				label += "\nScan " + branch.Recurrence.Operator
+				drawn[node].Attr("style", "bold")
+			}
+			drawn[node].Label(label)
+		}
+	}
+	for _, dep := range graph.Dependences {
+		label := dep.Read.Format(ir.Names{Indices: dep.Reader.Variable.Indices, Leaf: func(e *ir.Expr) (string, bool) {
+			return "...", e.Op != ir.OpIndex && e != dep.Read
+		}})
+		if distance, uniform := distanceOf(dep.Read, dep.Reader.Domain); uniform {
+			label = formatVector(distance)
+		}
+		drawing.Edge(drawn[dep.Writer], drawn[dep.Reader], label)
+	}
+	return drawing.String()
+}
+
+// formatVector spells a direction as Scan does.
+func formatVector(direction ir.Direction) string {
+	coordinates := make([]string, len(direction))
+	for k, coordinate := range direction {
+		coordinates[k] = coordinate.Format(nil)
+	}
+	return "[" + strings.Join(coordinates, " ") + "]"
+}

@@ -1,0 +1,231 @@
+package detect
+
+// This file turns a cycle among cells into one Recurrence, and asks the algebras about its step.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// group is a strongly connected set of vertices. Several cells in it alternate along the line.
+type group struct {
+	*merger
+	variables []*ir.Variable
+	cells     []*cell
+	size      int
+	lags      map[*ir.Expr]int64 // the reads within the group, in units
+}
+
+func (m *merger) newGroup(vertices []*vertex, members []int) *group {
+	g := &group{merger: m, size: len(members), lags: map[*ir.Expr]int64{}}
+	inside, named := setOf(members), map[*ir.Variable]bool{}
+	for _, k := range members {
+		v := vertices[k]
+		named[v.node.Variable] = true
+		if !slices.Contains(g.cells, v.cell) {
+			g.cells = append(g.cells, v.cell)
+		}
+		for _, e := range v.edges {
+			if inside[e.target] {
+				g.lags[e.read] = e.lag
+			}
+		}
+	}
+	g.variables = slices.DeleteFunc(slices.Clone(m.state), func(v *ir.Variable) bool { return !named[v] })
+	return g
+}
+
+// detect returns the group's finding, and its scan unless it is sequential.
+func (g *group) detect() (*Finding, *scan) {
+	first, f := g.variables[0], newFinding(g.variables)
+	r, refusal := g.recurrence(f)
+	if refusal != "" {
+		c := g.cells[slices.IndexFunc(g.cells, func(c *cell) bool { return c.find(first.Name) >= 0 })]
+		f.Reason = g.reason(refusal, c.parts[c.find(first.Name)].value, first)
+		return f, nil
+	}
+	step := newStep(g.sys, r)
+	found, obstacle := fit(step)
+	if found == nil {
+		found = fitWritten(step, first.Written)
+	}
+	if found == nil {
+		f.Reason = g.explain(step, obstacle, first)
+		return f, nil
+	}
+	r.Operator, r.Summary, r.Unordered = found.Operator, found.Summary, found.Unordered
+	f.Kind, f.Operator, f.Exact, f.SequentialIndices = Scan, found.Operator, found.Summary.Exact, g.outer
+	if w := first.Written; w != nil && len(w.Directions) > 1 {
+		f.setDirections(w.Directions...)
+	}
+
+	s := &scan{recurrence: r, fit: found, step: step, finding: f}
+	values := fill(r.Step, ir.State, stateReads(r))
+	for k, carried := range r.State {
+		if carried.Lag == 1 {
+			origin := branchOf(g.cells[0].parts[g.cells[0].find(carried.Variable)].node)
+			s.branches = append(s.branches, &ir.Branch{Domain: r.Domain, Value: values[k], Pos: origin.Pos, Recurrence: r})
+		}
+	}
+	return f, s
+}
+
+// recurrence returns the group as one step on one domain, or the reason why it is none. It records in f what it learns.
+func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
+	var stride int64
+	for _, lag := range g.lags {
+		if lag < 0 {
+			return nil, Misaligned
+		}
+		stride = gcd(stride, lag)
+	}
+	if stride == 0 {
+		return nil, Misaligned
+	}
+	if !spellable(scaled(g.unit, stride)) {
+		stride = 1
+	}
+	r := &ir.Recurrence{Domain: g.cells[0].domain, Directions: []ir.Direction{scaled(g.unit, stride)}}
+	f.setDirections(r.Directions...)
+
+	depth := map[string]int{}
+	for read, lag := range g.lags {
+		depth[read.Name] = max(depth[read.Name], int(lag/stride))
+	}
+	for _, v := range g.variables {
+		depth[v.Name] = max(depth[v.Name], 1)
+		f.Carried += depth[v.Name]
+	}
+	switch {
+	case f.Carried > maxState:
+		return nil, LargeState
+	case g.size > 1 && g.Disabled[passMerge]:
+		return nil, PassDisabled
+	case g.size != len(g.cells)*len(g.variables):
+		return nil, Misaligned
+	}
+	for _, v := range g.variables {
+		for lag := 1; lag <= depth[v.Name]; lag++ {
+			r.State = append(r.State, ir.Carried{Variable: v.Name, Lag: lag})
+		}
+	}
+	for _, c := range g.cells[1:] {
+		r.Domain = r.Domain.Union(c.domain).Simplify()
+	}
+	if !g.setStep(r, stride) || slices.ContainsFunc(stateReads(r), func(read *ir.Expr) bool {
+		return !g.staysInside(read, r.Domain)
+	}) {
+		return nil, Misaligned
+	}
+	return r, ""
+}
+
+// setStep joins the steps of the cells by conditions on the indices, if their reads allow that.
+func (g *group) setStep(r *ir.Recurrence, stride int64) bool {
+	for _, c := range slices.Backward(g.cells) {
+		step := g.stepOn(c, r.State, stride)
+		if step == nil || len(g.cells) > 1 && !g.canWiden(c, step, r.Domain) {
+			return false
+		}
+		if r.Step != nil {
+			test := condition(c.domain.Gist(g.sys.Allowed(r.Domain)))
+			for k := range step {
+				step[k] = choose(test, step[k], r.Step[k])
+			}
+		}
+		r.Step = step
+	}
+	return true
+}
+
+// stepOn returns the step on one cell, or nil if a value there needs itself.
+func (g *group) stepOn(c *cell, state []ir.Carried, stride int64) []*ir.Expr {
+	slot := func(variable string, lag int) *ir.Expr {
+		k := slices.Index(state, ir.Carried{Variable: variable, Lag: lag})
+		return ir.Hole(ir.State, k, g.detector.variables[variable].Type)
+	}
+	open, circular := map[string]bool{}, false
+	var rewrite func(*ir.Expr) *ir.Expr
+	current := func(variable string) *ir.Expr {
+		if circular = circular || open[variable]; circular {
+			return slot(variable, 1)
+		}
+		open[variable] = true
+		defer delete(open, variable)
+		return rewrite(c.parts[c.find(variable)].value)
+	}
+	rewrite = ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		switch lag, inner := g.lags[e]; {
+		case !inner:
+			return e
+		case lag == 0:
+			return current(e.Name)
+		default:
+			return slot(e.Name, int(lag/stride))
+		}
+	})
+	step := make([]*ir.Expr, len(state))
+	for k, carried := range state {
+		if carried.Lag == 1 {
+			step[k] = current(carried.Variable)
+		} else {
+			step[k] = slot(carried.Variable, carried.Lag-1)
+		}
+	}
+	if circular {
+		return nil
+	}
+	return step
+}
+
+// staysInside reports whether an affine read lies within its variable throughout a domain.
+func (d *detector) staysInside(read *ir.Expr, domain poly.Set) bool {
+	point, _ := read.Point()
+	return d.isEmpty(domain.Subtract(d.variables[read.Name].Domain.Preimage(domain.Dims(), point)))
+}
+
+// canWiden reports whether the data of a cell's step may be read on the whole domain. Unless every cell reads it, it
+// must exist there, and must not be waiting for this cycle.
+func (g *group) canWiden(c *cell, step []*ir.Expr, domain poly.Set) bool {
+	for _, read := range ir.Reads(step...) {
+		if !slices.ContainsFunc(g.cells, func(other *cell) bool { return !g.readsOn(other, read) }) {
+			continue
+		}
+		if !read.Faults() && !g.staysInside(read, domain) {
+			return false
+		}
+		point, dims := ir.Reach(read, domain.Dims())
+		added := domain.Subtract(c.domain).Extend(dims)
+		for _, branch := range g.detector.variables[read.Name].Branches {
+			if !g.settled[g.graph.nodes[branch]] && !g.isEmpty(added.Intersect(branch.Domain.Preimage(dims, point))) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (g *group) readsOn(c *cell, read *ir.Expr) bool {
+	return slices.ContainsFunc(g.variables, func(v *ir.Variable) bool {
+		return slices.Contains(ir.Reads(c.parts[c.find(v.Name)].value), read)
+	})
+}
+
+// condition returns the test that the current point lies in a set.
+func condition(set poly.Set) *ir.Expr {
+	test := ir.Truth(false)
+	for _, piece := range set.Pieces() {
+		all := ir.Truth(true)
+		for _, constraint := range piece {
+			op, bound := ir.OpGe, -constraint.Expr.Constant()
+			if constraint.Equality {
+				op = ir.OpEq
+			}
+			all = and(all, ir.Binary(op, ir.Index(constraint.Expr.Plus(bound)), ir.Number(ir.Int, bound)))
+		}
+		test = or(test, all)
+	}
+	return test
+}

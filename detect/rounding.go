@@ -1,0 +1,128 @@
+package detect
+
+// This file finds the reals whose rounding decides something. No guard can save a decision: once a carry has been
+// regrouped, not even a replay has the bits of plain evaluation.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// keepRounding takes the summaries from the inexact scans that may not be regrouped.
+func (d *detector) keepRounding(needed map[string]bool) {
+	deciding := d.deciding(needed)
+	for _, s := range d.scans {
+		if s.finding.Exact {
+			continue
+		}
+		if d.Strict {
+			s.finding.Note = "runs in order, since strict arithmetic is not regrouped"
+		}
+		for _, name := range s.recurrence.Variables() {
+			if decided := deciding[name]; decided != nil && s.finding.Note == "" {
+				s.finding.Note = fmt.Sprintf("runs in order, since its rounding decides `%s`",
+					d.reason("", decided.term, decided.in).Term)
+			}
+		}
+		if s.finding.Note != "" {
+			s.finding.Exact, s.recurrence.Summary, s.recurrence.Unordered = true, nil, nil
+		}
+	}
+}
+
+// decision is a term that turns a small change of a real into a large one.
+type decision struct {
+	term *ir.Expr
+	in   *ir.Variable
+}
+
+// deciding returns a decision for each variable that feeds one.
+func (d *detector) deciding(needed map[string]bool) map[string]*decision {
+	selecting := map[*ir.Branch]*scan{}
+	for _, s := range d.scans {
+		for _, branch := range s.branches {
+			if s.fit.Selects {
+				selecting[branch] = s
+			}
+		}
+	}
+	feeds, marked := map[string]*decision{}, map[*ir.Expr]bool{}
+	var mark func(parts []*ir.Expr, decided *decision)
+	mark = func(parts []*ir.Expr, decided *decision) {
+		for _, e := range parts {
+			// What is not real is exact already, as the decisions within it are marked in their turn.
+			if marked[e] || !e.Type.IsReal() {
+				continue
+			}
+			marked[e] = true
+			mark(e.Args, decided)
+			if e.Op == ir.OpRead && feeds[e.Name] == nil {
+				feeds[e.Name] = decided
+				mark(d.variables[e.Name].Values(), decided)
+			}
+		}
+	}
+	for _, v := range d.sys.Variables {
+		for _, branch := range v.Branches {
+			if !needed[v.Name] {
+				continue
+			}
+			values, exempt := exprs(branch.Value), func(*ir.Expr) bool { return false }
+			if s := selecting[branch]; s != nil {
+				values, exempt = s.step.Next, s.step.DependsOnState
+			}
+			for _, term := range decisions(values, exempt) {
+				mark(term.Args, &decision{term, v})
+			}
+		}
+	}
+	return feeds
+}
+
+// decisions returns the comparisons, floors and conversions to integers that take reals, except the comparisons that
+// only spell a minimum, a maximum or a clamp.
+func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
+	var found []*ir.Expr
+	walk(roots, func(e *ir.Expr) []*ir.Expr {
+		if a, b, ok := extremumOperands(e); ok {
+			return exprs(a, b)
+		}
+		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpConvert && !e.Type.IsReal()
+		if decides && e.Args[0].Type.IsReal() && !exempt(e) {
+			found = append(found, e)
+		}
+		return e.Args
+	})
+	return found
+}
+
+// extremumOperands returns the two sides of a minimum, maximum or clamp, in the spelling of a conditional too.
+func extremumOperands(e *ir.Expr) (a, b *ir.Expr, ok bool) {
+	if e.Op == ir.OpMin || e.Op == ir.OpMax {
+		return e.Args[0], e.Args[1], true
+	}
+	if e.Op != ir.OpSelect {
+		return nil, nil, false
+	}
+	test, sides := e.Args[0], e.Args[1:]
+	if test.Op == ir.OpNot {
+		test = test.Args[0]
+	}
+	if !slices.Contains([]ir.Op{ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe}, test.Op) {
+		return nil, nil, false
+	}
+	for k, side := range sides {
+		if at := slices.Index(test.Args, side); at >= 0 {
+			compared, other := test.Args[1-at], sides[1-k]
+			if other == compared {
+				return side, other, true
+			}
+			if x, y, nested := extremumOperands(other); nested && (x == compared || y == compared) {
+				return side, other, true
+			}
+		}
+	}
+	return nil, nil, false
+}

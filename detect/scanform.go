@@ -1,0 +1,133 @@
+package detect
+
+// This file prints a recurrence as a Scan.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// form returns how the scan prints. One that may not be regrouped keeps its operator only if that, applied in order,
+// rounds as the step does; otherwise its data is the step itself.
+func (s *scan) form() *ScanForm {
+	form := s.fit.Scan
+	if form == nil {
+		form = s.sideBySide()
+	}
+	applied := fill(form.Result, ir.Earlier, combine(form.Combine, form.Init, form.Data))
+	if s.recurrence.Summary != nil || slices.EqualFunc(applied, s.step.Next, roundsAlike) {
+		return form
+	}
+	return &ScanForm{Name: "later", Combine: ir.Holes(ir.Later, s.step.Next), Init: s.step.State,
+		Data: fill(s.step.Next, ir.State, stateReads(s.recurrence)), Result: ir.Holes(ir.Earlier, s.step.Next)}
+}
+
+// sideBySide is the form that any summary has: a tuple of a state and a summary, which moves the state on.
+func (s *scan) sideBySide() *ScanForm {
+	summary, state := s.fit.Summary, s.step.State
+	init := slices.Concat(state, summary.Identity)
+	earlier, later, n := ir.Holes(ir.Earlier, init), ir.Holes(ir.Later, init), len(state)
+	moved := ir.Fill(summary.Apply, map[ir.SlotKind][]*ir.Expr{ir.State: earlier, ir.Earlier: later[n:]})
+	return &ScanForm{Name: s.fit.Operator, Init: init, Result: earlier[:n],
+		Combine: append(moved, combine(summary.Combine, earlier[n:], later[n:])...),
+		Data:    append(ir.Map(state, func(e *ir.Expr) *ir.Expr { return zero(e.Type) }), summary.Lift...)}
+}
+
+// roundsAlike reports whether two expressions differ at most in the order of the operands of their outer sums and
+// products, and in writing a - b as a + -b.
+func roundsAlike(a, b *ir.Expr) bool {
+	const depth = 4
+	var alike func(a, b *ir.Expr, depth int) bool
+	alike = func(a, b *ir.Expr, depth int) bool {
+		if a == b || depth == 0 {
+			return a == b
+		}
+		if a.Op == ir.OpAdd && b.Op == ir.OpSub {
+			b = ir.Binary(ir.OpAdd, b.Args[0], negated(b.Args[1]))
+		}
+		same := func(i, j int) bool { return alike(a.Args[i], b.Args[j], depth-1) }
+		commutes := a.Op == ir.OpAdd || a.Op == ir.OpMul
+		return a.Op == b.Op && (commutes || a.Op == ir.OpSub) &&
+			(same(0, 0) && same(1, 1) || commutes && same(0, 1) && same(1, 0))
+	}
+	return alike(a, b, depth)
+}
+
+// scanBranch spells a variable's branch of a scan: as the Scan itself, or as a part of a variable that holds it.
+func (p *printer) scanBranch(v *ir.Variable, s *scan, in space) string {
+	form := s.form()
+	result := form.Result[slices.Index(s.recurrence.State, ir.Carried{Variable: v.Name, Lag: 1})]
+	if len(s.branches) == 1 && result.Op == ir.OpSlot {
+		return projection(p.scanText(v, s, form, in), result.Slot.Part, len(form.Data))
+	}
+	if p.scanHomes[s] == "" {
+		p.scanHomes[s] = p.fresh(strings.Join(s.recurrence.Variables(), "_"))
+		types := make([]ir.Type, len(form.Data))
+		for k, part := range form.Data {
+			types[k] = part.Type
+		}
+		p.declare(ir.Local, p.scanHomes[s], in, types...)
+		p.define(p.scanHomes[s], in, p.scanText(v, s, form, in))
+	}
+	return p.format(result, in.indices, func(e *ir.Expr) string {
+		if e.Op != ir.OpSlot {
+			return ""
+		}
+		return projection(in.at(p.scanHomes[s]), e.Slot.Part, len(form.Data))
+	})
+}
+
+// scanText starts each line at the point before the recurrence, as the thesis does. Where that would join two lines,
+// it starts at the recurrence's own first point.
+func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) string {
+	r, sys := s.recurrence, p.System
+	direction, dims := r.Directions[0], r.Domain.Dims()
+	starts := r.Domain.Preimage(dims, stepsBack(direction, -1)).Subtract(r.Domain)
+	domain, first := r.Domain.Union(starts), ir.Map(stateReads(r), ir.Mover(stepsBack(direction, -1)))
+	if !sys.Allowed(starts.Intersect(r.Domain.Preimage(dims, stepsBack(direction, 1)))).IsEmpty() {
+		domain, first = r.Domain, fill(r.Step, ir.State, stateReads(r))
+	}
+	if s.finding.Note != "" {
+		p.equations = append(p.equations, fmt.Sprintf("# The Scan of %s %s.", p.spelt[v.Name], s.finding.Note))
+	}
+	indices, n := p.indices(in.indices, in.indices), len(form.Data)
+	texts := p.spell(v, in, indices, slices.Concat(form.Data, fill(form.Init, ir.State, first))...)
+	return fmt.Sprintf("Scan(%s, (%s), %s, %s, %s)", domain.Simplify().Format(indices), formatVector(direction),
+		p.operator(form), tupleText(texts[:n]), tupleText(texts[n:]))
+}
+
+// operator returns the name of a form's operator, and declares it if need be.
+func (p *printer) operator(form *ScanForm) string {
+	if form.Builtin {
+		return form.Name
+	}
+	sides := map[ir.SlotKind][]string{}
+	for kind, letter := range map[ir.SlotKind]string{ir.Earlier: "a", ir.Later: "b"} {
+		like := []string{letter}
+		if len(form.Data) > 1 {
+			like = make([]string, len(form.Data))
+			for k := range like {
+				like[k] = fmt.Sprint(letter, k+1)
+			}
+		}
+		sides[kind] = p.indices(like, nil)
+	}
+	parts := make([]string, len(form.Combine))
+	for k, part := range form.Combine {
+		parts[k] = p.format(part, nil, func(e *ir.Expr) string {
+			if e.Op != ir.OpSlot {
+				return ""
+			}
+			return sides[e.Slot.Kind][e.Slot.Part]
+		})
+	}
+	text := fmt.Sprintf("(%s, %s) = %s;", tupleText(sides[ir.Earlier]), tupleText(sides[ir.Later]), tupleText(parts))
+	if p.declared[text] == "" {
+		p.declared[text] = p.fresh(form.Name)
+		p.operators = append(p.operators, "op "+p.declared[text]+text)
+	}
+	return p.declared[text]
+}

@@ -1,0 +1,240 @@
+package detect
+
+// This file prints a detected system as a .sys file.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Source returns the system rewritten with Scan: a valid .sys file with the same inputs and outputs. Variables that
+// nothing needs any more are left out.
+func (r *Result) Source() (text string, err error) {
+	defer poly.Catch(&err)
+	p := newPrinter(r)
+	needed := r.System.Needed()
+	for _, v := range r.System.Variables {
+		if v.Role != ir.Local || needed[v.Name] {
+			p.variable(v)
+		}
+	}
+	if p.err != nil {
+		return "", p.err
+	}
+	text = strings.Join(slices.Concat(p.header(), p.declarations, p.operators, []string{""}, p.equations), "\n")
+	return text + "\n", nil
+}
+
+type printer struct {
+	*Result
+	*namer
+	declarations, operators, equations []string
+
+	tuples    map[string][]*ir.Variable // the parts of each input or output that is a tuple
+	declared  map[string]string         // the name of each operator, by its text
+	scanHomes map[*scan]string          // the tuple variable that holds a scan
+	err       error
+}
+
+func newPrinter(r *Result) *printer {
+	p := &printer{Result: r, namer: newNamer(r.System), tuples: map[string][]*ir.Variable{},
+		declared: map[string]string{}, scanHomes: map[*scan]string{}}
+	for _, v := range r.System.Variables {
+		if isTuplePart(v) {
+			p.tuples[v.Source] = append(p.tuples[v.Source], v)
+		}
+	}
+	return p
+}
+
+func isTuplePart(v *ir.Variable) bool { return v.Role != ir.Local && v.Name != v.Source }
+
+func (p *printer) header() []string {
+	sys := p.System
+	lines := []string{fmt.Sprintf("system %s;", identifier(sys.Name))}
+	if len(sys.Params) == 0 {
+		return lines
+	}
+	implied := poly.Where(0)
+	for _, name := range sys.Params {
+		implied = implied.With(poly.Ge(poly.Param(name), poly.Const(0)))
+	}
+	line := "param " + strings.Join(sys.Params, ", ")
+	if !implied.SubsetOf(sys.Context) {
+		_, constraints, _ := strings.Cut(sys.Context.Gist(implied).Format(nil), "|")
+		line += " :" + strings.TrimSuffix(constraints, "}")
+	}
+	return append(lines, line+";")
+}
+
+// space is a domain with names for its indices.
+type space struct {
+	domain  poly.Set
+	indices []string
+}
+
+// at spells a variable at the current point.
+func (s space) at(name string) string {
+	if len(s.indices) == 0 {
+		return name
+	}
+	return name + "[" + strings.Join(s.indices, ", ") + "]"
+}
+
+func (p *printer) declare(role ir.Role, name string, s space, types ...ir.Type) {
+	line := [...]string{ir.Local: "", ir.Input: "input ", ir.Output: "output "}[role] + name + " : "
+	if len(s.indices) > 0 {
+		line += s.domain.Format(s.indices) + " of "
+	}
+	names := make([]string, len(types))
+	for k, t := range types {
+		names[k] = t.String()
+	}
+	p.declarations = append(p.declarations, line+strings.Join(names, " x ")+";")
+}
+
+func (p *printer) define(name string, s space, value string) {
+	p.equations = append(p.equations, s.at(name)+" = "+value+";")
+}
+
+func (p *printer) variable(v *ir.Variable) {
+	s, role := space{v.Domain, p.indices(v.Indices, nil)}, v.Role
+	if isTuplePart(v) {
+		if role = ir.Local; v == p.tuples[v.Source][0] {
+			p.tuple(p.tuples[v.Source], s)
+		}
+		if v.Role == ir.Input {
+			return
+		}
+	}
+	p.declare(role, p.spelt[v.Name], s, v.Type)
+	if v.Role == ir.Input {
+		return
+	}
+	branches := slices.DeleteFunc(slices.Clone(v.Branches), func(b *ir.Branch) bool {
+		return p.System.Allowed(b.Domain).IsEmpty()
+	})
+	switch len(branches) {
+	case 0:
+		p.define(p.spelt[v.Name], s, p.spell(v, s, s.indices, zero(v.Type))[0])
+	case 1:
+		p.define(p.spelt[v.Name], s, p.branch(v, branches[0], s.indices))
+	default:
+		text := "case\n"
+		for _, b := range branches {
+			text += b.Domain.Gist(p.System.Allowed(v.Domain)).Format(s.indices) + " : " + p.branch(v, b, s.indices) + ";\n"
+		}
+		p.define(p.spelt[v.Name], s, text+"esac")
+	}
+}
+
+// tuple declares an input or output that is a tuple. An output is put together from a variable for each part.
+func (p *printer) tuple(parts []*ir.Variable, s space) {
+	types, values := make([]ir.Type, len(parts)), make([]string, len(parts))
+	for k, v := range parts {
+		types[k], values[k] = v.Type, s.at(p.spelt[v.Name])
+	}
+	name := p.spelt[parts[0].Source]
+	p.declare(parts[0].Role, name, s, types...)
+	if parts[0].Role == ir.Output {
+		p.define(name, s, tupleText(values))
+	}
+}
+
+func tupleText(parts []string) string {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+func (p *printer) branch(v *ir.Variable, b *ir.Branch, indices []string) string {
+	s := space{b.Domain, indices}
+	if found := p.scans[b]; found != nil {
+		return p.scanBranch(v, found, s)
+	}
+	return p.spell(v, s, indices, b.Value)[0]
+}
+
+// Limits on the nodes of a printed expression.
+const (
+	maxRepeated = 12      // in one that is spelt more than once
+	maxSpelt    = 1 << 20 // in any
+)
+
+// spell formats expressions of v that are evaluated throughout a space, under other names for its indices. A large
+// shared node gets a variable of its own, unless a condition may be all that keeps it from faulting.
+func (p *printer) spell(v *ir.Variable, s space, indices []string, parts ...*ir.Expr) []string {
+	nodes, uses := ir.Nodes(parts...), map[*ir.Expr]int{}
+	for _, e := range nodes {
+		for _, arg := range e.Args {
+			uses[arg]++
+		}
+	}
+	for _, e := range parts {
+		uses[e]++
+	}
+	hoisted, size, unconditional := map[*ir.Expr]string{}, map[*ir.Expr]int{}, alwaysEvaluated(parts...)
+	format := func(e *ir.Expr, indices []string) string {
+		return p.format(e, indices, func(e *ir.Expr) string {
+			if hoisted[e] == "" {
+				return ""
+			}
+			return space{indices: indices}.at(hoisted[e])
+		})
+	}
+	for _, e := range nodes {
+		size[e] = 1
+		for _, arg := range e.Args {
+			size[e] += size[arg]
+		}
+		if size[e] > maxSpelt {
+			p.err = fmt.Errorf("%s:%d:%d: the equation of %s is too large to print",
+				p.System.File, v.Pos.Line, v.Pos.Column, v.Source)
+			return make([]string, len(parts))
+		}
+		if uses[e] > 1 && size[e] > maxRepeated && (!e.CanFault() || unconditional[e]) {
+			name := p.fresh(v.Source + "_term")
+			p.declare(ir.Local, name, s, e.Type)
+			p.define(name, s, format(e, s.indices))
+			hoisted[e], size[e] = name, 1
+		}
+	}
+	texts := make([]string, len(parts))
+	for k, e := range parts {
+		texts[k] = format(e, indices)
+	}
+	return texts
+}
+
+// format spells an expression with legal names. A node for which atom gives a text is spelt so.
+func (p *printer) format(e *ir.Expr, indices []string, atom func(*ir.Expr) string) string {
+	names := ir.Names{Indices: indices}
+	names.Leaf = func(e *ir.Expr) (string, bool) {
+		if text := atom(e); text != "" {
+			return text, true
+		}
+		spelt, renamed := p.spelt[e.Name]
+		if !renamed || spelt == e.Name {
+			return "", false
+		}
+		if v := p.variables[e.Name]; v != nil && v.Role == ir.Input && isTuplePart(v) {
+			whole := ir.Lookup(p.spelt[v.Source], e.Type, e.Args...).Format(names)
+			return projection(whole, slices.Index(p.tuples[v.Source], v), len(p.tuples[v.Source])), true
+		}
+		return ir.Lookup(spelt, e.Type, e.Args...).Format(names), true
+	}
+	return e.Format(names)
+}
+
+// projection spells part k of a tuple of some size.
+func projection(tuple string, k, size int) string {
+	if size == 1 {
+		return tuple
+	}
+	return fmt.Sprintf("proj(%s, %d)", tuple, k+1)
+}

@@ -1,0 +1,58 @@
+package detect
+
+import "github.com/scandetect/scandetect/lang/ir"
+
+// fitSum finds the affine steps whose coefficient is 1, or 0 where they restart.
+func fitSum(step *Step) (*Fit, *Obstacle) {
+	if len(step.Next) > 1 {
+		return nil, nil
+	}
+	rows, obstacle := evaluateLinear(step)
+	if rows == nil || rows[0].entries[0] == nil || rows[0].constant() == nil {
+		return nil, obstacle
+	}
+	t, term := step.Next[0].Type, rows[0].constant()
+	restart := whereZero(rows[0].entries[0], map[*ir.Expr]*ir.Expr{})
+	// A real that is multiplied by zero passes NaN on, so it is no restart.
+	if restart == nil || t.IsReal() && restart != rows[0].restart {
+		return nil, nil
+	}
+	found := primitive(ir.OpAdd, addsNothing(t)).fitCommuting(restart, term)
+	if t.IsReal() {
+		guardSum(found.Summary, term)
+		if found.Unordered != nil {
+			guardSum(found.Unordered, ir.Hole(ir.Earlier, 0, t))
+		}
+	}
+	return found, nil
+}
+
+// whereZero returns the condition under which a choice among zeros and ones is zero, or nil if it is no such choice.
+func whereZero(coefficient *ir.Expr, known map[*ir.Expr]*ir.Expr) *ir.Expr {
+	switch t := coefficient.Type; {
+	case coefficient == zero(t), coefficient == ir.Number(t, 1):
+		return ir.Truth(coefficient == zero(t))
+	case coefficient.Op != ir.OpSelect:
+		return nil
+	}
+	if _, ok := known[coefficient]; !ok {
+		known[coefficient] = nil
+		if yes, no := whereZero(coefficient.Args[1], known), whereZero(coefficient.Args[2], known); yes != nil && no != nil {
+			known[coefficient] = choose(coefficient.Args[0], yes, no)
+		}
+	}
+	return known[coefficient]
+}
+
+// guardSum trusts a block that is far from overflow and whose total is not much smaller than what went into it.
+func guardSum(summary *ir.Summary, watched *ir.Expr) {
+	t := watched.Type
+	limits, out := limitsOf(t), norm(summary.Apply...)
+	largest := ir.Binary(ir.OpMax, norm(ir.Hole(ir.State, 0, t)), ir.Hole(ir.Peak, 0, t))
+	accurate := within(largest, limits.cancellation, out)
+	if restarted := ir.Hole(ir.Earlier, 0, ir.Bool); len(summary.Lift) > 1 {
+		// The total is then only that of the last group, which is often small or empty with nothing having cancelled.
+		accurate = choose(restarted, or(isZero(out), within(largest, limits.acrossRestarts, out)), accurate)
+	}
+	summary.Exact, summary.Watch, summary.Safe = false, exprs(watched), and(below(largest, limits.huge), accurate)
+}
