@@ -1,0 +1,267 @@
+// Package data reads a system's parameters and inputs from the command line and from .npz, .npy, .json and .csv files,
+// and writes its outputs.
+//
+// Reading has two steps. Open learns only the shapes, from which the parameters follow; Arrays then reads the values.
+// So a run that cannot fit in memory is refused before any large array is loaded.
+package data
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// value is what was given for one name, before it is read as any type.
+type value struct {
+	origin string // where it came from, for messages
+	shape  []int
+	flat   bool // a CSV column, which may hold an array of any shape in row-major order
+	read   func(ir.Type) (eval.Array, error)
+}
+
+// Inputs holds what was given for a system's parameters and inputs.
+type Inputs struct {
+	system *ir.System
+	ranks  map[string]int // of each parameter and input
+	values map[string]value
+	files  []io.Closer
+}
+
+// Open reads files of named arrays, then NAME=VALUE assignments. A later one overrides an earlier one.
+func Open(sys *ir.System, files, assignments []string) (*Inputs, error) {
+	in := &Inputs{system: sys, ranks: map[string]int{}, values: map[string]value{}}
+	for _, name := range sys.Params {
+		in.ranks[name] = 0
+	}
+	for _, v := range sys.WithRole(ir.Input) {
+		in.ranks[v.Name] = v.Domain.Dims()
+	}
+	var faults []error
+	for _, path := range files {
+		faults = append(faults, in.addFile(path))
+	}
+	for _, assignment := range assignments {
+		faults = append(faults, in.assign(assignment))
+	}
+	if err := errors.Join(faults...); err != nil {
+		in.Close()
+		return nil, err
+	}
+	return in, nil
+}
+
+// Close releases the files that are still open.
+func (in *Inputs) Close() {
+	for _, file := range in.files {
+		file.Close()
+	}
+}
+
+// names returns the parameters, then the inputs.
+func (in *Inputs) names() []string {
+	names := slices.Clone(in.system.Params)
+	for _, v := range in.system.WithRole(ir.Input) {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+// match returns the position among a file's labels of each name that it holds. An input that is not there as spelt may
+// be there in another letter case.
+func (in *Inputs) match(labels []string) (map[string]int, error) {
+	found := map[string]int{}
+	for _, name := range in.names() {
+		is := func(label string) bool { return label == name }
+		if !slices.Contains(labels, name) && !slices.Contains(in.system.Params, name) {
+			is = func(label string) bool {
+				_, taken := in.ranks[label]
+				return !taken && strings.EqualFold(label, name)
+			}
+		}
+		if k := slices.IndexFunc(labels, is); k >= 0 {
+			if slices.ContainsFunc(labels[k+1:], is) {
+				return nil, fmt.Errorf("the name %s appears twice", name)
+			}
+			found[name] = k
+		}
+	}
+	return found, nil
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func (in *Inputs) addFile(path string) error {
+	var add func(path string, text []byte) error
+	switch extension(path) {
+	case ".npz":
+		file, size, err := in.open(path)
+		if err != nil {
+			return err
+		}
+		return in.addNPZ(path, file, size)
+	case ".json":
+		add = in.addJSON
+	case ".csv":
+		add = in.addCSV
+	case ".npy":
+		return fmt.Errorf("%s holds one array and no name: give it as NAME=@%[1]s", path)
+	default:
+		return fmt.Errorf("%s: an input file must end in .npz, .json or .csv", path)
+	}
+	text, err := readText(path)
+	if err != nil {
+		return err
+	}
+	return add(path, text)
+}
+
+func (in *Inputs) assign(assignment string) (err error) {
+	name, text, _ := strings.Cut(assignment, "=")
+	if _, known := in.ranks[name]; !known {
+		return fmt.Errorf("%s has no parameter or input named %q; it takes: %s",
+			in.system.Name, name, strings.Join(in.names(), ", "))
+	}
+	const origin = "the command line"
+	switch text = strings.TrimSpace(text); {
+	case strings.HasPrefix(text, "@"):
+		in.values[name], err = in.fileValue(name, text[1:])
+	case strings.HasPrefix(text, "["):
+		in.values[name], err = jsonValue(origin, []byte(text))
+	default:
+		in.values[name] = textValue(origin, nil, []string{text}, func(int) string { return "" })
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// fileValue reads a file that holds the one array name.
+func (in *Inputs) fileValue(name, path string) (value, error) {
+	switch extension(path) {
+	case ".npy":
+		file, size, err := in.open(path)
+		if err != nil {
+			return value{}, err
+		}
+		return npyValue(path, size, func() (io.Reader, error) { return io.NewSectionReader(file, 0, size), nil })
+	case ".csv":
+		text, err := readText(path)
+		if err != nil {
+			return value{}, err
+		}
+		return csvValue(path, text, name, in.ranks[name])
+	}
+	return value{}, fmt.Errorf("%s: a file after @ must end in .npy or .csv; give others with --input", path)
+}
+
+func (in *Inputs) open(path string) (file *os.File, size int64, err error) {
+	if file, err = os.Open(path); err != nil {
+		return nil, 0, err
+	}
+	in.files = append(in.files, file)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
+}
+
+func readText(path string) ([]byte, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	return text, err
+}
+
+// Complete returns an error that names each input for which nothing was given.
+func (in *Inputs) Complete() error {
+	var faults []error
+	for _, v := range in.system.WithRole(ir.Input) {
+		if _, given := in.values[v.Name]; !given {
+			faults = append(faults, fmt.Errorf("the input %s is missing: give %[1]s=VALUE, or %[1]s=@FILE, "+
+				"or an --input file that holds that name", v.Name))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// Arrays reads the inputs that were given, and checks their shapes against the parameters.
+func (in *Inputs) Arrays(params map[string]int64) (map[string]eval.Array, error) {
+	arrays := map[string]eval.Array{}
+	for _, v := range in.system.WithRole(ir.Input) {
+		given, ok := in.values[v.Name]
+		if !ok {
+			continue
+		}
+		shape, err := eval.Shape(v, params)
+		if err != nil {
+			return nil, err
+		}
+		if !given.fits(shape) {
+			return nil, fmt.Errorf("%s (from %s) has %s, but with %s it must have %s", v.Name, given.origin,
+				describeShape(given.shape), FormatParams(in.system, params), describeShape(shape))
+		}
+		array, err := given.read(v.Type)
+		if err != nil {
+			return nil, fmt.Errorf("%s (from %s): %w", v.Name, given.origin, err)
+		}
+		array.Shape = shape
+		arrays[v.Name] = array
+	}
+	return arrays, nil
+}
+
+// shaped reports whether the value's shape is that of an array of a rank, and not just a count of its values.
+func (v value) shaped(rank int) bool { return len(v.shape) == rank }
+
+// unshaped reports whether the value can stand for an array of another rank: a column can, and so can an empty array,
+// since JSON cannot spell the shape of one.
+func (v value) unshaped() bool { return v.flat || count(v.shape) == 0 }
+
+func (v value) fits(shape []int) bool {
+	if v.shaped(len(shape)) {
+		return slices.Equal(v.shape, shape) || count(v.shape) == 0 && count(shape) == 0
+	}
+	return v.unshaped() && count(v.shape) == count(shape)
+}
+
+func count(shape []int) int {
+	n := 1
+	for _, extent := range shape {
+		n *= extent
+	}
+	return n
+}
+
+func describeShape(shape []int) string {
+	switch {
+	case len(shape) == 0:
+		return "a single value"
+	case len(shape) == 1:
+		return fmt.Sprintf("length %d", shape[0])
+	}
+	return "shape " + strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", " x ")
+}
+
+// Position spells the place of element k in a row-major array, counting from 0, as "[2][0]".
+func Position(shape []int, k int) string {
+	position := ""
+	for _, extent := range slices.Backward(shape) {
+		position = fmt.Sprintf("[%d]%s", k%extent, position)
+		k /= extent
+	}
+	return position
+}
