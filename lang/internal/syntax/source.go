@@ -1,0 +1,97 @@
+package syntax
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Source is the text of a file, and the faults found in it so far.
+type Source struct {
+	file   string
+	text   string // with \n for every line end
+	faults []Fault
+}
+
+// Fault is one error in a source.
+type Fault struct {
+	Pos     ir.Pos
+	Message string
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// NewSource decodes a file: UTF-8, or what its byte-order mark says.
+func NewSource(file string, data []byte) (*Source, error) {
+	if len(data) > MaxFileSize {
+		return nil, fmt.Errorf("%s:1:1: the file is larger than the limit of %d MiB", file, MaxFileSize>>20)
+	}
+	text, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s:1:1: %w", file, err)
+	}
+	return &Source{file: file, text: lineEnds.Replace(string(text))}, nil
+}
+
+// Report records a fault.
+func (s *Source) Report(at Node, message string) {
+	s.faults = append(s.faults, Fault{at.Pos(), message})
+}
+
+// Faults returns the number of faults recorded.
+func (s *Source) Faults() int { return len(s.faults) }
+
+// Err returns the first MaxErrors faults in source order, each with its line and a caret, or nil if there are none.
+func (s *Source) Err() error {
+	if len(s.faults) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(s.faults, func(a, b Fault) int {
+		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	})
+	s.faults = slices.Compact(s.faults)
+	lines := strings.Split(s.text, "\n")
+	var texts []string
+	for _, f := range s.faults[:min(len(s.faults), MaxErrors)] {
+		texts = append(texts, fmt.Sprintf("%s:%d:%d: %s\n%s",
+			s.file, f.Pos.Line, f.Pos.Column, f.Message, excerpt(lines[f.Pos.Line-1], f.Pos.Column)))
+	}
+	if len(s.faults) > MaxErrors {
+		texts = append(texts, fmt.Sprintf("%s: only the first %d errors are shown", s.file, MaxErrors))
+	}
+	return errors.New(strings.Join(texts, "\n"))
+}
+
+// excerpt returns a line, or the part of a long one around a column, above a caret at that column.
+func excerpt(line string, column int) string {
+	const indent, reach = "    ", 120
+	runes := []rune(strings.Map(printable, line))
+	before, after := runes[:column-1], runes[column-1:]
+	left, right := string(before), string(after)
+	if len(before) > reach {
+		left = "..." + string(before[len(before)-reach/2:])
+	}
+	if len(after) > reach {
+		right = string(after[:reach/2]) + "..."
+	}
+	// Tabs are repeated under the line, since only the terminal knows how wide they are.
+	gaps := each(strings.Split(left, "\t"), func(s string) string { return strings.Repeat(" ", uniseg.StringWidth(s)) })
+	return indent + left + right + "\n" + indent + strings.Join(gaps, "\t") + "^"
+}
+
+// printable keeps a quoted line from steering the terminal.
+func printable(r rune) rune {
+	if r == '\t' || unicode.IsGraphic(r) {
+		return r
+	}
+	return unicode.ReplacementChar
+}

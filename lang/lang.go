@@ -1,0 +1,67 @@
+// Package lang reads, checks and prints systems of equations in the .sys language, which docs/language.md defines.
+//
+// The text of an error is complete: `file:line:col: message` with the source line and a caret, for each fault found.
+package lang
+
+import (
+	"io"
+	"os"
+
+	"github.com/scandetect/scandetect/lang/internal/syntax"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// The limits on a source. Past one it is refused, with an error that names the limit. Operations on its domains are
+// also held to the budget of package poly.
+const (
+	MaxFileSize    = syntax.MaxFileSize    // bytes in a file
+	MaxTokenLength = syntax.MaxTokenLength // bytes in a name or a number
+	MaxNesting     = syntax.MaxNesting     // brackets and ifs within one another
+	MaxChain       = syntax.MaxChain       // operators and commas in one chain, counting those within its brackets
+	MaxErrors      = syntax.MaxErrors      // errors shown in one run
+	MaxDimensions  = 16                    // indices of a variable, with those of the reduces around an expression
+	MaxParameters  = 256                   // parameters of a system
+	MaxTupleSize   = 1024                  // parts of a tuple
+)
+
+// Load reads and checks the system in a file.
+func Load(path string) (*ir.System, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, source)
+}
+
+// Parse reads and checks a system. The file's name appears in errors, and names a bare listing.
+func Parse(file string, source []byte) (*ir.System, error) {
+	text, err := syntax.NewSource(file, source)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := syntax.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return check(file, text, tree)
+}
+
+// Format returns a source in canonical form, with its comments. The source need only be free of syntax errors.
+func Format(file string, source []byte) ([]byte, error) {
+	text, err := syntax.NewSource(file, source)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := syntax.Parse(text); err != nil {
+		return nil, err
+	}
+	return syntax.Print(text), nil
+}
+
+// IsReserved reports whether a word is reserved, and so cannot be a name.
+func IsReserved(word string) bool { return syntax.IsReserved(word) }
