@@ -115,3 +115,32 @@ func Holes(kind SlotKind, parts []*Expr) []*Expr {
 	}
 	return holes
 }
+
+// Guarded reports whether a block can fail to be trusted. A nil summary has no guard.
+func (s *Summary) Guarded() bool { return s != nil && (s.Seams || s.Safe != nil) }
+
+// Rewrite returns a copy of r with f applied to each of its expressions.
+func (r *Recurrence) Rewrite(f func(*Expr) *Expr) *Recurrence {
+	rewritten := *r
+	rewritten.Step = Map(r.Step, f)
+	rewritten.Summary, rewritten.Unordered = r.Summary.rewrite(f), r.Unordered.rewrite(f)
+	return &rewritten
+}
+
+func (s *Summary) rewrite(f func(*Expr) *Expr) *Summary {
+	if s == nil {
+		return nil
+	}
+	rewritten := *s
+	for _, exprs := range []*[]*Expr{
+		&rewritten.Lift, &rewritten.Combine, &rewritten.Apply, &rewritten.Advance, &rewritten.Normalise, &rewritten.Watch,
+	} {
+		if *exprs != nil {
+			*exprs = Map(*exprs, f)
+		}
+	}
+	if s.Safe != nil {
+		rewritten.Safe = f(s.Safe)
+	}
+	return &rewritten
+}

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/scandetect/scandetect/lang/poly"
@@ -78,4 +79,17 @@ func Fill(exprs []*Expr, values map[SlotKind][]*Expr) []*Expr {
 		}
 		return e
 	}))
+}
+
+// Replacer returns a function that replaces whole subexpressions, the largest first.
+func Replacer(replacements map[*Expr]*Expr) func(*Expr) *Expr {
+	done := maps.Clone(replacements)
+	var replace func(*Expr) *Expr
+	replace = func(e *Expr) *Expr {
+		if _, ok := done[e]; !ok {
+			done[e] = e.WithArgs(Map(e.Args, replace)...)
+		}
+		return done[e]
+	}
+	return replace
 }

@@ -1,0 +1,58 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Alias is an output that the caller may put in the place of an input.
+type Alias struct{ Output, Input string }
+
+func (s *Schedule) findInPlace() {
+	type use struct {
+		statement *Statement
+		read      *ir.Expr
+	}
+	uses, writers := map[string][]use{}, map[string][]*Statement{}
+	for _, statement := range s.statements() {
+		writers[statement.Variable.Name] = append(writers[statement.Variable.Name], statement)
+		for _, read := range ir.Reads(statement.Value) {
+			uses[read.Name] = append(uses[read.Name], use{statement, read})
+		}
+	}
+	s.InPlace = map[Alias]bool{}
+	for _, output := range s.System.WithRole(ir.Output) {
+		for _, input := range s.System.WithRole(ir.Input) {
+			if input.Type != output.Type || !slices.EqualFunc(s.Storage[input.Name].Box, s.Storage[output.Name].Box, sameInterval) {
+				continue
+			}
+			s.InPlace[Alias{output.Name, input.Name}] = !slices.ContainsFunc(uses[input.Name], func(u use) bool {
+				return slices.ContainsFunc(writers[output.Name], func(w *Statement) bool { return !readsFirst(u.statement, u.read, w) })
+			})
+		}
+	}
+}
+
+// readsFirst reports whether a read is safe from a statement that overwrites its array: both are on one line, and
+// each point loads only the cell that it then stores.
+func readsFirst(reader *Statement, read *ir.Expr, writer *Statement) bool {
+	point, affine := read.Point()
+	if !affine || reader.line == nil || reader.line != writer.line || reader.line.Interleaved {
+		return false
+	}
+	for k, index := range point {
+		if lo, hi, bounded := extent(reader.Domain, index.Sub(writer.Point[k])); !bounded || lo != 0 || hi != 0 {
+			return false
+		}
+	}
+	// A counter that no index stands for would visit the cell again.
+	return len(writer.Point) == len(writer.loops)
+}
+
+// sameInterval reports whether two intervals are written alike.
+func sameInterval(a, b poly.Interval) bool {
+	sameRow := func(x, y []poly.Expr) bool { return slices.EqualFunc(x, y, poly.Expr.Equal) }
+	return slices.EqualFunc(a.Lower, b.Lower, sameRow) && slices.EqualFunc(a.Upper, b.Upper, sameRow)
+}

@@ -1,0 +1,75 @@
+// Package schedule decides when each point of a system is computed and where its value lives. It gives each branch a
+// time base, nests the branches in loops, fuses loops that share data, keeps in memory only what a later loop reads,
+// and finds the loops that threads can share. Every choice is proved on the integer sets.
+package schedule
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// ErrNoOrder is wrapped by the error for a system whose points could not be put in loops. Only the evaluator runs it.
+var ErrNoOrder = errors.New("no order of loops was found")
+
+// Options turn the optional passes off.
+type Options struct {
+	NoFuse        bool // one step after another over whole arrays, as in Redon's thesis
+	NoInterchange bool // loops nest as the indices are written
+	NoContract    bool // whatever is stored is stored whole
+	NoThreads     bool
+}
+
+// Schedule is a system in loops.
+type Schedule struct {
+	System  *ir.System
+	Options Options
+	Root    []Node
+	Storage map[string]*Storage // for each variable that is ever in memory
+
+	// InPlace holds the pairs of an output and an input that may be the same memory, because the input is read only at
+	// the point being written.
+	InPlace map[Alias]bool
+
+	bases       []timeBase
+	dependences []*dependence
+}
+
+// New schedules a system that has no Reduce, such as the result of detection.
+func New(sys *ir.System, options Options) (s *Schedule, err error) {
+	defer poly.Catch(&err)
+	sys = sys.Clone()
+	needed := sys.Needed()
+	sys.Variables = slices.DeleteFunc(sys.Variables, func(v *ir.Variable) bool {
+		return v.Role == ir.Local && !needed[v.Name]
+	})
+	graph := ir.NewGraph(sys)
+	s = &Schedule{System: sys, Options: options, bases: timeBases(graph)}
+	if options.NoFuse {
+		s.storeOperands()
+		graph = ir.NewGraph(sys)
+	}
+
+	nester := newNester(s, graph)
+	if s.Root, err = nester.root(); err != nil {
+		return nil, err
+	}
+	s.dependences = placeDependences(graph, nester.statements)
+	flow := newFlow(s.dependences)
+	for _, line := range nester.lines {
+		flow.assignRegisters(line)
+	}
+	s.assignStorage(flow)
+	if !options.NoThreads {
+		s.assignThreads(flow)
+	}
+	s.findInPlace()
+	return s, nil
+}
+
+// statements returns every statement, in order.
+func (s *Schedule) statements() []*Statement {
+	return slices.Collect((&Loop{Body: s.Root}).Statements())
+}

@@ -1,0 +1,169 @@
+package schedule
+
+import (
+	"iter"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Node is a *Loop, a *Line or a *Statement. Sets and expressions within it are over the counters of the loops around
+// it, outermost first.
+type Node interface {
+	// Statements yields the statements under the node, in order.
+	Statements() iter.Seq[*Statement]
+}
+
+// Counter is the index of a loop.
+type Counter struct {
+	Depth    int // the counter is poly.Dim(Depth)
+	Name     string
+	Backward bool
+}
+
+// Threading says how the iterations of a loop are shared among threads.
+type Threading uint8
+
+// The ways to share a loop.
+const (
+	Serial Threading = iota
+
+	// Parallel iterations are independent.
+	Parallel
+
+	// Pipelined marks a loop whose body is a Line and then statements. Each thread takes a strip of the line, and
+	// follows the thread on its left from row to row. The last strip runs the statements.
+	Pipelined
+)
+
+// Loop is a loop that holds other loops.
+type Loop struct {
+	Counter
+	Bounds    poly.Interval
+	Body      []Node
+	Threading Threading
+	Private   []string // the variables of which each thread needs its own cells
+}
+
+// Line is an innermost loop, cut into segments in each of which the same statements run at every point.
+type Line struct {
+	Counter
+	Bounds   poly.Interval
+	Segments []*Segment // in the order of running
+	Carry    []*Carried
+
+	// Interleaved says that a statement may read from memory what another has written at the same point, so each
+	// stores its value at once. Otherwise all the loads of a point come before its stores.
+	Interleaved bool
+
+	statements []*Statement
+	context    poly.Set // what is known of the outer counters
+}
+
+// Carried is a variable whose latest values a Line keeps in registers.
+type Carried struct {
+	Variable *ir.Variable
+	Depth    int // how many values
+
+	// Preload is set if the values before its one segment come from memory, because another loop computed them.
+	Preload *Statement
+
+	// Last is set if only the line's last value is stored, once the line is done, where Guard holds.
+	Last  *Statement
+	Guard poly.Set
+}
+
+// Segment is a stretch of a line.
+type Segment struct {
+	Domain poly.Set
+	Guard  poly.Set // over the outer counters: the segment runs only there
+	Bounds poly.Interval
+	Single bool         // it has exactly one point where Guard holds
+	Body   []*Statement // in an order that suits the dependences within a point
+
+	// Guards is set if the statements alternate along the line, and gives where each one runs.
+	Guards map[*Statement]poly.Set
+
+	// Registers gives, for each read that does not touch memory, how many points back its value was computed.
+	Registers map[*ir.Expr]int
+
+	// Reach lists how many points back the segment reads its own results from memory. InOrder says that some such
+	// distance varies along the line.
+	Reach   []poly.Expr
+	InOrder bool
+
+	Scans []*Scan // the recurrences that run along the segment
+}
+
+// Scan is a recurrence in the counters of a line.
+type Scan struct {
+	*ir.Recurrence
+	Lines int // its step goes back this many points, so that as many independent lines are interleaved
+}
+
+// Statement computes a branch of a variable at one point.
+type Statement struct {
+	Variable *ir.Variable
+	Branch   int
+	Domain   poly.Set
+	Point    []poly.Expr // the variable's indices
+	Value    *ir.Expr
+	Guard    poly.Set // outside a Line: it runs only where this holds
+	Store    bool     // the value goes to memory at once
+	Base     int      // its time base
+
+	counters []poly.Expr // over the variable's indices
+	loops    []*Counter  // outermost first
+	line     *Line
+	rank     int // its place in the text of the whole schedule
+}
+
+// Recurrence returns the recurrence whose step the statement is, or nil.
+func (s *Statement) Recurrence() *ir.Recurrence { return s.Variable.Branches[s.Branch].Recurrence }
+
+// Statements yields s.
+func (s *Statement) Statements() iter.Seq[*Statement] {
+	return func(yield func(*Statement) bool) { yield(s) }
+}
+
+// Statements yields the statements of all the segments, once each.
+func (l *Line) Statements() iter.Seq[*Statement] {
+	return func(yield func(*Statement) bool) {
+		for _, s := range l.statements {
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// Statements yields the statements of the body.
+func (l *Loop) Statements() iter.Seq[*Statement] {
+	return func(yield func(*Statement) bool) {
+		for _, node := range l.Body {
+			for s := range node.Statements() {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Carried returns the line's record of a variable, or nil if none of its values outlive their point.
+func (l *Line) Carried(name string) *Carried {
+	for _, carried := range l.Carry {
+		if carried.Variable.Name == name {
+			return carried
+		}
+	}
+	return nil
+}
+
+// sign is 1 for a loop that counts up and -1 for one that counts down.
+func (c *Counter) sign() int64 {
+	if c.Backward {
+		return -1
+	}
+	return 1
+}
