@@ -146,10 +146,9 @@ func (d *detector) report(needed map[string]bool) []Finding {
 		if w != nil && !needed[f.members[0].Name] && slices.ContainsFunc(w.Parts, isNeeded) {
 			continue
 		}
-		if key := f.key(); !listed[key] {
-			listed[key] = true
-			findings = append(findings, *f)
-			findings[len(findings)-1].members = nil
+		if named := f.named(); !listed[named.key()] {
+			listed[named.key()] = true
+			findings = append(findings, named)
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })

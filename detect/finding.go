@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -49,22 +50,26 @@ func (d Distance) MarshalJSON() ([]byte, error) {
 
 // newFinding starts a sequential finding about some variables of the system.
 func newFinding(members []*ir.Variable) *Finding {
-	f := &Finding{Kind: Sequential, Exact: true, Directions: [][]Distance{}, Line: members[0].Pos.Line}
-	f.include(members)
-	return f
+	return &Finding{Kind: Sequential, Exact: true, Directions: [][]Distance{}, members: slices.Clone(members)}
 }
 
 // include adds variables to those on the cycle.
-func (f *Finding) include(members []*ir.Variable) {
-	f.members = append(f.members, members...)
-	named := setOf(f.Variables)
+func (f *Finding) include(members []*ir.Variable) { f.members = append(f.members, members...) }
+
+// named returns the finding with its line, and the names of its variables in the order of their equations.
+func (f Finding) named() Finding {
+	members := slices.SortedStableFunc(slices.Values(f.members), func(a, b *ir.Variable) int {
+		return cmp.Or(a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
+	})
+	f.Line, f.members = members[0].Pos.Line, nil
+	listed := map[string]bool{}
 	for _, v := range members {
-		f.Line = min(f.Line, v.Pos.Line)
-		if !named[v.Source] {
-			named[v.Source] = true
+		if !listed[v.Source] {
+			listed[v.Source] = true
 			f.Variables = append(f.Variables, v.Source)
 		}
 	}
+	return f
 }
 
 func (f *Finding) setDirections(directions ...ir.Direction) {

@@ -12,10 +12,10 @@ import (
 // group is a strongly connected set of vertices. Several cells in it alternate along the line.
 type group struct {
 	*merger
-	variables []*ir.Variable
-	cells     []*cell
-	size      int
-	lags      map[*ir.Expr]int64 // the reads within the group, in units
+	carried []*ir.Variable
+	cells   []*cell
+	size    int
+	lags    map[*ir.Expr]int64 // the reads within the group, in units
 }
 
 func (m *merger) newGroup(vertices []*vertex, members []int) *group {
@@ -33,13 +33,13 @@ func (m *merger) newGroup(vertices []*vertex, members []int) *group {
 			}
 		}
 	}
-	g.variables = slices.DeleteFunc(slices.Clone(m.state), func(v *ir.Variable) bool { return !named[v] })
+	g.carried = slices.DeleteFunc(slices.Clone(m.state), func(v *ir.Variable) bool { return !named[v] })
 	return g
 }
 
 // detect returns the group's finding, and its scan unless it is sequential.
 func (g *group) detect() (*Finding, *scan) {
-	first, f := g.variables[0], newFinding(g.variables)
+	first, f := g.carried[0], newFinding(g.carried)
 	r, refusal := g.recurrence(f)
 	if refusal != "" {
 		c := g.cells[slices.IndexFunc(g.cells, func(c *cell) bool { return c.find(first.Name) >= 0 })]
@@ -94,7 +94,7 @@ func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
 	for read, lag := range g.lags {
 		depth[read.Name] = max(depth[read.Name], int(lag/stride))
 	}
-	for _, v := range g.variables {
+	for _, v := range g.carried {
 		depth[v.Name] = max(depth[v.Name], 1)
 		f.Carried += depth[v.Name]
 	}
@@ -103,10 +103,10 @@ func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
 		return nil, LargeState
 	case g.size > 1 && g.Disabled[passMerge]:
 		return nil, PassDisabled
-	case g.size != len(g.cells)*len(g.variables):
+	case g.size != len(g.cells)*len(g.carried):
 		return nil, Misaligned
 	}
-	for _, v := range g.variables {
+	for _, v := range g.carried {
 		for lag := 1; lag <= depth[v.Name]; lag++ {
 			r.State = append(r.State, ir.Carried{Variable: v.Name, Lag: lag})
 		}
@@ -115,7 +115,7 @@ func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
 		r.Domain = r.Domain.Union(c.domain).Simplify()
 	}
 	if !g.setStep(r, stride) || slices.ContainsFunc(stateReads(r), func(read *ir.Expr) bool {
-		return !g.staysInside(read, r.Domain)
+		return !staysInside(g.sys, g.variables, read, r.Domain)
 	}) {
 		return nil, Misaligned
 	}
@@ -144,7 +144,7 @@ func (g *group) setStep(r *ir.Recurrence, stride int64) bool {
 func (g *group) stepOn(c *cell, state []ir.Carried, stride int64) []*ir.Expr {
 	slot := func(variable string, lag int) *ir.Expr {
 		k := slices.Index(state, ir.Carried{Variable: variable, Lag: lag})
-		return ir.Hole(ir.State, k, g.detector.variables[variable].Type)
+		return ir.Hole(ir.State, k, g.variables[variable].Type)
 	}
 	open, circular := map[string]bool{}, false
 	var rewrite func(*ir.Expr) *ir.Expr
@@ -181,9 +181,9 @@ func (g *group) stepOn(c *cell, state []ir.Carried, stride int64) []*ir.Expr {
 }
 
 // staysInside reports whether an affine read lies within its variable throughout a domain.
-func (d *detector) staysInside(read *ir.Expr, domain poly.Set) bool {
+func staysInside(sys *ir.System, variables map[string]*ir.Variable, read *ir.Expr, domain poly.Set) bool {
 	point, _ := read.Point()
-	return d.isEmpty(domain.Subtract(d.variables[read.Name].Domain.Preimage(domain.Dims(), point)))
+	return sys.Allowed(domain).SubsetOf(variables[read.Name].Domain.Preimage(domain.Dims(), point))
 }
 
 // canWiden reports whether the data of a cell's step may be read on the whole domain. Unless every cell reads it, it
@@ -193,12 +193,12 @@ func (g *group) canWiden(c *cell, step []*ir.Expr, domain poly.Set) bool {
 		if !slices.ContainsFunc(g.cells, func(other *cell) bool { return !g.readsOn(other, read) }) {
 			continue
 		}
-		if !read.Faults() && !g.staysInside(read, domain) {
+		if !read.Faults() && !staysInside(g.sys, g.variables, read, domain) {
 			return false
 		}
 		point, dims := ir.Reach(read, domain.Dims())
 		added := domain.Subtract(c.domain).Extend(dims)
-		for _, branch := range g.detector.variables[read.Name].Branches {
+		for _, branch := range g.variables[read.Name].Branches {
 			if !g.settled[g.graph.nodes[branch]] && !g.isEmpty(added.Intersect(branch.Domain.Preimage(dims, point))) {
 				return false
 			}
@@ -208,7 +208,7 @@ func (g *group) canWiden(c *cell, step []*ir.Expr, domain poly.Set) bool {
 }
 
 func (g *group) readsOn(c *cell, read *ir.Expr) bool {
-	return slices.ContainsFunc(g.variables, func(v *ir.Variable) bool {
+	return slices.ContainsFunc(g.carried, func(v *ir.Variable) bool {
 		return slices.Contains(ir.Reads(c.parts[c.find(v.Name)].value), read)
 	})
 }

@@ -81,7 +81,7 @@ func (m *merger) vertices() []*vertex {
 			if defining[read.Name] == nil {
 				continue
 			}
-			distance, uniform := distanceOf(read, m.sys.Allowed(v.cell.domain))
+			distance, uniform := distanceOf(read, poly.Where(len(m.unit))) // substitution has spelt it as a distance
 			lag, along := lagOf(distance, m.unit)
 			if !uniform || !along {
 				continue // an outer index has passed it
@@ -126,7 +126,7 @@ func (m *merger) merge(replaced map[*ir.Node][]*ir.Branch) []*Finding {
 		}
 		if found != nil {
 			m.scans = append(m.scans, found)
-			for k, v := range g.variables {
+			for k, v := range g.carried {
 				first := g.cells[0].parts[g.cells[0].find(v.Name)].node
 				replaced[first] = append(replaced[first], found.branches[k])
 			}

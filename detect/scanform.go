@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // form returns how the scan prints. One that may not be regrouped keeps its operator only if that, applied in order,
@@ -64,7 +65,11 @@ func (p *printer) scanBranch(v *ir.Variable, s *scan, in space) string {
 		return projection(p.scanText(v, s, form, in), result.Slot.Part, len(form.Data))
 	}
 	if p.scanHomes[s] == "" {
-		p.scanHomes[s] = p.fresh(strings.Join(s.recurrence.Variables(), "_"))
+		name := v.Source + "_scan"
+		if len(s.branches) == 2 && v.Name == v.Source {
+			name = strings.Join(s.recurrence.Variables(), "_")
+		}
+		p.scanHomes[s] = p.fresh(name)
 		types := make([]ir.Type, len(form.Data))
 		for k, part := range form.Data {
 			types[k] = part.Type
@@ -80,14 +85,37 @@ func (p *printer) scanBranch(v *ir.Variable, s *scan, in space) string {
 	})
 }
 
-// scanText starts each line at the point before the recurrence, as the thesis does. Where that would join two lines,
-// it starts at the recurrence's own first point.
+// fromBefore returns the domain of a Scan whose lines start at the point before the recurrence, as in the thesis, and
+// the state after that point. It fails where such a domain would join two lines.
+func (p *printer) fromBefore(r *ir.Recurrence) (poly.Set, []*ir.Expr, bool) {
+	sys, dims := p.System, r.Domain.Dims()
+	previous, next := stepsBack(r.Directions[0], 1), stepsBack(r.Directions[0], -1)
+	relaxed := poly.Empty(dims)
+	for _, piece := range r.Domain.Pieces() {
+		constraints := slices.Clone(piece)
+		for k, c := range piece {
+			if moved := c.Expr.Subst(next); sys.Allowed(poly.Where(dims, poly.Lt(moved, c.Expr))).IsEmpty() {
+				constraints[k].Expr = moved
+			}
+		}
+		relaxed = relaxed.Union(poly.Where(dims, constraints...))
+	}
+	state := ir.Map(stateReads(r), ir.Mover(next))
+	for _, domain := range []poly.Set{relaxed, r.Domain.Union(r.Domain.Preimage(dims, next))} {
+		steps := sys.Allowed(domain.Intersect(domain.Preimage(dims, previous)))
+		if steps.Equal(sys.Allowed(r.Domain)) && !slices.ContainsFunc(state, func(read *ir.Expr) bool {
+			return !staysInside(sys, p.variables, read, domain.Subtract(r.Domain))
+		}) {
+			return domain, state, true
+		}
+	}
+	return poly.Set{}, nil, false
+}
+
 func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) string {
-	r, sys := s.recurrence, p.System
-	direction, dims := r.Directions[0], r.Domain.Dims()
-	starts := r.Domain.Preimage(dims, stepsBack(direction, -1)).Subtract(r.Domain)
-	domain, first := r.Domain.Union(starts), ir.Map(stateReads(r), ir.Mover(stepsBack(direction, -1)))
-	if !sys.Allowed(starts.Intersect(r.Domain.Preimage(dims, stepsBack(direction, 1)))).IsEmpty() {
+	r := s.recurrence
+	domain, first, ok := p.fromBefore(r)
+	if !ok {
 		domain, first = r.Domain, fill(r.Step, ir.State, stateReads(r))
 	}
 	if s.finding.Note != "" {
@@ -95,7 +123,7 @@ func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) st
 	}
 	indices, n := p.indices(in.indices, in.indices), len(form.Data)
 	texts := p.spell(v, in, indices, slices.Concat(form.Data, fill(form.Init, ir.State, first))...)
-	return fmt.Sprintf("Scan(%s, (%s), %s, %s, %s)", domain.Simplify().Format(indices), formatVector(direction),
+	return fmt.Sprintf("Scan(%s, (%s), %s, %s, %s)", domain.Simplify().Format(indices), formatVector(r.Directions[0]),
 		p.operator(form), tupleText(texts[:n]), tupleText(texts[n:]))
 }
 

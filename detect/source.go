@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -26,7 +27,8 @@ func (r *Result) Source() (text string, err error) {
 		return "", p.err
 	}
 	text = strings.Join(slices.Concat(p.header(), p.declarations, p.operators, []string{""}, p.equations), "\n")
-	return text + "\n", nil
+	formatted, err := lang.Format(r.System.Name+".sys", []byte(text+"\n"))
+	return string(formatted), err
 }
 
 type printer struct {
@@ -163,11 +165,12 @@ func (p *printer) branch(v *ir.Variable, b *ir.Branch, indices []string) string 
 // Limits on the nodes of a printed expression.
 const (
 	maxRepeated = 12      // in one that is spelt more than once
+	maxInline   = 100     // in one that can have a variable of its own
 	maxSpelt    = 1 << 20 // in any
 )
 
 // spell formats expressions of v that are evaluated throughout a space, under other names for its indices. A large
-// shared node gets a variable of its own, unless a condition may be all that keeps it from faulting.
+// node gets a variable of its own, unless a condition may be all that keeps it from faulting.
 func (p *printer) spell(v *ir.Variable, s space, indices []string, parts ...*ir.Expr) []string {
 	nodes, uses := ir.Nodes(parts...), map[*ir.Expr]int{}
 	for _, e := range nodes {
@@ -197,7 +200,8 @@ func (p *printer) spell(v *ir.Variable, s space, indices []string, parts ...*ir.
 				p.System.File, v.Pos.Line, v.Pos.Column, v.Source)
 			return make([]string, len(parts))
 		}
-		if uses[e] > 1 && size[e] > maxRepeated && (!e.CanFault() || unconditional[e]) {
+		large := size[e] > maxInline || uses[e] > 1 && size[e] > maxRepeated
+		if large && (!e.CanFault() || unconditional[e]) {
 			name := p.fresh(v.Source + "_term")
 			p.declare(ir.Local, name, s, e.Type)
 			p.define(name, s, format(e, s.indices))
