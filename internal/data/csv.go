@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // addCSV reads a column for each name. Columns may differ in length, as a scalar's does from an array's, but the
@@ -117,11 +116,6 @@ func grid(path string, text []byte) (*table, []int, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	isValue := func(cell string) bool {
-		_, notReal := parseScalar(ir.Real, cell)
-		_, notBool := parseScalar(ir.Bool, cell)
-		return notReal == nil || notBool == nil || strings.IndexAny(cell, "0123456789+-−.#") == 0 || isMissing(cell)
-	}
 	if start := slices.IndexFunc(t.rows, func(r row) bool { return slices.ContainsFunc(r.cells, isValue) }); start > 0 {
 		t.rows = t.rows[start:]
 	}
@@ -137,10 +131,15 @@ func grid(path string, text []byte) (*table, []int, error) {
 	return t, columns, nil
 }
 
-// isMissing reports whether a cell marks a missing value, which must not be passed over as a title.
-func isMissing(cell string) bool {
-	return slices.Contains([]string{"na", "n/a", "null", "none", "?"}, strings.ToLower(cell))
+// isValue reports whether a cell is a value, even a faulty or missing one, and so must not be passed over as a title.
+func isValue(cell string) bool {
+	return cell != "" && (!titleStart.MatchString(cell) || valueWord.MatchString(cell))
 }
+
+var (
+	titleStart = regexp.MustCompile(`^(# )?[\pL_]`) // NumPy's savetxt puts "# " before a header
+	valueWord  = regexp.MustCompile(`(?i)^(true|false|inf|infinity|nan|n/?a|null|none)$`)
+)
 
 // writeCSV writes a column for each output, in row-major order. A shorter column ends in empty cells.
 func writeCSV(w io.Writer, outputs []Named) error {

@@ -43,6 +43,9 @@ func (r row) width() int {
 
 // readRows returns up to limit rows, or all if limit is negative. With an error it returns those before the fault.
 func readRows(text []byte, separator rune, limit int) ([]row, error) {
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) // Excel's "CSV (Macintosh)"
+	}
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 	var rows []row
@@ -96,7 +99,7 @@ func findTable(path string, text []byte, countNames func(labels []string) int) (
 // bareTable reads a file that has no header. Its separator is the first that its last line holds.
 func bareTable(path string, text []byte) (*table, error) {
 	trimmed := bytes.TrimSpace(text)
-	last := trimmed[bytes.LastIndexByte(trimmed, '\n')+1:]
+	last := trimmed[bytes.LastIndexAny(trimmed, "\r\n")+1:]
 	t := &table{path: path, separator: ','}
 	if k := slices.IndexFunc(separators, func(c rune) bool { return bytes.ContainsRune(last, c) }); k >= 0 {
 		t.separator = separators[k]
@@ -116,13 +119,18 @@ func (t *table) load(text []byte, start int) error {
 				"a number with a decimal comma needs quotes, or semicolons between the cells",
 				r.width(), t.header.line, len(t.header.cells))
 		}
-		if k > 0 && r.gap && len(r.cells) == 1 && len(t.header.cells) <= 1 {
+		if start+k > 0 && r.gap && len(r.cells) == 1 && len(t.header.cells) <= 1 {
 			return t.fault(r, "a blank line comes before this one; in a file of one column that is an empty cell, "+
 				"so remove it or give it a value")
 		}
 	}
+	if last := len(t.rows) - 1; last > 0 && totalLabel.MatchString(t.rows[last].cells[0]) {
+		return t.fault(t.rows[last], "the last row, %q, looks like a total and not data: remove it", t.rows[last].cells[0])
+	}
 	return nil
 }
+
+var totalLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
 
 func (t *table) fault(r row, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", t.path, r.line, fmt.Sprintf(format, args...))
