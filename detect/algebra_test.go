@@ -144,6 +144,13 @@ func TestStructuralEntriesAreNoParts(t *testing.T) {
 	}
 }
 
+func TestAnySummaryPrints(t *testing.T) {
+	sys := parse(t, stepSystem("int", "x[i] * y[i-1] - y[i-2]"))
+	result := run(t, sys, detect.Options{})
+	result.ForgetScanForms()
+	checkValues(t, sys, result)
+}
+
 func TestGuards(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	for _, test := range []struct {
@@ -168,7 +175,8 @@ func TestGuards(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := recurrences(run(t, parse(t, stepSystem("real", spellOut(test.step))), detect.Options{}).System)[0]
-			b := &block{Recurrence: r, random: rand.New(rand.NewPCG(5, 6)), length: len(test.x), data: map[string]ir.Value{}}
+			b := &block{Recurrence: r, random: rand.New(rand.NewPCG(5, 6)), length: len(test.x),
+				data: map[string]ir.Value{}}
 			for k, x := range test.x {
 				b.data[fmt.Sprint("x", tuple{ir.Value(40 + k)})] = ir.Real.Round(x)
 			}

@@ -44,7 +44,8 @@ func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
 	}
 	f := newFinding(variablesOf(cycle.Nodes))
 	f.Reason = d.reason(NoDirection, stray.Read, stray.Reader.Variable)
-	if names := timeNames(stray.Reader, times[stray.Reader]); len(names) > 0 && len(names) < stray.Reader.Domain.Dims() {
+	names := timeNames(stray.Reader, times[stray.Reader])
+	if len(names) > 0 && len(names) < stray.Reader.Domain.Dims() {
 		f.Reason.Message += fmt.Sprintf("; points with the same %s are independent", strings.Join(names, " and "))
 	}
 	return []*Finding{f}

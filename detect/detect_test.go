@@ -58,7 +58,8 @@ func TestStructure(t *testing.T) {
 			y[i] = case { i | i = 0 } : 0; { i | i % 2 = 1 } : y[i-1] + x[i];
 			{ i | i > 0, i % 2 = 0 } : y[i-1] + u[i]; esac;`), "y: misaligned"},
 		{"pieces in turn", system("int", `output y : D of T;
-			y[i] = case { i | i = 0 } : 0; { i | 0 < 2*i <= n } : y[i-1] + x[i]; { i | 2*i > n } : max(y[i-1], x[i]); esac;`),
+			y[i] = case { i | i = 0 } : 0; { i | 0 < 2*i <= n } : y[i-1] + x[i];
+			{ i | 2*i > n } : max(y[i-1], x[i]); esac;`),
 			"y: scan +; y: scan max"},
 		{"domains that overlap", system("int", `output y, u : D of T;
 			y[i] = case { i | i = 0 } : 0; { i | 0 < 2*i <= n } : y[i-1] + u[i-1]; { i | 2*i > n } : x[i]; esac;
@@ -81,21 +82,25 @@ func TestStructure(t *testing.T) {
 		{"last but one", system("int", "output last : T; y : D of T; last = y[n-2];"+
 			recur("y", "x[i]", "y[i-1] + x[i]")), "y: scan +"},
 		{"reduce", system("int", "output y : T; y = reduce(max, { i | 0 <= i < n }, x[i]);"), "y: reduction max"},
-		{"reduce over a square", system("int", "output y : T; y = reduce(+, { i, j | 0 <= i < n, 0 <= j < n }, x[i] * z[j]);"),
+		{"reduce over a square", system("int",
+			"output y : T; y = reduce(+, { i, j | 0 <= i < n, 0 <= j < n }, x[i] * z[j]);"),
 			"y: reduction + [[1 0] [0 1]] within i"},
 		{"last value of a Scan", system("int", `output last : T; y : D of T; last = y[n-1];
 			y[i] = Scan({ j | 0 <= j < n }, ([1]), +, x[j], 0);`), "y: reduction +"},
 		{"declared operator that fits", system("real", `output y : D of T;
 			op affine((a, b), (p, q)) = (p * a, p * b + q);
-			y[i] = proj(Scan({ j | 0 <= j < n }, ([1]), affine, (z[j], x[j]), (0.0, k)), 2);`), "y: scan affine inexact"},
+			y[i] = proj(Scan({ j | 0 <= j < n }, ([1]), affine, (z[j], x[j]), (0.0, k)), 2);`),
+			"y: scan affine inexact"},
 		{"declared operator that fits nothing", system("real", `output y : D of T;
 			op hypot(a, b) = sqrt(a * a + b * b);
 			y[i] = Scan({ j | 0 <= j < n }, ([1]), hypot, x[j], abs(x[j]));`), "y: scan hypot inexact"},
 		{"declared operator in layers", system("real", `output y : D of bool x T;
 			op best((a, b), (p, q)) = (a or p, if p then q else sqrt(b * b + q * q));
-			y[i] = Scan({ j | 0 <= j < n }, ([1]), best, (c[j], abs(z[j])), (c[j], 1));`), "y: scan best carried=2 inexact"},
+			y[i] = Scan({ j | 0 <= j < n }, ([1]), best, (c[j], abs(z[j])), (c[j], 1));`),
+			"y: scan best carried=2 inexact"},
 		{"tuples and clashing names", system("int", `input t : D of int x bool; output y : D of T; t_1, a, i' : T;
-			t_1 = k; a = k; i' = k;`+recur("y", "t_1 + a", "if proj(t[i], 2) then y[i-1] & proj(t[i], 1) & i' else y[i-1]")),
+			t_1 = k; a = k; i' = k;`+
+			recur("y", "t_1 + a", "if proj(t[i], 2) then y[i-1] & proj(t[i], 1) & i' else y[i-1]")),
 			"y: scan and"},
 	} {
 		t.Run(test.name, func(t *testing.T) { check(t, test.source, detect.Options{}, test.want) })
@@ -214,7 +219,8 @@ y[i] = case { i | i < w } : x[i]; { i | i >= w } : x[i] + y[i-w]; esac;`
 		t.Fatal(err)
 	}
 	want := `[{"variables":["u"],"line":4,"kind":"sequential","directions":[[1]],"carried":1,"exact":true,` +
-		`"reason":{"code":"truncation","message":"` + "`(u[i-1] + y[i]) / 2`" + ` discards part of the carried value",` +
+		`"reason":{"code":"truncation","message":"` + "`(u[i-1] + y[i]) / 2`" +
+		` discards part of the carried value",` +
 		`"term":"(u[i-1] + y[i]) / 2"}},` +
 		`{"variables":["y"],"line":5,"kind":"scan","operator":"+","directions":[["w"]],"carried":1,"exact":true}]`
 	if diff := cmp.Diff(want, string(got)); diff != "" {

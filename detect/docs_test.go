@@ -25,7 +25,8 @@ func TestManual(t *testing.T) {
 			t.Errorf("found %s, want %s, in\n%s", got, want, source)
 		}
 	}
-	for _, row := range regexp.MustCompile("(?m)^. `(.+?)` . `(\\w+)` . `(.+?)` ").FindAllStringSubmatch(string(page), -1) {
+	rows := regexp.MustCompile("(?m)^. `(.+?)` . `(\\w+)` . `(.+?)` ")
+	for _, row := range rows.FindAllStringSubmatch(string(page), -1) {
 		try(row[1], stepSystem(row[2], row[3]))
 	}
 	for _, block := range regexp.MustCompile("(?s)```sys\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {

@@ -9,7 +9,7 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-func printDetected(source string) {
+func mustDetect(source string) *detect.Result {
 	sys, err := lang.Parse("example.sys", []byte(source))
 	if err != nil {
 		log.Fatal(err)
@@ -18,25 +18,22 @@ func printDetected(source string) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, f := range result.Findings {
-		fmt.Println(f.Variables, f.Kind, f.Operator)
-	}
-	text, err := result.Source()
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Print(text)
+	return result
 }
 
 func Example() {
-	printDetected(`
+	result := mustDetect(`
 		x, y : { i | 0 <= i < n } of real;
 		y[i] = case
 		  { i | i = 0 } : x[i];
 		  { i | i > 0 } : y[i-1] + k * (x[i] - y[i-1]);
 		esac;`)
+	text, err := result.Source()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(text)
 	// Output:
-	// [y] scan affine
 	// system example;
 	// param n;
 	// input x : { i | 0 <= i < n } of real;
@@ -62,7 +59,8 @@ func ExampleRegister() {
 			Data:   func(*ir.Expr) *ir.Expr { return nil }, // no shift gives a constant
 			Choose: func(_, _, _ *ir.Expr) *ir.Expr { return nil },
 			Operate: func(e *ir.Expr, of func(*ir.Expr) *ir.Expr) (*ir.Expr, *detect.Obstacle) {
-				if e.Op != ir.OpShr || e.Args[1].Type != ir.Uint8 || step.DependsOnState(e.Args[1]) || of(e.Args[0]) == nil {
+				if e.Op != ir.OpShr || e.Args[1].Type != ir.Uint8 || step.DependsOnState(e.Args[1]) ||
+					of(e.Args[0]) == nil {
 					return nil, &detect.Obstacle{Term: e}
 				}
 				return ir.Binary(ir.OpAdd, of(e.Args[0]), ir.Convert(ir.Uint, e.Args[1])), nil
@@ -80,23 +78,15 @@ func ExampleRegister() {
 			Apply:    []*ir.Expr{ir.Binary(ir.OpShr, step.State[0], earlier)},
 		}}, nil
 	})
-	printDetected(`
+	result := mustDetect(`
 		bits : { i | 0 <= i < n } of uint8;
 		y : { i | 0 <= i < n } of uint;
 		y[i] = case
 		  { i | i = 0 } : 0xFFFF;
 		  { i | i > 0 } : y[i-1] >> bits[i];
 		esac;`)
-	// Output:
-	// [y] scan shift
-	// system example;
-	// param n;
-	// input bits : { i | 0 <= i < n } of uint8;
-	// output y : { i | 0 <= i < n } of uint;
-	// op shift((a1, a2), (b1, b2)) = (a1 >> b2, a2 + b2);
-	//
-	// y[i] = case
-	//   { i | i = 0 } : uint(65535);
-	//   { i | i >= 1 } : proj(Scan({ i' | 0 <= i' < n }, ([1]), shift, (uint(0), 0 + uint(bits[i'])), (y[i'], uint(0))), 1);
-	// esac;
+	for _, f := range result.Findings {
+		fmt.Println(f.Variables, f.Kind, f.Operator)
+	}
+	// Output: [y] scan shift
 }

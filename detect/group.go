@@ -66,7 +66,8 @@ func (g *group) detect() (*Finding, *scan) {
 	for k, carried := range r.State {
 		if carried.Lag == 1 {
 			origin := branchOf(g.cells[0].parts[g.cells[0].find(carried.Variable)].node)
-			s.branches = append(s.branches, &ir.Branch{Domain: r.Domain, Value: values[k], Pos: origin.Pos, Recurrence: r})
+			branch := &ir.Branch{Domain: r.Domain, Value: values[k], Pos: origin.Pos, Recurrence: r}
+			s.branches = append(s.branches, branch)
 		}
 	}
 	return f, s

@@ -92,8 +92,8 @@ func draw(random *rand.Rand, t ir.Type, awkward bool) ir.Value {
 	case t.IsInteger():
 		return t.Wrap(random.Int64N(7) - 3)
 	case awkward:
-		negativeZero := math.Copysign(0, -1)
-		values := []float64{0, 0, 0, negativeZero, negativeZero, negativeZero, 1, -1, 2, math.Inf(1), math.Inf(-1), math.NaN()}
+		negativeZero, inf := math.Copysign(0, -1), math.Inf(1)
+		values := []float64{0, 0, 0, negativeZero, negativeZero, negativeZero, 1, -1, 2, inf, -inf, math.NaN()}
 		return t.Round(values[random.IntN(len(values))])
 	}
 	return t.Round((0.25 + 0.75*random.Float64()) * float64(1-2*random.IntN(2)))

@@ -162,7 +162,8 @@ func checkLaws(t *testing.T, r *ir.Recurrence) {
 			}
 			for k := range got {
 				if !agree(r.Step[k].Type, got[k], want[k], s.Exact) {
-					t.Fatalf("%v (unordered: %v) from %x over %x: %x, want %x", r.State, s == r.Unordered, in, b.data, got, want)
+					t.Fatalf("%v (unordered: %v) from %x over %x: %x, want %x",
+						r.State, s == r.Unordered, in, b.data, got, want)
 				}
 			}
 		}

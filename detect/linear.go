@@ -27,7 +27,8 @@ func evaluateLinear(step *Step) ([]row, *Obstacle) {
 	if !uniform || t == ir.Bool {
 		return nil, nil
 	}
-	l := linear{semiring: arithmetic(t), step: step, random: rand.New(rand.NewPCG(1, 1)), samples: map[*ir.Expr]float64{}}
+	l := linear{semiring: arithmetic(t), step: step, random: rand.New(rand.NewPCG(1, 1)),
+		samples: map[*ir.Expr]float64{}}
 	rows, obstacle := l.evaluate(step, l.operate)
 	if obstacle != nil {
 		return nil, obstacle

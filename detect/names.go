@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -15,13 +16,13 @@ type namer struct {
 	variables map[string]*ir.Variable
 	spelt     map[string]string // for each variable, and each input or output tuple
 	taken     map[string]bool
-	local     map[string]bool // the names of indices, which a fresh name avoids too
+	local     map[string]bool // indices and builtin operators, which a fresh name must not hide
 	counts    map[string]int
 }
 
 func newNamer(sys *ir.System) *namer {
 	n := &namer{variables: sys.ByName(), spelt: map[string]string{}, taken: setOf(sys.Params),
-		local: map[string]bool{}, counts: map[string]int{}}
+		local: setOf([]string{"min", "max", "search"}), counts: map[string]int{}}
 	var names []string
 	for _, v := range sys.Variables {
 		if names = append(names, v.Name); isTuplePart(v) {
@@ -44,8 +45,6 @@ func newNamer(sys *ir.System) *namer {
 var (
 	legalName     = regexp.MustCompile(`^[\pL_][\pL\pN_]*'*$`)
 	illegalInName = regexp.MustCompile(`[^\pL\pN_]+`)
-	reserved      = strings.Fields("system param input output op of case esac if then else and or not true false inf " +
-		"Scan proj reduce")
 )
 
 // identifier returns the nearest name that the language accepts.
@@ -55,7 +54,7 @@ func identifier(name string) string {
 			name = "_" + name
 		}
 	}
-	if slices.Contains(reserved, name) {
+	if lang.IsReserved(name) {
 		name += "'"
 	}
 	return name

@@ -57,7 +57,8 @@ func fitComplex(step *Step, re, im *ir.Expr) *Fit {
 	earlier := ir.Holes(ir.Earlier, factor)
 	summary := &ir.Summary{Exact: true, Lift: factor, Identity: exprs(ir.Number(re.Type, 1), zero(re.Type)),
 		Combine: product(earlier, ir.Holes(ir.Later, factor)), Apply: product(step.State, earlier)}
-	form := &ScanForm{Name: "*", Builtin: true, Combine: summary.Combine, Data: factor, Init: step.State, Result: earlier}
+	form := &ScanForm{Name: "*", Builtin: true, Combine: summary.Combine, Data: factor,
+		Init: step.State, Result: earlier}
 	if !re.Type.IsReal() {
 		form.Name, form.Builtin = "product", false
 	}

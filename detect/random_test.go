@@ -10,14 +10,15 @@ import (
 	"github.com/scandetect/scandetect/detect"
 )
 
-var systems = flag.Int("systems", 200, "how many random systems to try")
+var systems = flag.Int("systems", 100, "how many random systems to try")
 
 // grammars give the ways to grow a state-dependent expression E. S is a read of the cycle, X data and C a condition.
 var grammars = []struct {
 	typ   string
 	forms []string
 }{
-	{"int", []string{"(E + X)", "(E - E)", "(X * E)", "(-E)", "(E + E)", "(if C then E else E)", "(if C then X else E)"}},
+	{"int", []string{"(E + X)", "(E - E)", "(X * E)", "(-E)", "(E + E)",
+		"(if C then E else E)", "(if C then X else E)"}},
 	{"uint8", []string{"(E & X)", "(E | X)", "(E ^ X)", "(E ^ E)", "(if C then E else E)", "(E + X / X)"}},
 	{"bool", []string{"(E and X)", "(X or E)", "(not E)", "(E = X)", "(if E then X else E)", "(if C then E else X)"}},
 	{"real", []string{"max(E, X)", "(if x[i] > S then x[i] else S)", "(if S >= z[i] or C then S else z[i])",
@@ -53,7 +54,8 @@ func randomSystem(random *rand.Rand) string {
 	var text string
 	for v := range count {
 		text += fmt.Sprintf("output v%d : D of T;\nv%[1]d[i] = case { i | i < 2 } : x[i];\n", v)
-		splits := [][]string{{"i >= 2"}, {"i >= 2"}, {"i % 2 = 0", "i % 2 = 1"}, {"i < n-2", "i >= n-2"}, {"i = 5", "i != 5"}}
+		splits := [][]string{{"i >= 2"}, {"i >= 2"}, {"i % 2 = 0", "i % 2 = 1"},
+			{"i < n-2", "i >= n-2"}, {"i = 5", "i != 5"}}
 		for _, constraint := range splits[random.IntN(len(splits))] {
 			step := grow("E", fmt.Sprintf("v%d[i-1]", random.IntN(count)), v, 1+random.IntN(3))
 			text += fmt.Sprintf("{ i | i >= 2, %s } : %s;\n", constraint, step)

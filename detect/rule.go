@@ -108,8 +108,8 @@ func (c *contest) abstract(e *ir.Expr) *ir.Expr {
 		return known
 	}
 	var result *ir.Expr
-	picks := e.Type == ir.Bool && (isConnective(e) || e.Op.IsComparison() || e.Op == ir.OpIsNaN || e.Op == ir.OpConst) ||
-		e.Op == ir.OpSelect || e.Op == ir.OpMin || e.Op == ir.OpMax
+	tests := isConnective(e) || e.Op.IsComparison() || e.Op == ir.OpIsNaN || e.Op == ir.OpConst
+	picks := e.Type == ir.Bool && tests || e.Op == ir.OpSelect || e.Op == ir.OpMin || e.Op == ir.OpMax
 	if picks && (c.step.DependsOnState(e) || c.onlyTestsChallenger(e)) {
 		if args := ir.Map(e.Args, c.abstract); !setOf(args)[nil] {
 			result = e.WithArgs(args...)

@@ -128,7 +128,8 @@ func (p *printer) variable(v *ir.Variable) {
 	default:
 		text := "case\n"
 		for _, b := range branches {
-			text += b.Domain.Gist(p.System.Allowed(v.Domain)).Format(s.indices) + " : " + p.branch(v, b, s.indices) + ";\n"
+			domain := b.Domain.Gist(p.System.Allowed(v.Domain))
+			text += domain.Format(s.indices) + " : " + p.branch(v, b, s.indices) + ";\n"
 		}
 		p.define(p.spelt[v.Name], s, text+"esac")
 	}

@@ -37,7 +37,8 @@ func whereZero(coefficient *ir.Expr, known map[*ir.Expr]*ir.Expr) *ir.Expr {
 	}
 	if _, ok := known[coefficient]; !ok {
 		known[coefficient] = nil
-		if yes, no := whereZero(coefficient.Args[1], known), whereZero(coefficient.Args[2], known); yes != nil && no != nil {
+		yes, no := whereZero(coefficient.Args[1], known), whereZero(coefficient.Args[2], known)
+		if yes != nil && no != nil {
 			known[coefficient] = choose(coefficient.Args[0], yes, no)
 		}
 	}
