@@ -39,8 +39,8 @@ func (v Interval) Eval(point []int64, params map[string]int64) (lo, hi int64) {
 	return lo, hi
 }
 
-// Bounds returns loop bounds for Dim(k), over the indices before it and the parameters. They are never too tight. They
-// may be loose, because strides and constraints that do not reach Dim(k) are ignored, and later indices may be rational.
+// Bounds returns loop bounds for Dim(k), over the indices before it and the parameters. They are never too tight, but
+// may be loose: they ignore strides and constraints that do not reach Dim(k), and let later indices be fractions.
 func (s Set) Bounds(k int) Interval {
 	var sv solver
 	var interval Interval
@@ -58,26 +58,30 @@ func (s Set) Box() []Interval {
 	var sv solver
 	box := make([]Interval, s.dims)
 	for _, p := range sv.nonEmpty(s.pieces) {
-		p = p.withoutStrides()
-		sides := make([]limits, s.dims)
-		// An end that was rounded, as in j <= n/2, can tighten the others, as in i <= 2*j.
-		for range s.dims {
-			var rounded []Constraint
-			for k := range sides {
-				sides[k] = sv.bounds(p, k, 0, s.dims)
-				rounded = append(rounded, sides[k].rounded(k)...)
-			}
-			tighter, _ := p.with(rounded...)
-			if tighter.equal(p) {
-				break
-			}
-			p = tighter
-		}
-		for k, side := range sides {
+		for k, side := range sv.box(p.withoutStrides(), s.dims) {
 			sv.widen(&box[k], side)
 		}
 	}
 	return box
+}
+
+// box returns the limits of each index in a non-empty piece. They do not depend on the order of its constraints.
+func (sv *solver) box(p Piece, dims int) []limits {
+	slices.SortFunc(p, func(a, b Constraint) int { return compareExprs(a.Expr, b.Expr) })
+	sides := make([]limits, dims)
+	var rounded []Constraint
+	for k := range sides {
+		sides[k] = sv.bounds(p, k, 0, dims)
+		rounded = append(rounded, sides[k].rounded(k)...)
+	}
+	// A limit that was rounded, as j <= n/2 is, can tighten another, as in i <= 2*j. Many would only breed more.
+	const fewRounded = 4
+	if tighter, _ := p.with(rounded...); len(rounded) <= fewRounded && !tighter.equal(p) {
+		for k := range sides {
+			sides[k] = sv.bounds(tighter, k, 0, dims)
+		}
+	}
+	return sides
 }
 
 func (p Piece) withoutStrides() Piece {
@@ -112,10 +116,11 @@ func (sv *solver) bounds(p Piece, k, first, dims int) limits {
 	}
 	f := Piece(cs).fence(k)
 	ends := func(bounds []Expr, direction int64) []Expr {
-		for j, bound := range bounds {
-			bounds[j] = limit(bound, k)
+		var kept []Expr
+		for _, bound := range bounds {
+			kept = admit(kept, limit(bound, k), func(a, b Expr) bool { return sv.asTight(a, b, direction) })
 		}
-		return undominated(bounds, func(a, b Expr) bool { return sv.asTight(a, b, direction) })
+		return kept
 	}
 	return limits{ends(f.lower, 1), ends(f.upper, -1)}
 }
@@ -127,23 +132,14 @@ func (sv *solver) asTight(a, b Expr, direction int64) bool {
 
 // widen makes an interval cover one more piece.
 func (sv *solver) widen(v *Interval, l limits) {
-	add := func(rows [][]Expr, row []Expr, direction int64) [][]Expr {
+	cover := func(rows [][]Expr, row []Expr, direction int64) [][]Expr {
 		return admit(rows, row, func(wide, narrow []Expr) bool {
 			return !slices.ContainsFunc(wide, func(w Expr) bool {
 				return !slices.ContainsFunc(narrow, func(n Expr) bool { return sv.asTight(n, w, direction) })
 			})
 		})
 	}
-	v.Lower, v.Upper = add(v.Lower, l.lower, 1), add(v.Upper, l.upper, -1)
-}
-
-// undominated returns the items that no other dominates, and the first of those that dominate each other.
-func undominated(items []Expr, dominates func(a, b Expr) bool) []Expr {
-	var kept []Expr
-	for _, item := range items {
-		kept = admit(kept, item, dominates)
-	}
-	return kept
+	v.Lower, v.Upper = cover(v.Lower, l.lower, 1), cover(v.Upper, l.upper, -1)
 }
 
 // admit adds an item to a list unless one there dominates it, and removes those that it dominates.

@@ -65,6 +65,17 @@ type summand struct {
 	depth    int
 }
 
+// rank orders the subjects of comparisons: each index, then its quotients, and parameters last.
+func (s summand) rank() int {
+	switch {
+	case s.depth == 0:
+		return math.MaxInt
+	case s.compound:
+		return 2*s.depth + 1
+	}
+	return 2 * s.depth
+}
+
 // spell finds the remainders in e, and names its atoms.
 func spell(e Expr, indices []string) sum {
 	division := func(coeff int64, t Term, operator string) summand {
@@ -77,7 +88,8 @@ func spell(e Expr, indices []string) sum {
 	for _, t := range e.quotients() {
 		if t.Coeff%t.Divisor == 0 {
 			times := -t.Coeff / t.Divisor
-			if rest := e.addScaled(-t.Coeff, t.atom()).addScaled(-times, t.Numerator); rest.size() < e.size()-t.atom().size() {
+			others := e.addScaled(-t.Coeff, t.atom())
+			if rest := others.addScaled(-times, t.Numerator); rest.size() < others.size() {
 				written := spell(rest, indices)
 				written.summands = append(written.summands, division(times, t, " % "))
 				return written
@@ -182,7 +194,7 @@ func (p Piece) comparisons(indices []string) []string {
 		pending[k] = c.comparison(indices)
 	}
 	slices.SortStableFunc(pending, func(a, b comparison) int {
-		return cmp.Compare(cmp.Or(a.subject.depth, math.MaxInt), cmp.Or(b.subject.depth, math.MaxInt))
+		return cmp.Compare(a.subject.rank(), b.subject.rank())
 	})
 	var texts []string
 	for len(pending) > 0 {

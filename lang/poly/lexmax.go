@@ -124,9 +124,10 @@ func (sv *solver) candidatesByResidue(p Piece, k int, quotient *Term) []Expr {
 
 // unrounded restates each constraint that only compares a quotient of Dim(k), as i/4 < n does, without the quotient.
 func (p Piece) unrounded(k int) Piece {
+	compared := func(t Term) bool { return abs(t.Coeff) == 1 && t.Numerator.Uses(k) }
 	var result Piece
 	for _, c := range p {
-		at := slices.IndexFunc(c.Expr.quotients(), func(t Term) bool { return abs(t.Coeff) == 1 && t.Numerator.Uses(k) })
+		at := slices.IndexFunc(c.Expr.quotients(), compared)
 		if at < 0 {
 			result = append(result, c)
 			continue
@@ -134,14 +135,12 @@ func (p Piece) unrounded(k int) Piece {
 		t := c.Expr.quotients()[at]
 		rest := c.Expr.addScaled(-t.Coeff, t.atom())
 		excess := t.Numerator.addScaled(t.Coeff*t.Divisor, rest) // over the least numerator that makes c tight
-		var restated Piece
 		if c.Equality || t.Coeff > 0 {
-			restated = append(restated, Constraint{Expr: excess})
+			result = append(result, Constraint{Expr: excess})
 		}
 		if c.Equality || t.Coeff < 0 {
-			restated = append(restated, Lt(excess, Const(t.Divisor)))
+			result = append(result, Lt(excess, Const(t.Divisor)))
 		}
-		result = append(result, restated...)
 	}
 	return result
 }

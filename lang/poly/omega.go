@@ -8,10 +8,14 @@ import (
 // This file decides whether constraints have an integer solution, by Pugh's Omega test: Fourier-Motzkin elimination,
 // which is exact over the integers when a coefficient is 1, and otherwise is bracketed by two shadows.
 
+// rapidGrowth is the number of added rows from which trying each value of a remainder, or of another narrow range, is
+// better than elimination, whose rows are squared at each step.
+const rapidGrowth = 12
+
 // feasible reports whether the pieces have an integer point in common, for some values of the parameters.
 func (sv *solver) feasible(pieces ...Piece) bool {
 	p := newProblem(pieces...)
-	sv.spend(2, constraintSteps)
+	sv.spend(1, constraintSteps+(len(p.equalities.cells)+len(p.inequalities.cells))*2*cellSteps)
 	return sv.solve(&p)
 }
 
@@ -28,7 +32,13 @@ func (sv *solver) solve(p *problem) bool {
 		if len(p.inequalities.cells) == 0 {
 			return true
 		}
-		v, exact := p.inequalities.cheapestVariable()
+		v, exact, growth := p.inequalities.cheapestVariable()
+		if growth >= rapidGrowth {
+			sv.spend(p.inequalities.rows(), p.inequalities.rows())
+			if narrow, ok := p.inequalities.narrowestSlab(); ok && narrow.thickness <= growth {
+				return sv.solveWithin(p, narrow)
+			}
+		}
 		if !exact {
 			return sv.solveInexact(p, v)
 		}
@@ -167,8 +177,8 @@ func (m *matrix) dropVariable(v int) {
 }
 
 // cheapestVariable chooses the variable to eliminate: one whose shadow is exact and small, or else one with small
-// coefficients.
-func (m *matrix) cheapestVariable() (best int, exact bool) {
+// coefficients. It also returns about how many rows the shadow adds.
+func (m *matrix) cheapestVariable() (best int, exact bool, growth int64) {
 	leastFactor, leastGrowth := int64(math.MaxInt64), int64(math.MaxInt64)
 	for v := 1; v < m.width; v++ {
 		lower, upper := m.sides(v)
@@ -177,7 +187,7 @@ func (m *matrix) cheapestVariable() (best int, exact bool) {
 			best, leastFactor, leastGrowth = v, factor, growth
 		}
 	}
-	return best, leastFactor == 1
+	return best, leastFactor == 1, leastGrowth
 }
 
 // shadow eliminates v by pairing each lower bound with each upper one. The real shadow holds wherever a rational v
@@ -204,81 +214,4 @@ func (sv *solver) shadow(m *matrix, v int, dark bool) {
 		}
 	}
 	m.dropVariable(v)
-}
-
-// solveInexact decides a problem of inequalities in which eliminating v may admit points that are not integers.
-func (sv *solver) solveInexact(p *problem, v int) bool {
-	shadowed := func(dark bool) bool {
-		shadow := p.clone()
-		sv.shadow(&shadow.inequalities, v, dark)
-		return sv.solve(shadow)
-	}
-	if shadowed(true) {
-		return true
-	}
-	if !shadowed(false) {
-		return false
-	}
-	for _, slab := range p.inequalities.splinters(v) {
-		for offset := range slab.thickness {
-			sv.spend(1, constraintSteps)
-			splinter := p.clone()
-			equality := splinter.equalities.grow()
-			copy(equality, slab.row)
-			equality[0] = add(equality[0], -offset)
-			if sv.solve(splinter) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// slab is the points at which a row's value is at least 0 and less than thickness.
-type slab struct {
-	row       []int64
-	thickness int64
-}
-
-// splinters returns slabs that hold every solution outside the dark shadow of v: those along its lower bounds, those
-// along its upper bounds, or the one between two opposite rows, whichever have the fewest planes.
-func (m *matrix) splinters(v int) []slab {
-	lower, upper := m.sides(v)
-	var alongLower, alongUpper []slab
-	var narrowest slab
-	for k := range m.rows() {
-		row := m.row(k)
-		if c := row[v]; c > 0 {
-			alongLower = append(alongLower, slab{row, splinterCount(c, upper.largest)})
-		} else if c < 0 {
-			alongUpper = append(alongUpper, slab{row, splinterCount(-c, lower.largest)})
-		}
-		for j := range k {
-			if other := m.row(j); opposite(row, other) {
-				if between := add(add(row[0], other[0]), 1); narrowest.row == nil || between < narrowest.thickness {
-					narrowest = slab{row, between}
-				}
-			}
-		}
-	}
-	best := alongLower
-	if planes(alongUpper) < planes(best) {
-		best = alongUpper
-	}
-	if narrowest.row != nil && narrowest.thickness <= planes(best) {
-		best = []slab{narrowest}
-	}
-	return best
-}
-
-// splinterCount returns how many planes along a bound with coefficient a can hold points outside the dark shadow, if no
-// bound on the other side has a coefficient above b. It is floor((a*b - a - b) / b) + 1.
-func splinterCount(a, b int64) int64 { return a - 1 - (a-1)/b }
-
-func planes(slabs []slab) int64 {
-	var count int64
-	for _, s := range slabs {
-		count = add(count, s.thickness)
-	}
-	return count
 }

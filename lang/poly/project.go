@@ -95,7 +95,7 @@ func (p Piece) solveEquality(at, keep int) []Constraint {
 	if len(rest.terms) > 0 && rest.terms[0].Coeff < 0 {
 		rest = rest.Neg()
 	}
-	result[at].Expr = rest.Mod(size)
+	result[at] = Eq(Expr{terms: rest.terms}.Mod(size), Const(rest.constant).Neg().Mod(size))
 	return result
 }
 
@@ -177,15 +177,15 @@ func (sv *solver) pairBounds(f fence, dark bool) []Constraint {
 	return cs
 }
 
-// margin is the points at which a bound is less than thickness.
-type margin struct {
+// strip is the points at which a bound's value is less than thickness.
+type strip struct {
 	bound     Expr
 	thickness int64
 }
 
-// splinters returns the margins that hold every point whose projection is outside the dark shadow.
-func (f fence) splinters() []margin {
-	var margins []margin
+// splinters returns the strips that hold every point whose projection is outside the dark shadow.
+func (f fence) splinters() []strip {
+	var strips []strip
 	for _, lower := range f.lower {
 		var thickness int64
 		for _, upper := range f.upper {
@@ -198,16 +198,16 @@ func (f fence) splinters() []margin {
 				thickness = count
 			}
 		}
-		margins = append(margins, margin{lower, thickness})
+		strips = append(strips, strip{lower, thickness})
 	}
-	return margins
+	return strips
 }
 
 // planes counts the splinters; with none, the dark shadow is the projection.
 func (f fence) planes() int64 {
 	var count int64
-	for _, m := range f.splinters() {
-		count = add(count, m.thickness)
+	for _, s := range f.splinters() {
+		count = add(count, s.thickness)
 	}
 	return count
 }
