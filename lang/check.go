@@ -107,7 +107,7 @@ func (c *checker) guard(at syntax.Node, f func()) (finished bool) {
 	var limit error
 	defer func() {
 		if limit != nil {
-			c.report(at, "the domains here pass the limit on set operations: %v", limit)
+			c.report(at, "this passes the limit on set operations: %v", limit)
 		}
 	}()
 	defer poly.Catch(&limit)

@@ -147,7 +147,8 @@ func (c *checker) shapeVariables() {
 		}
 		role := c.role(v, marksOutputs)
 		for k, part := range shape {
-			part.Name, part.Source, part.Role, part.Pos = partName(v.name.Text, k, len(shape)), v.name.Text, role, v.name.Pos()
+			part.Name, part.Source = partName(v.name.Text, k, len(shape)), v.name.Text
+			part.Role, part.Pos = role, v.name.Pos()
 			v.parts = append(v.parts, &part)
 		}
 	}

@@ -41,7 +41,8 @@ func (c *checker) define(v *variable) {
 func branchIndices(v *variable, branch *syntax.Branch) []string {
 	check := func(at syntax.Node, names []*syntax.Name) []string {
 		if dims := v.domain().Dims(); len(names) != dims {
-			panic(refuse(at, "%s has %s, but this gives it %d", v.name.Text, count(dims, "index", "indices"), len(names)))
+			panic(refuse(at, "%s has %s, but this gives it %d",
+				v.name.Text, count(dims, "index", "indices"), len(names)))
 		}
 		return syntax.Texts(names)
 	}

@@ -15,6 +15,7 @@ import (
 // also held to the budget of package poly.
 const (
 	MaxFileSize    = syntax.MaxFileSize    // bytes in a file
+	MaxTokens      = syntax.MaxTokens      // words, symbols and comments in a file
 	MaxTokenLength = syntax.MaxTokenLength // bytes in a name or a number
 	MaxNesting     = syntax.MaxNesting     // brackets and ifs within one another
 	MaxChain       = syntax.MaxChain       // operators and commas in one chain, counting those within its brackets
@@ -26,16 +27,21 @@ const (
 
 // Load reads and checks the system in a file.
 func Load(path string) (*ir.System, error) {
+	source, err := ReadSource(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, source)
+}
+
+// ReadSource returns the bytes of a file. Of one past MaxFileSize it reads just enough for Parse and Format to refuse.
+func ReadSource(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	source, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, source)
+	return io.ReadAll(io.LimitReader(file, MaxFileSize+1))
 }
 
 // Parse reads and checks a system. The file's name appears in errors, and names a bare listing.
@@ -65,3 +71,12 @@ func Format(file string, source []byte) ([]byte, error) {
 
 // IsReserved reports whether a word is reserved, and so cannot be a name.
 func IsReserved(word string) bool { return syntax.IsReserved(word) }
+
+// Quote returns a line of a source above a caret, as errors show them, or nothing if the source has no such place.
+func Quote(source []byte, pos ir.Pos) string {
+	text, err := syntax.NewSource("", source)
+	if err != nil {
+		return ""
+	}
+	return text.Quote(pos)
+}

@@ -29,7 +29,8 @@ type scope struct {
 }
 
 func (c *checker) newScope(owner *variable, where region) scope {
-	s := scope{checker: c, owner: owner, inferred: map[syntax.Expr][]kind{}, compared: map[*syntax.Comparison]*ir.Expr{}}
+	s := scope{checker: c, owner: owner}
+	s.inferred, s.compared = map[syntax.Expr][]kind{}, map[*syntax.Comparison]*ir.Expr{}
 	return s.over(where)
 }
 
@@ -117,7 +118,8 @@ func (s scope) scalar(e syntax.Expr, k kind, t ir.Type) *ir.Expr {
 		panic(refuse(k.division, "this is an integer division, which drops the remainder, where a real is needed; "+
 			"write a real such as 2.0 or real(n) on one side, or real(a / b) to truncate"))
 	case k.open && k.Type == ir.Real && t.IsInteger() && k.division != nil:
-		panic(refuse(k.division, "this division is written with reals, but %v is needed here; convert it with %[1]v(...)", t))
+		panic(refuse(k.division, "this division is written with reals, but %v is needed here; "+
+			"convert it with %[1]v(...)", t))
 	case k.isOpenInteger() && !(k.wide && t == ir.Uint):
 		return convert(t, foldInteger(s.operation(e, ir.Int)))
 	}

@@ -30,8 +30,8 @@ func (s scope) accumulated(operator *syntax.Name, kinds []kind) []kind {
 
 // operator returns the operator of a Scan or reduce whose values have these kinds, and their types.
 func (s scope) operator(name *syntax.Name, kinds []kind, want []ir.Type) (ir.Operator, []ir.Type) {
-	if declaration := s.ops[name.Text]; declaration != nil {
-		return s.declaredOperator(name, declaration, kinds, want)
+	if s.ops[name.Text] != nil {
+		return s.declaredOperator(name, kinds, want)
 	}
 	if name.Text == "*" && len(want) == 2 {
 		want = slices.Repeat([]ir.Type{cmp.Or(want[0], want[1])}, 2)
@@ -75,10 +75,12 @@ func (s scope) builtinOperator(name *syntax.Name, types []ir.Type) []*ir.Expr {
 
 // declaredOperator types an operator's body for one use. A part that is only literals and indices, and has no context,
 // takes its own type if the body allows, or else that of another part.
-func (s scope) declaredOperator(use *syntax.Name, op *syntax.Op, kinds []kind, want []ir.Type) (ir.Operator, []ir.Type) {
+func (s scope) declaredOperator(use *syntax.Name, kinds []kind, want []ir.Type) (ir.Operator, []ir.Type) {
+	op := s.ops[use.Text]
 	for _, side := range [][]*syntax.Name{op.Earlier, op.Later} {
 		if len(side) > 1 && len(side) != len(kinds) {
-			panic(refuse(use, "%s takes tuples of %d parts, but is used here on %s", use.Text, len(side), spellKinds(kinds)))
+			panic(refuse(use, "%s takes tuples of %d parts, but is used here on %s",
+				use.Text, len(side), spellKinds(kinds)))
 		}
 	}
 	fallbacks := []ir.Type{0}

@@ -32,11 +32,13 @@ func (s scope) read(e *syntax.Ref, v *variable) []*ir.Expr {
 }
 
 func (s scope) subscript(e syntax.Expr) *ir.Expr {
-	if a, obstacle := s.affine(e); obstacle == nil {
-		return ir.Index(a)
+	t := s.integerType(e, "a subscript")
+	if s.roundsDown = s.kind(e).open; s.roundsDown {
+		if a, obstacle := s.affine(e); obstacle == nil {
+			return ir.Index(a)
+		}
 	}
-	s.roundsDown = true
-	return s.value(e, s.integerType(e, "a subscript"))
+	return s.value(e, t)
 }
 
 func (s scope) checkRead(e *syntax.Ref, v *variable, read *ir.Expr) {
@@ -72,7 +74,8 @@ func (s scope) checkComputedRead(e *syntax.Ref, v *variable, read *ir.Expr) {
 			all++
 		}
 	}
-	missing := s.domain.Intersect(v.domain().Project(0).Extend(dims)).Subtract(v.domain().Preimage(all, point).Project(dims))
+	possible, inhabited := v.domain().Preimage(all, point).Project(dims), v.domain().Project(0).Extend(dims)
+	missing := s.domain.Intersect(inhabited).Subtract(possible)
 	if _, when, found := s.witness(missing, s.indices); found {
 		s.report(e, "this reads %s%s outside its domain, %s, whatever the data", e.Text, when, v.domainText())
 	}

@@ -71,7 +71,7 @@ func (s scope) directions(e *syntax.Scan, domain poly.Set) []ir.Direction {
 		directions = append(directions, direction)
 	}
 	if len(directions) > 1 && (len(directions) > dims || !independent(directions)) {
-		panic(refuse(e.Directions[len(directions)-1], "these directions give no order: one is a combination of the others"))
+		panic(refuse(e.Directions[0], "these directions give no order: one is a combination of the others"))
 	}
 	return directions
 }

@@ -1,7 +1,9 @@
 package lang
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,17 +18,20 @@ func (c *checker) suggest(wrong string, known ...iter.Seq[string]) string {
 	if c.source.Faults() > MaxErrors {
 		return ""
 	}
-	// Two letters that are swapped count as two edits.
 	length := utf8.RuneCountInString(wrong)
-	best, least := "", min(length/2, 3)
+	tolerance := min(length/2, 3)
+	best, leastEdits, leastGap := "", math.MaxInt, 0
 	for _, names := range known {
 		for name := range names {
-			if gap := utf8.RuneCountInString(name) - length; max(gap, -gap) > 3 {
+			// Among equals the nearest in length wins, since swapping two letters counts as two edits.
+			gap := utf8.RuneCountInString(name) - length
+			gap = max(gap, -gap)
+			if gap > tolerance+1 {
 				continue
 			}
-			distance := levenshtein.ComputeDistance(plain(wrong), plain(name))
-			if distance < least || distance == least && (best == "" || name < best) {
-				best, least = name, distance
+			edits := levenshtein.ComputeDistance(plain(wrong), plain(name))
+			if edits <= tolerance && cmp.Or(cmp.Compare(edits, leastEdits), gap-leastGap, cmp.Compare(name, best)) < 0 {
+				best, leastEdits, leastGap = name, edits, gap
 			}
 		}
 	}

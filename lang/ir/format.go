@@ -163,7 +163,10 @@ func (p *printer) operation(e *Expr, pin bool) {
 		p.print(e.Args[0], SumLevel, false)
 	case UnaryLevel:
 		p.WriteByte('-')
-		p.print(e.Args[0], AtomLevel, pin)
+		if respell(e.Args[0]).Op == OpConst {
+			level = AtomLevel // or the minus would belong to the literal
+		}
+		p.print(e.Args[0], level+1, pin)
 	case AtomLevel:
 		p.WriteString(e.Op.String() + "(")
 		for k, arg := range e.Args {
@@ -248,8 +251,6 @@ func respell(e *Expr) *Expr {
 		return indexValue(e.Affine)
 	case e.Op == OpConst && e.Type.IsReal() && math.IsNaN(e.Value.Real()):
 		return Binary(OpDiv, Number(e.Type, 0), Number(e.Type, 0))
-	case e.Op == OpConvert && e.Type == Bool:
-		return Binary(OpNe, e.Args[0], Number(e.Args[0].Type, 0))
 	case e.Op != OpSame:
 		return e
 	}
@@ -259,7 +260,8 @@ func respell(e *Expr) *Expr {
 	}
 	one := Number(x.Type, 1)
 	sameSign := Binary(OpEq, Binary(OpDiv, one, x), Binary(OpDiv, one, y))
-	return Binary(OpOr, Binary(OpAnd, Binary(OpEq, x, y), sameSign), Binary(OpAnd, Unary(OpIsNaN, x), Unary(OpIsNaN, y)))
+	bothNaN := Binary(OpAnd, Unary(OpIsNaN, x), Unary(OpIsNaN, y)) // the language cannot tell one NaN from another
+	return Binary(OpOr, Binary(OpAnd, Binary(OpEq, x, y), sameSign), bothNaN)
 }
 
 // indexValue spells out the quotients of a, which round down, with the operations on values, which truncate.

@@ -35,7 +35,8 @@ func (s *System) expand(r *Reduce, parts []*Variable) {
 		}
 		v.Reduce = nil
 	}
-	path.Accumulate(accumulators, Written{Operator: r.Operator, Directions: directions, Data: r.Data, IsReduce: true}, r.Data)
+	written := Written{Operator: r.Operator, Directions: directions, Data: r.Data, IsReduce: true}
+	path.Accumulate(accumulators, written, r.Data)
 	s.Variables = append(s.Variables, accumulators...)
 
 	lasts := s.tidy(r.Range.LexMax(dims))

@@ -160,16 +160,20 @@ type reduceRule struct {
 var expectations = map[string]string{
 	"NameRule":     "a name",
 	"PatternRule":  "a name, or names in parentheses",
-	"RestRule":     "':' to declare it or '=' to define it",
+	"RestRule":     colonOrEquals,
 	"TypeRule":     "a type",
 	"BodyRule":     anExpression,
 	"DomainRule":   "a domain such as { i | 0 <= i < n }",
 	"ExprRule":     anExpression,
 	"OperandRule":  anExpression,
 	"VectorRule":   "a direction such as [1 0]",
+	"SizeRule":     "an integer or a parameter",
 	"OperatorRule": "an operator",
 	"<number>":     "the number of a part",
 	`"esac"`:       "another branch or 'esac'",
 }
 
-const anExpression = "an expression"
+const (
+	anExpression  = "an expression"
+	colonOrEquals = "':' or '='"
+)

@@ -19,9 +19,12 @@ const (
 	operatorToken // infix, though some have other uses too
 	punctuationToken
 	commentToken
+	wrongToken
 )
 
-var keywords = strings.Fields("system param input output op of case esac if then else not true false inf Scan proj reduce")
+// keywords are the reserved words, apart from the operators `and` and `or`.
+var keywords = strings.Fields(
+	"system param input output op of case esac if then else not true false inf Scan proj reduce")
 
 // IsReserved reports whether a word cannot be a name.
 func IsReserved(word string) bool {
@@ -30,7 +33,8 @@ func IsReserved(word string) bool {
 
 // synonyms are read as the operator that they plainly mean, so that a listing can be pasted from a paper.
 var synonyms = map[string]string{
-	"==": "=", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=", "−": "-", "–": "-", "∗": "*",
+	"==": "=", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=",
+	"−": "-", "–": "-", "∗": "*",
 }
 
 // primes gives the marks that may end a name.
@@ -52,6 +56,7 @@ type scanner struct {
 	source   *Source
 	pos      lexer.Position
 	last     lexer.Token
+	count    int
 	gauge    gauge
 	comments []lexer.Token
 }
@@ -60,40 +65,43 @@ func newScanner(source *Source) *scanner {
 	return &scanner{source: source, pos: lexer.Position{Line: 1, Column: 1}}
 }
 
-// Next returns the next token that is no comment. It reports faults to the source, and ends early past a limit.
-func (s *scanner) Next() (lexer.Token, error) {
+// tokens yields each token that is no comment. It reports faults to the source, and ends early past a limit.
+func (s *scanner) tokens(yield func(lexer.Token) bool) {
 	for s.source.Faults() <= MaxErrors {
 		s.take(prefixLength(s.rest(), unicode.IsSpace))
 		if s.rest() == "" {
-			break
+			return
 		}
 		token := lexer.Token{Pos: s.pos}
 		token.Type, token.Value = s.scan()
+		if err := s.measure(token); err != nil {
+			s.source.Report(place(token), err.Error())
+			return
+		}
 		switch token.Type {
 		case commentToken:
 			s.comments = append(s.comments, token)
-		case lexer.EOF:
+		case wrongToken:
 			s.source.Report(place(token), token.Value)
 		default:
-			if err := s.measure(token); err != nil {
-				s.source.Report(place(token), err.Error())
-				return lexer.EOFToken(s.pos), nil
+			if s.last = token; !yield(token) {
+				return
 			}
-			s.last = token
-			return token, nil
 		}
 	}
-	return lexer.EOFToken(s.pos), nil
 }
 
 func (s *scanner) measure(token lexer.Token) error {
-	if len(token.Value) > MaxTokenLength {
+	if s.count++; s.count > MaxTokens {
+		return fmt.Errorf("the file has more words and symbols than the limit of %d", MaxTokens)
+	}
+	if token.Type != commentToken && len(token.Value) > MaxTokenLength {
 		return fmt.Errorf("this name or number is longer than the limit of %d bytes", MaxTokenLength)
 	}
 	return s.gauge.add(token.Value, isInfix(s.last, token) || token.Value == "-" || token.Value == "not")
 }
 
-// scan takes one token. For text that is none it returns lexer.EOF and a message.
+// scan takes one token. For text that is none it returns wrongToken and a message.
 func (s *scanner) scan() (lexer.TokenType, string) {
 	rest := s.rest()
 	first, size := utf8.DecodeRuneInString(rest)
@@ -119,13 +127,13 @@ func (s *scanner) scan() (lexer.TokenType, string) {
 			return operatorToken, meaning
 		}
 		if fix, ok := advice[symbol]; ok {
-			return lexer.EOF, fmt.Sprintf("unexpected %s; %s", describe(s.take(len(symbol))), fix)
+			return wrongToken, fmt.Sprintf("unexpected %s; %s", describe(s.take(len(symbol))), fix)
 		}
 	}
 	if s.take(size); first == utf8.RuneError && size == 1 {
-		return lexer.EOF, fmt.Sprintf("the byte 0x%02X is not UTF-8; save the file as UTF-8 text", rest[0])
+		return wrongToken, fmt.Sprintf("the byte 0x%02X is not UTF-8; save the file as UTF-8 text", rest[0])
 	}
-	return lexer.EOF, fmt.Sprintf("unexpected %s; remove it, or write it in ASCII", describe(string(first)))
+	return wrongToken, fmt.Sprintf("unexpected %s; remove it, or write it in ASCII", describe(string(first)))
 }
 
 func (s *scanner) word() (lexer.TokenType, string) {
@@ -146,7 +154,7 @@ func (s *scanner) number(text string) (lexer.TokenType, string) {
 	s.take(len(text))
 	tail := s.take(prefixLength(s.rest(), func(r rune) bool { return r == '.' || isAlphanumeric(r) }))
 	if tail != "" && len(text) <= MaxTokenLength {
-		return lexer.EOF, fmt.Sprintf("%.40s is not a number; write one as 12, 1.5e-3 or 0xFF, and a product with *", text+tail)
+		return wrongToken, fmt.Sprintf("%.40s is not a number such as 12, 1.5e-3 or 0xFF; a product needs *", text+tail)
 	}
 	return numberToken, text
 }
@@ -192,10 +200,10 @@ func place(t lexer.Token) Place { return Place{Line: t.Pos.Line, Column: t.Pos.C
 type tokenTypes struct{}
 
 func (tokenTypes) Symbols() map[string]lexer.TokenType {
-	return map[string]lexer.TokenType{"EOF": lexer.EOF, "Name": nameToken, "Number": numberToken, "Infix": operatorToken}
+	return map[string]lexer.TokenType{"Name": nameToken, "Number": numberToken, "Infix": operatorToken}
 }
 
 func (tokenTypes) Lex(file string, r io.Reader) (lexer.Lexer, error) {
 	text, err := io.ReadAll(r)
-	return newScanner(&Source{file: file, text: string(text)}), err
+	return new(tokenList(slices.Collect(newScanner(&Source{file: file, text: string(text)}).tokens))), err
 }

@@ -3,6 +3,8 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,52 +19,75 @@ var statementParser = sync.OnceValue(func() *participle.Parser[statementRule] {
 
 // Parse returns the syntax tree of a source, or its syntax errors: at most one for each statement.
 func Parse(source *Source) (*File, error) {
-	tokens, err := lexer.Upgrade(newScanner(source))
-	if err != nil {
-		return nil, err
+	for range newScanner(source).tokens { // a first pass, which keeps nothing, finds bad characters and passed limits
 	}
 	if source.Faults() > 0 {
 		return nil, source.Err()
 	}
 	b := builder{source: source, file: &File{}}
-	for !tokens.Peek().EOF() && source.Faults() <= MaxErrors {
-		start := tokens.MakeCheckpoint()
-		rule, err := statementParser().ParseFromLexer(tokens, participle.AllowTrailing(true))
-		if err == nil {
-			b.statement(rule)
-			continue
-		}
-		var unexpected *participle.UnexpectedTokenError
-		if !errors.As(err, &unexpected) {
-			source.Report(place(*tokens.Peek()), fmt.Sprintf("this list is longer than the limit of %d", participle.MaxIterations))
-			break
-		}
-		tokens.LoadCheckpoint(start)
-		source.Report(explain(skipStatement(tokens, unexpected.Unexpected), unexpected))
+	for tokens := range statements(source) {
+		b.parse(tokens)
 	}
 	return b.file, source.Err()
 }
 
-// skipStatement moves past the statement that holds a wrong token, and returns the token before that one, if any.
-func skipStatement(tokens *lexer.PeekingLexer, wrong lexer.Token) (before *lexer.Token) {
-	for inCase := false; !tokens.Peek().EOF(); {
-		t := tokens.Next()
-		inCase = t.Value == "case" || inCase && t.Value != "esac"
-		if t.Pos.Offset < wrong.Pos.Offset {
-			before = t
-		} else if next := tokens.Peek().Value; t.Value == ";" && !inCase && next != "{" && next != "esac" {
-			break
+// statements cuts a source into the tokens of each statement. The branches of a case that lacks its keyword stay
+// together, so that they give one error.
+func statements(source *Source) iter.Seq[tokenList] {
+	return func(yield func(tokenList) bool) {
+		var tokens tokenList
+		before, inCase := "", false
+		for t := range newScanner(source).tokens {
+			if before == ";" && !inCase && t.Value != "{" && t.Value != "esac" {
+				if !yield(tokens) {
+					return
+				}
+				tokens = tokens[:0]
+			}
+			inCase = before == "=" && t.Value == "case" || inCase && t.Value != "esac"
+			tokens, before = append(tokens, t), t.Value
+		}
+		if len(tokens) > 0 {
+			yield(tokens)
 		}
 	}
-	return before
+}
+
+// tokenList hands its tokens to the parser.
+type tokenList []lexer.Token
+
+func (l *tokenList) Next() (lexer.Token, error) {
+	if len(*l) == 0 {
+		return lexer.EOFToken(lexer.Position{}), nil
+	}
+	t := (*l)[0]
+	*l = (*l)[1:]
+	return t, nil
+}
+
+func (b builder) parse(tokens tokenList) {
+	unread, _ := lexer.Upgrade(new(tokens)) // a tokenList never fails
+	rule, err := statementParser().ParseFromLexer(unread)
+	if unexpected, ok := errors.AsType[*participle.UnexpectedTokenError](err); ok {
+		b.source.Report(explain(tokens, unexpected))
+	} else if err != nil {
+		b.source.Report(place(tokens[0]), fmt.Sprint("a list here passes the limit of ", participle.MaxIterations))
+	} else {
+		b.statement(rule)
+	}
 }
 
 // explain words a syntax error, and finds its place.
-func explain(before *lexer.Token, err *participle.UnexpectedTokenError) (Place, string) {
-	wrong, expected := err.Unexpected, "a declaration or an equation"
-	if before != nil {
-		expected = expectation(err)
+func explain(tokens tokenList, err *participle.UnexpectedTokenError) (Place, string) {
+	wrong, expected := err.Unexpected, expectation(err)
+	position := slices.Index(tokens, wrong)
+	if wrong.EOF() {
+		position = len(tokens)
 	}
+	if position == 0 || expected == "" {
+		expected = "a declaration or an equation"
+	}
+	before := tokens[max(position-1, 0)]
 	found := "'" + wrong.Value + "'"
 	switch {
 	case wrong.EOF():
@@ -72,8 +97,8 @@ func explain(before *lexer.Token, err *participle.UnexpectedTokenError) (Place, 
 	case IsReserved(wrong.Value):
 		found = "the reserved word " + found
 	}
-	if before != nil && (wrong.EOF() || expected == "';'" && before.Pos.Line < wrong.Pos.Line) {
-		return place(*before), fmt.Sprintf("expected %s after '%s', found %s", expected, before.Value, found)
+	if wrong.EOF() || expected == colonOrEquals || expected == "';'" && before.Pos.Line < wrong.Pos.Line {
+		return place(before), fmt.Sprintf("expected %s after '%s', found %s", expected, before.Value, found)
 	}
 	return place(wrong), fmt.Sprintf("expected %s, found %s", expected, found)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 	encoding "golang.org/x/text/encoding/unicode"
@@ -19,13 +20,12 @@ import (
 type Source struct {
 	file   string
 	text   string // with \n for every line end
-	faults []Fault
+	faults []fault
 }
 
-// Fault is one error in a source.
-type Fault struct {
-	Pos     ir.Pos
-	Message string
+type fault struct {
+	pos     ir.Pos
+	message string
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -44,7 +44,7 @@ func NewSource(file string, data []byte) (*Source, error) {
 
 // Report records a fault.
 func (s *Source) Report(at Node, message string) {
-	s.faults = append(s.faults, Fault{at.Pos(), message})
+	s.faults = append(s.faults, fault{at.Pos(), message})
 }
 
 // Faults returns the number of faults recorded.
@@ -55,20 +55,30 @@ func (s *Source) Err() error {
 	if len(s.faults) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(s.faults, func(a, b Fault) int {
-		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	slices.SortStableFunc(s.faults, func(a, b fault) int {
+		return cmp.Or(cmp.Compare(a.pos.Line, b.pos.Line), cmp.Compare(a.pos.Column, b.pos.Column))
 	})
 	s.faults = slices.Compact(s.faults)
-	lines := strings.Split(s.text, "\n")
 	var texts []string
 	for _, f := range s.faults[:min(len(s.faults), MaxErrors)] {
-		texts = append(texts, fmt.Sprintf("%s:%d:%d: %s\n%s",
-			s.file, f.Pos.Line, f.Pos.Column, f.Message, excerpt(lines[f.Pos.Line-1], f.Pos.Column)))
+		heading := fmt.Sprintf("%s:%d:%d: %s", s.file, f.pos.Line, f.pos.Column, f.message)
+		texts = append(texts, heading, s.Quote(f.pos))
 	}
 	if len(s.faults) > MaxErrors {
 		texts = append(texts, fmt.Sprintf("%s: only the first %d errors are shown", s.file, MaxErrors))
 	}
 	return errors.New(strings.Join(texts, "\n"))
+}
+
+// Quote returns the line of a place above a caret, or nothing if there is no such place.
+func (s *Source) Quote(pos ir.Pos) string {
+	number := 0
+	for line := range strings.SplitSeq(s.text, "\n") {
+		if number++; number == pos.Line && 1 <= pos.Column && pos.Column <= utf8.RuneCountInString(line)+1 {
+			return excerpt(line, pos.Column)
+		}
+	}
+	return ""
 }
 
 // excerpt returns a line, or the part of a long one around a column, above a caret at that column.

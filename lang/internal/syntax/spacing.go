@@ -50,7 +50,7 @@ type spacer struct {
 // spacedWords returns the tokens and comments of a source, in order.
 func spacedWords(source *Source) []word {
 	scanner := newScanner(source)
-	tokens, _ := lexer.ConsumeAll(scanner)
+	tokens := append(slices.Collect(scanner.tokens), lexer.EOFToken(scanner.pos))
 	s, comments := spacer{tokens: tokens}, scanner.comments
 	var words []word
 	line := 0
@@ -160,7 +160,8 @@ func (s *spacer) isTight(k int) bool {
 	case "*":
 		return true
 	case "+", "-":
-		return !isArithmetic(k-2) && !isArithmetic(k+2) && (s.inside() == subscripts || s.token(k+1).Type == numberToken)
+		isWholeSum := !isArithmetic(k-2) && !isArithmetic(k+2)
+		return isWholeSum && (s.inside() == subscripts || s.token(k+1).Type == numberToken)
 	}
 	return false
 }
