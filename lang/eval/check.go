@@ -43,8 +43,7 @@ func CheckParams(sys *ir.System, params map[string]int64) (err error) {
 // Shape returns the extents of the bounding box of a variable's domain. It is an error if the size in bytes overflows.
 func Shape(v *ir.Variable, params map[string]int64) (shape []int, err error) {
 	defer poly.Catch(&err)
-	l := boxLayout(v.Domain, params)
-	return l.shape(v)
+	return boxLayout(v.Domain, params).shape(v)
 }
 
 // shape returns the extents of the layout of v, once it is sure that their products cannot overflow.

@@ -1,13 +1,6 @@
 package eval
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/scandetect/scandetect/lang/ir"
-)
+import "github.com/scandetect/scandetect/lang/ir"
 
 // code computes an expression at the machine's current point. Once the machine is stopped its result means nothing.
 type code func() ir.Value
@@ -19,7 +12,8 @@ func (m *machine) compileTable(t *table) {
 		t.fold = m.compileFold(t)
 	}
 	for _, b := range v.Branches {
-		t.branches = append(t.branches, branch{compileRegion(b.Domain, t.layout, m.params), m.compile(b.Value)[0], b.Pos})
+		covered := compileRegion(b.Domain, t.layout, m.params)
+		t.branches = append(t.branches, branch{covered, m.compile(b.Value)[0], b.Pos})
 	}
 }
 
@@ -70,15 +64,15 @@ func (m *machine) compileNode(e *ir.Expr, args []code) code {
 		return func() ir.Value { return e.Value }
 	case ir.OpIndex:
 		a := compileAffine(e.Affine, m.params)
-		if len(a.terms) == 1 && a.terms[0].coeff == 1 && a.terms[0].numerator == nil {
-			index, offset := &m.point[a.terms[0].dim], a.constant
+		if dim, offset, ok := a.shift(); ok {
+			index := &m.point[dim]
 			return func() ir.Value { return ir.Value(*index + offset) }
 		}
 		return func() ir.Value { return ir.Value(a.at(m.point)) }
 	case ir.OpSlot:
 		return func() ir.Value { return m.operands[e.Slot.Kind][e.Slot.Part] }
 	case ir.OpRead:
-		return m.compileRead(e, args)
+		return m.shortcut(e, m.compileRead(e, args))
 	case ir.OpSelect:
 		return choose(args[0], args[1], args[2])
 	case ir.OpAnd:
@@ -110,47 +104,4 @@ func choose(test, yes, no code) code {
 		}
 		return no()
 	}
-}
-
-func (m *machine) compileRead(e *ir.Expr, subscripts []code) code {
-	from := m.columns[e.Name]
-	t, data := from.table, from.table.arrays[from.part].Data
-	point := make([]int64, len(subscripts))
-	unsigned := slices.ContainsFunc(e.Args, func(s *ir.Expr) bool { return s.Type == ir.Uint })
-	return func() ir.Value {
-		for k, subscript := range subscripts {
-			point[k] = subscript().Int()
-		}
-		cell, inside := t.cell(point)
-		switch {
-		case m.stopped:
-		case !inside || unsigned && exceedsInt(e.Args, point):
-			m.stop(obstacle{fault: outside(t.parts[from.part], e.Args, point), site: e.Site})
-		case t.states != nil && t.states[cell] != done:
-			m.stop(obstacle{needs: frame{table: t.id, cell: cell}})
-		default:
-			return load(e.Type, data, cell)
-		}
-		return 0
-	}
-}
-
-// exceedsInt reports whether a uint subscript is so large that it would pass for a negative index.
-func exceedsInt(subscripts []*ir.Expr, point []int64) bool {
-	for k, subscript := range subscripts {
-		if subscript.Type == ir.Uint && point[k] < 0 {
-			return true
-		}
-	}
-	return false
-}
-
-func outside(v *ir.Variable, subscripts []*ir.Expr, point []int64) error {
-	texts := make([]string, len(point))
-	for k, index := range point {
-		if texts[k] = strconv.FormatInt(index, 10); subscripts[k].Type == ir.Uint {
-			texts[k] = strconv.FormatUint(uint64(index), 10)
-		}
-	}
-	return fmt.Errorf("%s[%s] is %w", v.Source, strings.Join(texts, ", "), ErrOutsideDomain)
 }

@@ -1,6 +1,10 @@
 package eval
 
-import "github.com/scandetect/scandetect/lang/ir"
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
 
 // fold is a compiled reduce. It keeps only its running total, never the points of its range.
 type fold struct {
@@ -48,7 +52,7 @@ func (m *machine) runFold(t *table, top *frame) {
 		}
 		if !m.accumulate(f, started) {
 			top.paused = true
-			m.pauses = append(m.pauses, pause{append([]int64(nil), point...), append([]ir.Value(nil), f.total...), started})
+			m.pauses = append(m.pauses, pause{slices.Clone(point), slices.Clone(f.total), started})
 			return
 		}
 		started = true

@@ -1,58 +1,11 @@
 package eval
 
 import (
-	"math"
+	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
-
-// affine is a poly.Expr with its parameters folded in. Its arithmetic wraps, as that of an int does.
-type affine struct {
-	constant int64
-	terms    []affineTerm
-}
-
-// affineTerm is a multiple of an index, or of a quotient if it has a numerator.
-type affineTerm struct {
-	coeff     int64
-	dim       int
-	numerator *affine
-	divisor   int64
-}
-
-func compileAffine(e poly.Expr, params map[string]int64) *affine {
-	a := &affine{constant: e.Constant()}
-	for _, t := range e.Terms() {
-		switch t.Kind {
-		case poly.DimTerm:
-			a.terms = append(a.terms, affineTerm{coeff: t.Coeff, dim: t.Dim})
-		case poly.ParamTerm:
-			a.constant += t.Coeff * params[t.Param]
-		case poly.FloorTerm:
-			a.terms = append(a.terms, affineTerm{t.Coeff, 0, compileAffine(t.Numerator, params), t.Divisor})
-		}
-	}
-	return a
-}
-
-func (a *affine) at(point []int64) int64 {
-	sum := a.constant
-	for k := range a.terms {
-		t := &a.terms[k]
-		if t.numerator == nil {
-			sum += t.coeff * point[t.dim]
-			continue
-		}
-		numerator := t.numerator.at(point)
-		quotient := numerator / t.divisor
-		if numerator%t.divisor < 0 {
-			quotient--
-		}
-		sum += t.coeff * quotient
-	}
-	return sum
-}
 
 // pin returns the part of a set that exists for these values of the parameters.
 func pin(sys *ir.System, set poly.Set, params map[string]int64) poly.Set {
@@ -63,8 +16,19 @@ func pin(sys *ir.System, set poly.Set, params map[string]int64) poly.Set {
 	return set.With(values...)
 }
 
-// region tests whether points of some box are in a set. It holds, for each piece, the constraints that cut the box.
-type region [][]test
+// region tests whether points of some box are in a set.
+type region []piece
+
+// piece holds the constraints that cut the box. Most limit a single index, and are the quicker to test.
+type piece struct {
+	ranges []indexRange
+	tests  []test
+}
+
+type indexRange struct {
+	dim    int
+	lo, hi int64
+}
 
 type test struct {
 	*affine
@@ -75,34 +39,51 @@ func compileRegion(set poly.Set, within layout, params map[string]int64) region 
 	if within.empty() {
 		return nil
 	}
-	var r region
-	for _, piece := range set.Pieces() {
-		var tests []test
-		for _, c := range piece {
-			// Eval refuses to overflow, so this also shows that the compiled test will not wrap.
-			least, greatest := c.Expr.Eval(within.corner(c.Expr, -1), params), c.Expr.Eval(within.corner(c.Expr, 1), params)
-			if !isAffine(c.Expr) || least < 0 || c.Equality && greatest > 0 {
-				tests = append(tests, test{compileAffine(c.Expr, params), c.Equality})
-			}
+	r := make(region, len(set.Pieces()))
+	for k, constraints := range set.Pieces() {
+		for _, c := range constraints {
+			r[k].add(c, within, params)
 		}
-		r = append(r, tests)
 	}
 	return r
 }
 
-func isAffine(e poly.Expr) bool {
-	for k := range e.Depth() {
-		if !e.Linear(k) {
-			return false
+func (p *piece) add(c poly.Constraint, within layout, params map[string]int64) {
+	// Eval refuses to overflow, so this also shows that the compiled test will not wrap.
+	least, greatest := c.Expr.Eval(within.corner(c.Expr, -1), params), c.Expr.Eval(within.corner(c.Expr, 1), params)
+	a := compileAffine(c.Expr, params)
+	linear := !slices.ContainsFunc(a.terms, func(t affineTerm) bool { return t.numerator != nil })
+	switch {
+	case linear && least >= 0 && (greatest == 0 || !c.Equality):
+	case linear && len(a.terms) == 1 && (a.terms[0].coeff == 1 || a.terms[0].coeff == -1):
+		t := a.terms[0]
+		limits, tight := indexRange{t.dim, within[t.dim].lo, within[t.dim].hi}, -t.coeff*a.constant
+		if c.Equality || t.coeff > 0 {
+			limits.lo = tight
 		}
+		if c.Equality || t.coeff < 0 {
+			limits.hi = tight
+		}
+		p.ranges = append(p.ranges, limits)
+	default:
+		p.tests = append(p.tests, test{a, c.Equality})
 	}
-	return true
+}
+
+// whole reports whether r plainly holds all of its box.
+func (r region) whole() bool {
+	return slices.ContainsFunc(r, func(p piece) bool { return len(p.ranges)+len(p.tests) == 0 })
 }
 
 func (r region) contains(point []int64) bool {
 pieces:
-	for _, tests := range r {
-		for _, t := range tests {
+	for k := range r {
+		for _, limits := range r[k].ranges {
+			if index := point[limits.dim]; index < limits.lo || index > limits.hi {
+				continue pieces
+			}
+		}
+		for _, t := range r[k].tests {
 			if value := t.at(point); value < 0 || t.equality && value > 0 {
 				continue pieces
 			}
@@ -110,91 +91,4 @@ pieces:
 		return true
 	}
 	return false
-}
-
-// nest steps in lexicographic order through the indices of a set from some index on, and through some points outside it.
-// Its only state is the point, so that a walk can be put aside and resumed.
-type nest struct {
-	from  int
-	loops []loop
-}
-
-// loop is a compiled poly.Interval.
-type loop struct{ lower, upper [][]*affine }
-
-func compileNest(set poly.Set, from int, params map[string]int64) nest {
-	compile := func(rows [][]poly.Expr) [][]*affine {
-		compiled := make([][]*affine, len(rows))
-		for k, row := range rows {
-			for _, e := range row {
-				compiled[k] = append(compiled[k], compileAffine(e, params))
-			}
-		}
-		return compiled
-	}
-	n := nest{from: from}
-	for k := from; k < set.Dims(); k++ {
-		bounds := mustBeBounded(set.Bounds(k))
-		n.loops = append(n.loops, loop{compile(bounds.Lower), compile(bounds.Upper)})
-	}
-	return n
-}
-
-func mustBeBounded(v poly.Interval) poly.Interval {
-	if !v.Bounded() {
-		panic(&poly.LimitError{Reason: "a domain is unbounded"})
-	}
-	return v
-}
-
-func (l *loop) first(point []int64) int64 {
-	first := int64(math.MaxInt64)
-	for _, row := range l.lower {
-		greatest := int64(math.MinInt64)
-		for _, a := range row {
-			greatest = max(greatest, a.at(point))
-		}
-		first = min(first, greatest)
-	}
-	return first
-}
-
-// below reports whether value is less than the upper bound plus slack, which is 0 or 1.
-func (l *loop) below(value, slack int64, point []int64) bool {
-rows:
-	for _, row := range l.upper {
-		for _, a := range row {
-			if value-slack >= a.at(point) {
-				continue rows
-			}
-		}
-		return true
-	}
-	return false
-}
-
-// start moves to the first point, and reports whether there is one.
-func (n *nest) start(point []int64) bool { return n.seek(point, 0, true) }
-
-// advance moves to the next point, and reports whether there is one.
-func (n *nest) advance(point []int64) bool { return n.seek(point, len(n.loops)-1, false) }
-
-// seek enters or continues the loop at some depth, and goes on until it is inside all loops or has left them.
-func (n *nest) seek(point []int64, depth int, entering bool) bool {
-	for 0 <= depth && depth < len(n.loops) {
-		l, index := &n.loops[depth], &point[n.from+depth]
-		if entering {
-			*index = l.first(point)
-			entering = l.below(*index, 1, point)
-		} else {
-			entering = l.below(*index, 0, point)
-			*index++
-		}
-		if entering {
-			depth++
-		} else {
-			depth--
-		}
-	}
-	return depth >= 0
 }

@@ -2,8 +2,8 @@
 // is judged against it, so it takes no order from the scheduler.
 //
 // Evaluation is driven by demand. An attempt at a point stops at the first read of a point that is not yet known, which
-// goes on an explicit stack, and is made again afterwards. So any system runs, in any direction and at any depth, unless
-// a point needs itself.
+// goes on an explicit stack, and is made again afterwards. So any system runs, in any direction and at any depth,
+// unless a point needs itself.
 package eval
 
 import (
@@ -27,13 +27,12 @@ func Run(sys *ir.System, params map[string]int64, inputs map[string]Array) (outp
 	}
 	needed := sys.Needed()
 	parts, groupOf := groups(sys, func(v *ir.Variable) bool { return needed[v.Name] || v.Role == ir.Input })
-	m, err := newMachine(sys, params, inputs, parts)
-	if err != nil {
+	m := &machine{sys: sys, params: params, columns: map[string]column{}}
+	if err := m.prepare(parts, inputs); err != nil {
 		return nil, err
 	}
-	// Any order gives the same values, but with producers first few attempts are wasted.
-	for _, k := range slices.Concat(components(parts, groupOf)...) {
-		if err := m.sweep(m.tables[k]); err != nil {
+	for _, component := range components(parts, groupOf) {
+		if err := m.sweep(component); err != nil {
 			return nil, err
 		}
 	}
@@ -77,12 +76,12 @@ type obstacle struct {
 	site  string
 }
 
-func newMachine(sys *ir.System, params map[string]int64, inputs map[string]Array, parts [][]*ir.Variable) (*machine, error) {
-	m := &machine{sys: sys, params: params, columns: map[string]column{}}
+// prepare gives each group of variables a table, and compiles their equations.
+func (m *machine) prepare(parts [][]*ir.Variable, inputs map[string]Array) error {
 	bytes, dims := 0.0, 1
 	for k, group := range parts {
 		if err := m.addTable(group); err != nil {
-			return nil, err
+			return err
 		}
 		bytes, dims = bytes+m.tables[k].bytes(), max(dims, group[0].Domain.Dims())
 		if r := group[0].Reduce; r != nil {
@@ -90,7 +89,7 @@ func newMachine(sys *ir.System, params map[string]int64, inputs map[string]Array
 		}
 	}
 	if err := CheckMemory(bytes); err != nil {
-		return nil, err
+		return err
 	}
 	m.point = make([]int64, dims)
 	for _, t := range m.tables {
@@ -99,7 +98,7 @@ func newMachine(sys *ir.System, params map[string]int64, inputs map[string]Array
 	for _, t := range m.tables {
 		m.compileTable(t)
 	}
-	return m, nil
+	return nil
 }
 
 // stop ends the current attempt. Only the first obstacle is real: later ones may come of the values that it left out.
@@ -109,16 +108,34 @@ func (m *machine) stop(o obstacle) {
 	}
 }
 
-// sweep computes every point of a table.
-func (m *machine) sweep(t *table) error {
-	if !slices.Contains(t.states, unknown) {
-		return nil
+// sweep computes every point of some tables that depend on each other. Any order would give the same values; taking
+// the tables in step wastes few attempts.
+func (m *machine) sweep(component []int) error {
+	type cursor struct {
+		*table
+		points nest
+		point  []int64
 	}
-	points, point := compileNest(t.set, 0, m.params), make([]int64, len(t.layout))
-	for more := points.start(point); more; more = points.advance(point) {
-		if cell, inside := t.cell(point); inside && t.states[cell] != done {
-			if err := m.demand(frame{cell: cell, table: t.id}); err != nil {
-				return err
+	var cursors []cursor
+	for _, k := range component {
+		if t := m.tables[k]; t.states != nil {
+			c := cursor{t, compileNest(t.set, 0, m.params), make([]int64, len(t.layout))}
+			if c.points.start(c.point) {
+				cursors = append(cursors, c)
+			}
+		}
+	}
+	for len(cursors) > 0 {
+		for k := 0; k < len(cursors); k++ {
+			c := &cursors[k]
+			if cell, inside := c.cell(c.point); inside && c.states[cell] != done {
+				if err := m.demand(frame{cell: cell, table: c.id}); err != nil {
+					return err
+				}
+			}
+			if !c.points.advance(c.point) {
+				cursors = slices.Delete(cursors, k, k+1)
+				k--
 			}
 		}
 	}

@@ -56,8 +56,10 @@ const vector = "output y : { i | 0 <= i < n } of int; "
 
 func TestRun(t *testing.T) {
 	for _, row := range []struct{ name, equations, want string }{
-		{"forwards", vector + "y[i] = case { i | i = 0 } : a[0]; { i | i > 0 } : y[i-1] + a[i]; esac;", "[4] [3 3 5 6]"},
-		{"backwards", vector + "y[i] = case { i | i = n-1 } : a[i]; { i | i < n-1 } : y[i+1] + a[i]; esac;", "[4] [6 3 3 1]"},
+		{"forwards", vector + "y[i] = case { i | i = 0 } : a[0]; { i | i > 0 } : y[i-1] + a[i]; esac;",
+			"[4] [3 3 5 6]"},
+		{"backwards", vector + "y[i] = case { i | i = n-1 } : a[i]; { i | i < n-1 } : y[i+1] + a[i]; esac;",
+			"[4] [6 3 3 1]"},
 		{"quotients round down", vector + "y[i] = a[(i-1) / 2 + (i-1) % 2];", "[4] [3 3 0 0]"},
 		{"index arithmetic wraps", vector + "y[i] = i * 4611686018427387904;",
 			"[4] [0 4611686018427387904 -9223372036854775808 -4611686018427387904]"},
@@ -99,7 +101,8 @@ func TestFaults(t *testing.T) {
 		want      string
 	}{
 		{vector + "y[i] = 6 / a[i];", ir.ErrDivisionByZero, "in the equation of y, at i = 1: integer division by zero"},
-		{vector + "y[i] = 1 << (2 - a[i]);", ir.ErrNegativeShift, "in the equation of y, at i = 0: negative shift count"},
+		{vector + "y[i] = 1 << (2 - a[i]);", ir.ErrNegativeShift,
+			"in the equation of y, at i = 0: negative shift count"},
 		{vector + "unused : int; unused = 1 % a[n/4]; y[i] = 0;", ir.ErrDivisionByZero,
 			"in the equation of unused: integer division by zero"},
 		{vector + "y[i] = reduce(+, { j | 0 <= j < i }, 1 / a[j]);", ir.ErrDivisionByZero,
@@ -159,7 +162,8 @@ func TestLargeSizes(t *testing.T) {
 	for k := range n {
 		ones.Set(k, 1)
 	}
-	const suffix = "y : { i | 0 <= i < n } of int; y[i] = case { i | i = n-1 } : a[i]; { i | i < n-1 } : y[i+1] + a[i]; esac;"
+	const suffix = "y : { i | 0 <= i < n } of int; " +
+		"y[i] = case { i | i = n-1 } : a[i]; { i | i < n-1 } : y[i+1] + a[i]; esac;"
 	for name, equations := range map[string]string{
 		"a chain against the sweep": suffix + "s = y[0];",
 		"a thin band":               "b : { i, j | 0 <= i < n, i <= j <= i+1 } of int; b[i, j] = j; s = b[n-1, n];",
@@ -203,7 +207,10 @@ func TestArrayHoldsEveryType(t *testing.T) {
 
 // BenchmarkRun evaluates ten equations that depend on each other, at a million points.
 func BenchmarkRun(b *testing.B) {
-	for _, way := range []struct{ name, start, previous string }{{"forwards", "0", "i-1"}, {"backwards", "n-1", "i+1"}} {
+	for _, way := range []struct{ name, start, previous string }{
+		{"forwards", "0", "i-1"},
+		{"backwards", "n-1", "i+1"},
+	} {
 		var text strings.Builder
 		for k := range 10 {
 			fmt.Fprintf(&text, "output y%[1]d : { i | 0 <= i < n } of real; y%[1]d[i] = case { i | i = %[3]s } : 1; "+

@@ -160,7 +160,8 @@ func (c Constraint) comparison(indices []string) comparison {
 	written := spell(c.Expr, indices)
 	at := 0
 	for k, s := range written.summands {
-		if best := written.summands[at]; s.depth > best.depth || s.depth == best.depth && best.coeff < 0 && s.coeff > 0 {
+		best := written.summands[at]
+		if s.depth > best.depth || s.depth == best.depth && best.coeff < 0 && s.coeff > 0 {
 			at = k
 		}
 	}
@@ -176,6 +177,9 @@ func (c Constraint) comparison(indices []string) comparison {
 	}
 	return comparison{subject, side, other}
 }
+
+// faces reports whether c and d bound one subject from opposite sides.
+func (c comparison) faces(d comparison) bool { return c.subject == d.subject && c.side*d.side < 0 }
 
 // bound returns the other side, and "=" unless the comparison reads better as a strict one, as i < n does.
 func (c comparison) bound(strictConstant bool) (text, orEqual string) {
@@ -201,7 +205,7 @@ func (p Piece) comparisons(indices []string) []string {
 		c := pending[0]
 		pending = pending[1:]
 		subject := sum{summands: []summand{c.subject}}.String()
-		partner := slices.IndexFunc(pending, func(d comparison) bool { return d.subject == c.subject && d.side*c.side < 0 })
+		partner := slices.IndexFunc(pending, c.faces)
 		if partner < 0 {
 			other, orEqual := c.bound(false)
 			texts = append(texts, subject+" "+[]string{"<", "", ">"}[c.side+1]+orEqual+" "+other)

@@ -9,7 +9,7 @@ type Choice struct {
 }
 
 // LexMax returns the lexicographically greatest indices from keep on, as a function of the earlier ones and the
-// parameters. The choices are disjoint and cover s.Project(keep). If there is no greatest, it panics with a *LimitError.
+// parameters. The choices are disjoint and cover s.Project(keep). An unbounded index is a *LimitError.
 func (s Set) LexMax(keep int) []Choice { return new(solver).lexMax(s, keep) }
 
 // LexMin is LexMax for the least indices.

@@ -18,7 +18,8 @@ func TestExprAgreesWithArithmetic(t *testing.T) {
 			if got, want := f.Eval(p.point(), p.params()), f.value(p); got != want {
 				t.Fatalf("%s is %d at %v, want %d", f.Format(names), got, p, want)
 			}
-			if got, want := moved.Eval(p.point(), p.params()), f.value(place{p[0], x.value(p), y.value(p)}); got != want {
+			image := place{p[0], x.value(p), y.value(p)}
+			if got, want := moved.Eval(p.point(), p.params()), f.value(image); got != want {
 				t.Fatalf("substitution gave %s, which is %d at %v, want %d", moved.Format(names), got, p, want)
 			}
 		}
@@ -44,7 +45,8 @@ func TestSetAlgebra(t *testing.T) {
 		agree(t, "Intersect", a.Intersect(b.Set), func(p place) bool { return a.has(p) && b.has(p) })
 		agree(t, "Subtract", a.Subtract(b.Set), func(p place) bool { return a.has(p) && !b.has(p) })
 		agree(t, "Gist", a.Gist(b.Set).Intersect(b.Set), func(p place) bool { return a.has(p) && b.has(p) })
-		if want := !slices.ContainsFunc(a.members(), func(p place) bool { return !b.has(p) }); a.SubsetOf(b.Set) != want {
+		outside := func(p place) bool { return !b.has(p) }
+		if want := !slices.ContainsFunc(a.members(), outside); a.SubsetOf(b.Set) != want {
 			t.Fatalf("SubsetOf is not %v", want)
 		}
 		if want := slices.EqualFunc(a.members(), b.members(), slices.Equal); a.Equal(b.Set) != want {
@@ -107,8 +109,8 @@ func TestSampleAndRange(t *testing.T) {
 		for _, p := range members {
 			values = append(values, f.value(p))
 		}
-		if lo != slices.Min(values) || hi != slices.Max(values) {
-			t.Fatalf("%s ranges from %d to %d, want %d to %d", f.Format(names), lo, hi, slices.Min(values), slices.Max(values))
+		if wantLo, wantHi := slices.Min(values), slices.Max(values); lo != wantLo || hi != wantHi {
+			t.Fatalf("%s ranges from %d to %d, want %d to %d", f.Format(names), lo, hi, wantLo, wantHi)
 		}
 	})
 }
@@ -119,7 +121,8 @@ func TestEmptinessOfThinSlabs(t *testing.T) {
 		a := drawPiece(t, 2)
 		for range 2 {
 			row := rapid.SliceOfN(rapid.Int64Range(-13, 13), 4, 4).Draw(t, "row")
-			e := poly.Param("n").Scale(row[0]).Add(poly.Dim(0).Scale(row[1])).Add(poly.Dim(1).Scale(row[2])).Plus(row[3])
+			n, i, j := poly.Param("n"), poly.Dim(0), poly.Dim(1)
+			e := n.Scale(row[0]).Add(i.Scale(row[1])).Add(j.Scale(row[2])).Plus(row[3])
 			width, before := rapid.Int64Range(1, 6).Draw(t, "width"), a.has
 			a = model{a.With(poly.Constraint{Expr: e}, poly.Le(e, poly.Const(width))), func(p place) bool {
 				value := row[0]*p[0] + row[1]*p[1] + row[2]*p[2] + row[3]

@@ -230,7 +230,7 @@ func TestParseErrors(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	i := poly.Dim(0)
+	i, n := poly.Dim(0), poly.Param("n")
 	for _, row := range []struct {
 		want      string
 		operation func()
@@ -247,7 +247,7 @@ func TestLimits(t *testing.T) {
 		{"too complex", func() {
 			holes := poly.Empty(40)
 			for k := 0; k < 40; k += 2 {
-				holes = holes.Union(poly.Where(40, poly.Constraint{Expr: poly.Dim(k)}, poly.Constraint{Expr: poly.Dim(k + 1)}))
+				holes = holes.Union(poly.Where(40, poly.Ge(poly.Dim(k), n), poly.Ge(poly.Dim(k+1), n)))
 			}
 			poly.Where(40).Subtract(holes)
 		}},
