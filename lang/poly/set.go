@@ -26,7 +26,8 @@ func (s Set) Pieces() []Piece { return slices.Clip(s.pieces) }
 
 // include adds p to a set under construction, unless it is there already.
 func (sv *solver) include(s *Set, p Piece) {
-	sv.spend(len(p)+len(s.pieces)/4+1, constraintSteps)
+	const comparisonsPerConstraint = 8 // that take as long as building one
+	sv.spend((1+len(p))*(1+len(s.pieces)/comparisonsPerConstraint), constraintSteps)
 	if !slices.ContainsFunc(s.pieces, p.equal) {
 		s.pieces = append(s.pieces, p)
 	}
