@@ -168,7 +168,7 @@ func (s *Schedule) describe(node Node, names []string) nodeReport {
 		return r
 	}
 	statement := node.(*Statement)
-	return nodeReport{Kind: "statement", Text: statement.Target(names) + condition(statement.Guard, names, " if ")}
+	return nodeReport{Kind: "statement", Text: statement.Target(names) + Condition(statement.Guard, names, " if ")}
 }
 
 func (s *Segment) describe(line *Line, names []string) nodeReport {
@@ -190,7 +190,7 @@ func (s *Segment) Where(line *Line, names []string) string {
 	if s.Single {
 		text = line.Name + " = " + formatBound(s.Bounds.Lower, "min", "max", names)
 	}
-	return text + condition(s.Guard, names[:line.Depth], " if ")
+	return text + Condition(s.Guard, names[:line.Depth], " if ")
 }
 
 // Target returns the point that the statement computes, as in y[i-1].
@@ -198,8 +198,8 @@ func (s *Statement) Target(names []string) string {
 	return ir.Read(s.Variable.Name, s.Variable.Type, s.Point...).Format(ir.Names{Indices: names})
 }
 
-// condition returns the constraints of a set after a prefix, or nothing if it has none.
-func condition(set poly.Set, names []string, prefix string) string {
+// Condition returns the constraints of a set after a prefix, or nothing if it has none.
+func Condition(set poly.Set, names []string, prefix string) string {
 	if pieces := set.Pieces(); len(pieces) == 1 && len(pieces[0]) == 0 {
 		return ""
 	}

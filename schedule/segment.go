@@ -31,7 +31,7 @@ func (l *Line) cut(context poly.Set) {
 	for _, s := range l.statements {
 		whole.Guards[s] = s.Domain.Gist(domain)
 	}
-	l.Segments = []*Segment{whole}
+	l.Segments, l.Interleaved = []*Segment{whole}, true
 }
 
 func (l *Line) segments(context poly.Set) ([]*Segment, bool) {

@@ -64,6 +64,9 @@ type Summary struct {
 	Advance   []*Expr // optional: Combine of Earlier and Lift, where that can be had more cheaply
 	Normalise []*Expr // optional: an equivalent of Earlier that keeps clear of overflow and subnormals
 
+	// Rescale says that summaries grow so fast that even those of a few dozen points need Normalise.
+	Rescale bool
+
 	// Exact says that a trusted block has the bits of plain evaluation. Real sums and products in an inexact summary,
 	// and in the step that goes with it, may be fused.
 	Exact bool

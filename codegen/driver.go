@@ -1,0 +1,222 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// driver writes the methods of a kernel that has a faster way than its plain loop.
+type driver struct {
+	*kernel
+	ways [3]way
+	job  job
+
+	// Names in the generated code.
+	table, sums                      string
+	plain, finish, settle, summarise string
+}
+
+// write writes all the methods of a kernel.
+func (k *kernel) write() {
+	doc := fmt.Sprintf("%s computes, for lo <= %s < hi:\n\n%s", k.name, k.line.Name, k.equations(k.body))
+	d := &driver{kernel: k}
+	if k.analyse() {
+		d.declareSums()
+		d.ways = k.choose()
+	}
+	if !k.Plain {
+		k.ways = append(k.ways, fmt.Sprintf("%s for %s: AVX-512: %s; AVX2: %s; portable: %s",
+			subject(k.segment.Body), k.segment.Where(k.line, k.names),
+			d.ways[2].describe(), d.ways[1].describe(), d.ways[0].describe()))
+	}
+	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return w.finish != nil }) {
+		k.writePlain(doc, k.name)
+		return
+	}
+	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
+	d.plain, d.finish, d.settle, d.summarise = k.member("Plain"), k.member("Finish"), k.member("Settle"), k.member("Summarise")
+	d.writeEntry(doc)
+	k.writePlain(fmt.Sprintf("%s is %s, one point at a time.", d.plain, k.name), d.plain)
+	d.writeTable()
+	d.writeSettle()
+	d.writeJob()
+	d.writeBackEnds()
+}
+
+// declareSums names the fields for the summaries of one block.
+func (d *driver) declareSums() {
+	scope := newScope()
+	for _, s := range d.list {
+		name := s.State[0].Variable
+		s.parts = make([][]string, s.Lines)
+		for line := range s.parts {
+			for range s.blockSummary().Identity {
+				s.parts[line] = append(s.parts[line], scope.Name(name))
+			}
+		}
+		if s.settles() && s.peakType() != 0 {
+			s.peak = scope.Name(name + "Peak")
+		}
+	}
+}
+
+// peakType returns the type of the peak that the stage's Safe reads, or 0.
+func (s *stage) peakType() ir.Type {
+	if safe := s.blockSummary().Safe; safe != nil {
+		for _, e := range ir.Nodes(safe) {
+			if e.Slot.Kind == ir.Peak {
+				return e.Type
+			}
+		}
+	}
+	return 0
+}
+
+func (d *driver) writeEntry(doc string) {
+	w := &d.common
+	first, second := [2]string{"lo", "from"}, [2]string{"to", "hi"}
+	if d.line.Backward {
+		first, second = second, first
+	}
+	rest := func(span [2]string) {
+		w.If(span[0]+" < "+span[1], func() { w.Line("c = ", d.call(d.plain, span[0], span[1], "c")) })
+	}
+	d.sums = "scan.None"
+	if len(d.list) > 0 {
+		d.sums = d.global("Sums")
+	}
+	w.Func(doc, d.signature(d.name, "c", d.carry.name), func() {
+		w.Line("way := &", d.table, "[scan.Active]")
+		short := []string{"hi-lo < way.Least"}
+		for _, distance := range d.segment.Reach {
+			// A group must not read what it has yet to store.
+			if test := d.indices().Affine(distance).Text + " < way.Group"; !slices.Contains(short, test) {
+				short = append(short, test)
+			}
+		}
+		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.call(d.plain, "lo", "hi", "c")) })
+		w.Line("from, to := way.Groups(lo, hi, ", d.alignment(), ")")
+		rest(first)
+		several := "to-from > " + gotext.Int(d.blockSize())
+		if d.fallible() && len(d.overwritten()) > 0 {
+			several += " || f.inPlace"
+		}
+		w.Line("if ", several, " {")
+		d.job.borrow(w, func() {
+			w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Size, job.Levels, job.Backward = job, *way, %d, %d, %t",
+				d.blockSize(), d.sharedLevels(), d.line.Backward))
+			w.Line("c = job.Run(from, to, c)")
+			if d.canFault() {
+				w.Line("f.fault = job.f.fault")
+			}
+		})
+		w.Line("} else {")
+		d.writeOneBlock()
+		w.Line("}")
+		rest(second)
+		w.Line("return c")
+	})
+}
+
+func (d *driver) sharedLevels() int {
+	if d.shareable {
+		return d.levels
+	}
+	return 0
+}
+
+func (d *driver) writeOneBlock() {
+	w := &d.common
+	finish := d.call(d.finish, "from", "to", "c")
+	if !d.fallible() && !d.settles() {
+		w.Line("c, _, _ = ", finish)
+		return
+	}
+	if d.settles() {
+		w.Line("out, sums, ok := ", finish)
+		w.If("ok", func() { w.Line("out, ok = ", d.call(d.settle, "from", "to", "c", "out", "&sums")) })
+	} else {
+		w.Line("out, _, ok := ", finish)
+	}
+	w.If("!ok", func() {
+		w.Line("scan.Replayed()")
+		w.Line("out = ", d.call(d.plain, "from", "to", "c"))
+	})
+	w.Line("c = out")
+}
+
+func (d *driver) settles() bool { return slices.ContainsFunc(d.list, (*stage).settles) }
+
+// alignment returns the offset at lo of the array whose vectors should not straddle cache lines: one that is stored
+// if there is any.
+func (d *driver) alignment() string {
+	var addresses []address
+	for _, statement := range d.body {
+		if statement.Store {
+			addresses = append(addresses, d.destination(statement))
+		}
+	}
+	for _, statement := range d.body {
+		for _, read := range ir.Reads(statement.Value) {
+			if _, inRegister := d.segment.Registers[read]; !inRegister && !read.Faults() {
+				addresses = append(addresses, d.address(read))
+			}
+		}
+	}
+	for _, at := range addresses {
+		if stride, regular := at.stride(d.line.Depth); regular && stride == 1 {
+			return d.offsetAt(at, "lo")
+		}
+	}
+	return "0"
+}
+
+// overwritten returns the statements that may store into an input.
+func (d *driver) overwritten() []*schedule.Statement {
+	inputs := d.schedule.System.WithRole(ir.Input)
+	return slices.DeleteFunc(slices.Clone(d.body), func(s *schedule.Statement) bool {
+		return !slices.ContainsFunc(inputs, func(input *ir.Variable) bool {
+			return d.schedule.InPlace[schedule.Alias{Output: s.Variable.Name, Input: input.Name}]
+		})
+	})
+}
+
+func (d *driver) writeTable() {
+	w := &d.common
+	w.Line()
+	w.Comment(fmt.Sprintf("%s says how each back end runs %s.", d.table, d.name))
+	w.Block("var "+d.table+" = [...]scan.Way", func() {
+		for backEnd, way := range d.ways {
+			fields := "Least: math.MaxInt"
+			if way.finish != nil {
+				fields = fmt.Sprintf("Group: %d, Lanes: %d, Least: %d, Threads: %d", way.Group, way.Lanes, way.Least, way.Threads)
+			}
+			if way.OnlyShared {
+				fields += ", OnlyShared: true"
+			}
+			w.Line("scan.", targets[backEnd].Name, ": {", fields, "}, // ", way.describe())
+		}
+	})
+	if len(d.list) == 0 {
+		return
+	}
+	w.Line()
+	w.Comment(fmt.Sprintf("%s holds the summaries of one block of %s.", d.sums, d.name))
+	w.Block("type "+d.sums+" struct", func() {
+		for _, s := range d.list {
+			for _, fields := range s.parts {
+				for k, field := range fields {
+					w.Line(field, " ", s.blockSummary().Identity[k].Type.GoName())
+				}
+			}
+			if s.peak != "" {
+				w.Line(s.peak, " ", s.peakType().GoName())
+			}
+		}
+	})
+}

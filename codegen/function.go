@@ -1,0 +1,195 @@
+package codegen
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// entry writes the function that users call: it checks the arguments, fills the frame and runs the loops.
+type entry struct {
+	*generator
+	w       *gotext.Writer
+	sys     *ir.System
+	x       gotext.Indices
+	inputs  []*array
+	outputs []*array // those that the caller supplies
+	results []*array // those that are returned
+}
+
+func (g *generator) writeFunction() {
+	e := &entry{generator: g, w: &g.common, sys: g.schedule.System, x: g.frame.indices(nil)}
+	for _, a := range g.frame.order {
+		switch {
+		case a.Role == ir.Input:
+			e.inputs = append(e.inputs, a)
+		case a.Role == ir.Output && a.IsScalar():
+			e.results = append(e.results, a)
+		case a.Role == ir.Output:
+			e.outputs = append(e.outputs, a)
+		}
+	}
+	e.w.Func(e.doc(), e.signature(), e.body)
+	g.frame.declare(e.w, e.sys, g.Function)
+	g.writeRoot()
+}
+
+func (e *entry) doc() string {
+	doc := fmt.Sprintf("%s computes the system %s of %s.\n", e.Function, e.sys.Name, filepath.Base(e.sys.File))
+	var shapes string
+	for _, a := range slices.Concat(e.inputs, e.outputs) {
+		if !a.IsScalar() {
+			shapes += fmt.Sprintf("\t%s is over %s\n", a.field, a.Domain.Format(a.Indices))
+		}
+	}
+	if shapes != "" {
+		doc += "\nEach slice is row-major over the bounding box of its domain:\n\n" + shapes
+	}
+	if len(e.outputs) > 0 {
+		doc += "\nAn output may be the same slice as an input, but may not overlap one in part.\n"
+	}
+	return doc
+}
+
+func (e *entry) signature() string {
+	var args, results []string
+	for _, param := range e.sys.Params {
+		args = append(args, e.frame.params[param]+" int")
+	}
+	for _, a := range slices.Concat(e.inputs, e.outputs) {
+		args = append(args, a.field+" "+a.goType())
+	}
+	for _, a := range e.results {
+		results = append(results, a.field+" "+a.goType())
+	}
+	return gotext.Call(e.Function, args...) + " " + gotext.Call("", append(results, "err error")...)
+}
+
+func (e *entry) body() {
+	w := e.w
+	var fields, values []string
+	for _, param := range e.sys.Params {
+		fields = append(fields, e.frame.params[param])
+	}
+	for _, a := range slices.Concat(e.inputs, e.outputs) {
+		fields = append(fields, a.field)
+	}
+	for _, field := range fields {
+		values = append(values, "f."+field)
+	}
+	w.Line("var f ", e.frame.name)
+	w.Assign(values, "=", fields)
+	for _, bound := range e.frame.derived {
+		lo, hi := e.x.Span(bound.bounds)
+		w.Line("f.", bound.field, " = ", map[bool]string{false: lo, true: hi}[bound.upper])
+	}
+	var taking gotext.Writer
+	if !e.Plain {
+		e.checkParams()
+		e.checkLengths()
+		e.checkOverlaps(&taking)
+	}
+	for _, a := range e.frame.order {
+		if a.Role == ir.Local && !a.IsScalar() {
+			if cells := a.cells(e.x); strings.HasPrefix(cells, "scan.") {
+				e.fail(cells+" < 0", gotext.Call("scan.TooLarge", strconv.Quote(a.Source)))
+			}
+			taking.Line("f.", a.field, " = ", a.take(a.cells(e.x)))
+		}
+	}
+	withScratch(w, &taking, func() { w.Line("f.run()") })
+	var results []string
+	for _, a := range e.results {
+		results = append(results, "f."+a.field)
+	}
+	w.Line("return ", gotext.List(append(results, "f.fault.Err()")...))
+}
+
+func (a *array) take(cells string) string {
+	return gotext.Call("scan.Take["+a.Type.GoName()+"]", "&scratch", cells)
+}
+
+// withScratch writes the statements that take scratch memory, if there are any, and releases it after body.
+func withScratch(w, taking *gotext.Writer, body func()) {
+	needed := gotext.Mentions(taking.String(), "scratch")
+	if needed {
+		w.Line("var scratch scan.Scratch")
+	}
+	w.Append(taking)
+	body()
+	if needed {
+		w.Line("scratch.Release()")
+	}
+}
+
+func (e *entry) fail(condition, err string) {
+	var results []string
+	for _, a := range e.results {
+		results = append(results, a.field)
+	}
+	e.w.Block("if "+condition, func() { e.w.Line("return ", gotext.List(append(results, err)...)) })
+}
+
+func newError(text string) string { return gotext.Call("errors.New", strconv.Quote(text)) }
+
+func (e *entry) checkParams() {
+	for _, param := range e.sys.Params {
+		e.fail(e.frame.params[param]+" > scan.MaxCells", gotext.Call("scan.TooLarge", strconv.Quote(param)))
+	}
+	context := e.sys.Context.Simplify()
+	if allowed := e.x.Condition(context); allowed != "" {
+		var negative []string
+		for _, param := range e.sys.Params {
+			// A constraint on several parameters could overflow on very negative ones.
+			if len(e.sys.Params) > 1 {
+				negative = append(negative, e.frame.params[param]+" < 0")
+			}
+		}
+		e.fail(strings.Join(append(negative, "!("+allowed+")"), " || "),
+			newError("the parameters must satisfy"+schedule.Condition(context, nil, " ")))
+	}
+}
+
+func (e *entry) checkLengths() {
+	for _, a := range slices.Concat(e.inputs, e.outputs) {
+		if !a.IsScalar() {
+			length := gotext.Call("len", a.field)
+			e.fail("want := "+a.cells(e.x)+"; "+length+" != want",
+				gotext.Call("scan.WrongLength", strconv.Quote(a.Name), length, "want"))
+		}
+	}
+}
+
+// checkOverlaps refuses slices that overlap, other than an output in the place of an input. Where that input is not
+// read only at the point being written, it is copied.
+func (e *entry) checkOverlaps(taking *gotext.Writer) {
+	for k, output := range e.outputs {
+		for _, other := range slices.Concat(e.inputs, e.outputs[:k]) {
+			if other.IsScalar() {
+				continue
+			}
+			overlap := gotext.Call("scan.Overlap", output.field, other.field)
+			if other.Role == ir.Output || other.Type != output.Type {
+				e.fail(overlap, newError(output.Name+" overlaps "+other.Name))
+				continue
+			}
+			direct := e.schedule.InPlace[schedule.Alias{Output: output.Name, Input: other.Name}]
+			e.w.Block("if "+overlap, func() {
+				e.fail("!"+gotext.Call("scan.Identical", output.field, other.field),
+					newError(output.Name+" overlaps "+other.Name+" in part"))
+				if direct {
+					e.w.Line("f.inPlace = true")
+				}
+			})
+			if !direct {
+				taking.If(overlap, func() { taking.Line("f.", other.field, " = scan.Copy(&scratch, ", other.field, ")") })
+			}
+		}
+	}
+}

@@ -1,0 +1,327 @@
+package codegen
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// plan is one way to run a kernel on one back end. Each turn of its loop takes a group of vectors.
+type plan struct {
+	target  vector.Target
+	vectors int
+
+	// raked gives each lane its own stretch of consecutive points, one in each vector. Otherwise consecutive points
+	// lie in consecutive lanes.
+	raked bool
+
+	// eager spends operations and registers to shorten the chains that are carried from turn to turn.
+	eager bool
+
+	// asWritten ignores the summaries, to price the plain loop.
+	asWritten bool
+}
+
+// group builds the loop of a plan. Values are built on demand, each for one vector of the group, counted in the order
+// of running.
+type group struct {
+	*kernel
+	plan
+	b     *vector.Builder
+	scope *gotext.Scope
+
+	data     map[located]vector.Value // expressions without slots
+	values   map[variableAt]vector.Value
+	memories map[variableAt]*vector.Carried
+	scans    map[*stage]*scanned
+	pending  []func() // sets the next values of what is carried, once the group is built
+
+	streams    []*stream
+	ramps      map[*ir.Expr]vector.Value
+	inputs     []string // the Go for each State slot that stands for a field of the incoming carry
+	inputTypes []ir.Type
+	trusted    []vector.Value
+
+	// What the loop hands back.
+	outputs []output
+	checks  []vector.Result
+}
+
+type located struct {
+	e      *ir.Expr
+	vector int
+}
+
+type variableAt struct {
+	name   string
+	vector int // negative for one of an earlier group
+}
+
+// output is a field that is set after the loop.
+type output struct {
+	field  string
+	result vector.Result
+}
+
+func (k *kernel) newGroup(p plan) *group {
+	return &group{
+		kernel: k, plan: p, b: vector.NewBuilder(p.target, k.laneBits, k.line.Backward), scope: k.detached(nil).scope,
+		data: map[located]vector.Value{}, values: map[variableAt]vector.Value{}, scans: map[*stage]*scanned{},
+		memories: map[variableAt]*vector.Carried{}, ramps: map[*ir.Expr]vector.Value{},
+	}
+}
+
+// size returns the number of points in the group.
+func (g *group) size() int { return g.vectors * g.b.Lanes }
+
+// position returns how many steps into the group a lane of a vector is.
+func (g *group) position(v, lane int) int {
+	if g.raked {
+		return lane*g.vectors + v
+	}
+	return v*g.b.Lanes + lane
+}
+
+// locate is the inverse of position. Points before the group lie in negative vectors.
+func (g *group) locate(position int) (v, lane int) {
+	back := 0
+	for ; position < 0; position += g.size() {
+		back += g.vectors
+	}
+	if g.raked {
+		return position%g.vectors - back, position / g.vectors
+	}
+	return position/g.b.Lanes - back, position % g.b.Lanes
+}
+
+// direction is 1 if the counter goes up, and -1 if it goes down.
+func (g *group) direction() int {
+	if g.line.Backward {
+		return -1
+	}
+	return 1
+}
+
+// incoming returns a variable's value that many points before the block, as a scalar.
+func (g *group) incoming(name string, lag int) *ir.Expr {
+	field := "in." + g.carry.fields[name][lag-1]
+	if !slices.Contains(g.inputs, field) {
+		g.inputs, g.inputTypes = append(g.inputs, field), append(g.inputTypes, g.owner[name].Variable.Type)
+	}
+	return ir.Hole(ir.State, slices.Index(g.inputs, field), g.owner[name].Variable.Type)
+}
+
+// slots gives the vectors that stand for the slots of some expressions.
+type slots map[ir.SlotKind][]vector.Value
+
+// eval builds expressions for one vector of the group.
+func (g *group) eval(exprs []*ir.Expr, v int, given slots) []vector.Value {
+	done := map[*ir.Expr]vector.Value{}
+	var eval func(*ir.Expr) (vector.Value, bool)
+	eval = func(e *ir.Expr) (value vector.Value, usesSlot bool) {
+		if value, ok := done[e]; ok {
+			return value, true
+		}
+		if value, ok := g.data[located{e, v}]; ok {
+			return value, false
+		}
+		operand := func(arg *ir.Expr) vector.Value {
+			value, slot := eval(arg)
+			usesSlot = usesSlot || slot
+			return value
+		}
+		if values, ok := given[e.Slot.Kind]; ok {
+			value, usesSlot = values[e.Slot.Part], true
+		} else {
+			value = g.build(e, v, operand)
+		}
+		if usesSlot {
+			done[e] = value
+		} else {
+			g.data[located{e, v}] = value
+		}
+		return value, usesSlot
+	}
+	values := make([]vector.Value, len(exprs))
+	for k, e := range exprs {
+		values[k], _ = eval(e)
+	}
+	return values
+}
+
+func (g *group) build(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) vector.Value {
+	lag, inRegister := g.segment.Registers[e]
+	switch {
+	case !g.varies(e):
+		if value := g.b.Splat(e); e.Op == ir.OpRead {
+			return value.Named(e.Name)
+		}
+		return g.b.Splat(e)
+	case inRegister:
+		return g.earlier(e.Name, v, lag)
+	case e.Slot.Kind == ir.Offset || g.isRamp(e):
+		return g.ramp(e, v)
+	case e.Op == ir.OpIndex:
+		return g.rounded(e, v, operand)
+	case e.Faults() || isLazy(e) && slices.ContainsFunc(e.Args[1:], (*ir.Expr).CanFault):
+		return g.lanewise(e, v, operand)
+	case e.Op == ir.OpRead:
+		return g.load(e, v)
+	}
+	args := make([]vector.Value, len(e.Args))
+	for k, arg := range e.Args {
+		args[k] = operand(arg)
+	}
+	return g.b.Apply(e, args...)
+}
+
+func isLazy(e *ir.Expr) bool { return e.Op == ir.OpSelect || e.Op == ir.OpAnd || e.Op == ir.OpOr }
+
+// lanewise does in scalar code the part of an expression that can fault, so that only the chosen sides do.
+func (g *group) lanewise(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) vector.Value {
+	var inputs []vector.Value
+	holes := map[*ir.Expr]*ir.Expr{}
+	for _, part := range ir.Nodes(e) {
+		for _, arg := range part.Args {
+			if part.CanFault() && !arg.CanFault() && arg.Op != ir.OpIndex && g.varies(arg) && holes[arg] == nil {
+				holes[arg] = ir.Hole(ir.Later, len(inputs), arg.Type)
+				inputs = append(inputs, operand(arg))
+			}
+		}
+	}
+	return g.b.Lanewise(ir.Replacer(holes)(e), inputs, g.place(v))
+}
+
+// place says where the lanes of a vector are, in the order that they have in a register.
+func (g *group) place(v int) *vector.Place {
+	first, step := g.position(v, 0), g.position(v, 1)-g.position(v, 0)
+	if g.line.Backward {
+		return &vector.Place{Base: -g.position(v, g.b.Lanes-1), Step: step}
+	}
+	return &vector.Place{Base: first, Step: step}
+}
+
+// ramp returns an integer that changes by a constant from point to point: an index, or the offset in the block.
+func (g *group) ramp(e *ir.Expr, v int) vector.Value {
+	t, first, slope := e.Type, e, int64(1)
+	if e.Op == ir.OpSlot {
+		// An offset never wraps, so it can be counted at the full width of a lane.
+		if g.target != vector.Portable && g.laneBits == 64 {
+			t = ir.Int
+		}
+		first = ir.Number(t, 0)
+	} else {
+		index := ir.Nodes(e)[0]
+		slope = index.Affine.Coeff(g.line.Depth) * int64(g.direction())
+	}
+	plus := func(x vector.Value, steps int) vector.Value {
+		if steps == 0 {
+			return x
+		}
+		return g.b.Binary(ir.OpAdd, x, g.b.Splat(ir.Number(t, slope*int64(steps))))
+	}
+	if _, ok := g.ramps[e]; !ok {
+		start := g.b.Ramp(t, func(lane int) int64 { return int64(t.Wrap(slope * int64(g.position(0, lane)))) })
+		if e.Op != ir.OpSlot {
+			start = g.b.Binary(ir.OpAdd, start, g.b.Splat(first))
+		}
+		carried := g.b.Carry("index", start)
+		g.ramps[e] = carried.Now
+		g.pending = append(g.pending, func() { carried.Then(plus(carried.Now, g.size())) })
+	}
+	value := plus(g.ramps[e], g.position(v, 0))
+	value.Type = e.Type
+	return value
+}
+
+// rounded returns an index expression that divides the counter.
+func (g *group) rounded(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) vector.Value {
+	linear := e.Affine
+	var quotients []*ir.Expr
+	for _, term := range e.Affine.Terms() {
+		if term.Kind != poly.FloorTerm || !term.Numerator.Uses(g.line.Depth) {
+			continue
+		}
+		if term.Divisor&(term.Divisor-1) != 0 {
+			return g.b.Lanewise(e, nil, g.place(v))
+		}
+		shift := ir.Number(ir.Uint8, int64(bits.TrailingZeros64(uint64(term.Divisor))))
+		quotient := ir.Binary(ir.OpShr, ir.Index(term.Numerator), shift)
+		quotients = append(quotients, ir.Binary(ir.OpMul, quotient, ir.Number(ir.Int, term.Coeff)))
+		linear = linear.Sub(gotext.TermValue(term).Scale(term.Coeff))
+	}
+	sum := ir.Index(linear)
+	for _, quotient := range quotients {
+		sum = ir.Binary(ir.OpAdd, sum, quotient)
+	}
+	return operand(sum)
+}
+
+// value returns a variable at one vector of this group or, if v is negative, of an earlier one.
+func (g *group) value(name string, v int) vector.Value {
+	at := variableAt{name, v}
+	if value, ok := g.values[at]; ok {
+		return value
+	}
+	var value vector.Value
+	switch s := g.stageOf[name]; {
+	case v < 0:
+		value = g.remember(name, v).Now
+	case s != nil && !g.asWritten:
+		value = g.scan(s).after[v][s.part(name, 1)]
+	default:
+		value = g.eval([]*ir.Expr{g.owner[name].Value}, v, nil)[0]
+	}
+	g.values[at] = value.Named(name)
+	return value
+}
+
+// remember carries a vector of a variable over from an earlier group.
+func (g *group) remember(name string, v int) *vector.Carried {
+	if known := g.memories[variableAt{name, v}]; known != nil {
+		return known
+	}
+	depth := g.line.Carried(name).Depth
+	groups := (g.vectors - 1 - v) / g.vectors
+	first := make([]*ir.Expr, g.b.Lanes)
+	for lane := range first {
+		// Lanes further back than the carry reaches are never read.
+		first[lane] = g.incoming(name, min(groups*g.size()-g.position(v+groups*g.vectors, lane), depth))
+	}
+	carried := g.b.Carry(name+"Before", g.b.Assemble(first))
+	g.memories[variableAt{name, v}] = carried
+	g.pending = append(g.pending, func() { carried.Then(g.value(name, v+g.vectors)) })
+	return carried
+}
+
+// earlier returns a variable that many points before each lane of a vector.
+func (g *group) earlier(name string, v, lag int) vector.Value {
+	if s := g.stageOf[name]; s != nil && !g.asWritten && lag > 0 && lag%s.Lines == 0 {
+		if part := s.part(name, lag/s.Lines); part >= 0 {
+			return g.scan(s).before[v][part]
+		}
+	}
+	// The lanes come from at most two vectors.
+	first, _ := g.locate(g.position(v, 0) - lag)
+	second, _ := g.locate(g.position(v, g.b.Lanes-1) - lag)
+	return g.b.Shuffle(g.value(name, first), g.value(name, second), func(lane int) int {
+		from, at := g.locate(g.position(v, lane) - lag)
+		if from == first {
+			return at
+		}
+		return g.b.Lanes + at
+	})
+}
+
+// complete closes the loop.
+func (g *group) complete() {
+	for len(g.pending) > 0 {
+		next := g.pending[0]
+		g.pending = g.pending[1:]
+		next()
+	}
+}

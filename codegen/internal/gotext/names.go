@@ -1,0 +1,80 @@
+package gotext
+
+import (
+	"go/token"
+	"go/types"
+	"strings"
+	"unicode"
+)
+
+// Scope hands out identifiers that clash neither with Go's own nor with those of the scopes around it.
+type Scope struct {
+	outer *Scope
+	taken map[string]bool
+	last  map[string]int
+}
+
+// NewScope returns a scope in which the given names are taken.
+func NewScope(reserved ...string) *Scope {
+	s := &Scope{taken: map[string]bool{}, last: map[string]int{}}
+	for _, name := range reserved {
+		s.taken[name] = true
+	}
+	return s
+}
+
+// Inner returns a scope within s.
+func (s *Scope) Inner() *Scope {
+	inner := NewScope()
+	inner.outer = s
+	return inner
+}
+
+// Name returns a new identifier that resembles hint.
+func (s *Scope) Name(hint string) string {
+	stem := Identifier(hint)
+	name := stem
+	if last := rune(stem[len(stem)-1]); unicode.IsDigit(last) {
+		stem += "_"
+	}
+	for s.has(name) {
+		s.last[stem]++
+		name = stem + Int(s.last[stem]+1)
+	}
+	s.taken[name] = true
+	return name
+}
+
+func (s *Scope) has(name string) bool {
+	for scope := s; scope != nil; scope = scope.outer {
+		if scope.taken[name] {
+			return true
+		}
+	}
+	return token.IsKeyword(name) || types.Universe.Lookup(name) != nil
+}
+
+// Identifier turns any text into an identifier, in camel case where it had to drop characters.
+func Identifier(text string) string {
+	var name strings.Builder
+	capital := false
+	for _, c := range strings.ReplaceAll(text, "'", ".prime") {
+		switch {
+		case !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_':
+			capital = name.Len() > 0
+			continue
+		case unicode.IsDigit(c) && name.Len() == 0:
+			name.WriteByte('v')
+		case unicode.IsDigit(c) && capital:
+			name.WriteByte('_')
+		case capital:
+			c = unicode.ToUpper(c)
+		}
+		name.WriteRune(c)
+		capital = false
+	}
+	if strings.Trim(name.String(), "_") == "" {
+		return "v"
+	}
+	return name.String()
+}

@@ -1,0 +1,100 @@
+// Package gotext writes Go source: lines and blocks, identifiers, and scalar IR expressions.
+package gotext
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Writer collects lines of Go. Indentation is left to go/format.
+type Writer struct{ text strings.Builder }
+
+// Line writes the parts as one line.
+func (w *Writer) Line(parts ...string) {
+	for _, part := range parts {
+		w.text.WriteString(part)
+	}
+	w.text.WriteByte('\n')
+}
+
+// Block writes a header, then body within braces.
+func (w *Writer) Block(header string, body func()) {
+	w.Line(header, " {")
+	body()
+	w.Line("}")
+}
+
+// If writes body under a condition, or bare if the condition is empty.
+func (w *Writer) If(condition string, body func()) {
+	if condition == "" {
+		body()
+		return
+	}
+	w.Block("if "+condition, body)
+}
+
+// Func writes a function after its doc comment.
+func (w *Writer) Func(doc, signature string, body func()) {
+	w.Line()
+	w.Comment(doc)
+	w.Block("func "+signature, body)
+}
+
+// Assign writes a parallel assignment, if there is anything to assign.
+func (w *Writer) Assign(targets []string, operator string, values []string) {
+	if len(targets) > 0 {
+		w.Line(List(targets...), " ", operator, " ", List(values...))
+	}
+}
+
+const commentWidth = 112
+
+// Comment writes text as line comments, wrapping all but the lines that start with a tab. Whatever the text holds, it
+// stays a comment.
+func (w *Writer) Comment(text string) {
+	for line := range strings.Lines(text) {
+		line = strings.Map(func(c rune) rune {
+			if c == '\t' || unicode.IsPrint(c) {
+				return c
+			}
+			return ' '
+		}, strings.TrimRight(line, "\n"))
+		if strings.HasPrefix(line, "\t") {
+			w.Line("//", line)
+			continue
+		}
+		wrapped := "//"
+		for word := range strings.FieldsSeq(line) {
+			if len(wrapped)+len(word) > commentWidth && wrapped != "//" {
+				w.Line(wrapped)
+				wrapped = "//"
+			}
+			wrapped += " " + word
+		}
+		w.Line(wrapped)
+	}
+}
+
+// Append writes what another writer has collected.
+func (w *Writer) Append(other *Writer) { w.text.WriteString(other.String()) }
+
+// String returns the text so far.
+func (w *Writer) String() string { return w.text.String() }
+
+// List joins the items that are not empty with commas.
+func List(items ...string) string {
+	var kept []string
+	for _, item := range items {
+		if item != "" {
+			kept = append(kept, item)
+		}
+	}
+	return strings.Join(kept, ", ")
+}
+
+// Call returns a call of a function.
+func Call(function string, args ...string) string { return function + "(" + List(args...) + ")" }
+
+// Int returns an integer literal.
+func Int[T int | int64](n T) string { return fmt.Sprint(n) }

@@ -1,0 +1,6 @@
+//go:build !goexperiment.simd || !amd64 || go1.28
+
+package scan
+
+// Active is the widest back end that this processor and this build allow.
+const Active = Portable

@@ -1,0 +1,16 @@
+//go:build goexperiment.simd && amd64 && !go1.28
+
+package scan
+
+import "simd/archsimd"
+
+// Active is the widest back end that this processor and this build allow.
+var Active = func() BackEnd {
+	switch {
+	case !archsimd.X86.AVX2() || !archsimd.X86.FMA():
+		return Portable
+	case !archsimd.X86.AVX512() || !archsimd.X86.AVX512VBMI():
+		return AVX2
+	}
+	return AVX512
+}()

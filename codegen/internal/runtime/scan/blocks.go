@@ -1,0 +1,201 @@
+package scan
+
+import "sync/atomic"
+
+// Way is how one back end runs a kernel.
+type Way struct {
+	Group int // points for each turn of its loop, a power of two
+	Lanes int
+	Least int // the shortest stretch worth starting it for
+
+	// Threads is the least number of threads among which blocks are worth sharing, or 0 for none. If OnlyShared is
+	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
+	Threads    int
+	OnlyShared bool
+}
+
+// Groups returns the whole groups within the points from lo up to hi, which are at least two. If there are many,
+// they start where a vector of the main array does, given the offset there of the point lo. That depends on sizes and
+// never on addresses, so it cannot change a result from run to run.
+func (w *Way) Groups(lo, hi, offset int) (from, to int) {
+	head := -offset & (w.Lanes - 1)
+	if spare := (hi - lo) & (w.Group - 1); head > spare && hi-lo < 32*w.Group {
+		head = 0
+	}
+	return lo + head, lo + head + (hi-lo-head)&^(w.Group-1)
+}
+
+// Kernel is a stretch of a line that can run in blocks. C is its carry, and S the summaries of one block.
+type Kernel[C, S comparable] interface {
+	// Plain runs the points in order.
+	Plain(lo, hi int, in C) C
+
+	// Finish runs the points in vectors. It needs only the scans' part of the carry, and leaves the reductions in the
+	// summaries. Settle then applies those, and both say whether the block can be trusted.
+	Finish(lo, hi int, in C) (out C, total S, ok bool)
+	Settle(lo, hi int, total S, in, out C) (C, bool)
+
+	// Summarise gives the summaries of the scans at one level, from the carry of the levels below. Predict sets that
+	// level's part of out, and Agree compares the predicted parts of two carries.
+	Summarise(level, lo, hi int, in C) S
+	Predict(level, lo, hi int, total S, in, out C) C
+	Agree(a, b C) bool
+
+	// Keep passes to scan.Keep whatever the points overwrite in place.
+	Keep(undo *Undo, lo, hi int)
+}
+
+// MaxLevels is the longest chain of scans whose blocks threads can share.
+const MaxLevels = 6
+
+// Blocks runs a kernel over many blocks.
+//
+// The result is defined by one thread: each block in turn is finished and settled from the true carry, and redone
+// plainly if it fails. Several threads reach the same bits by predicting each block's carry from the summaries of
+// those before it. A block is confirmed in order, and one that fails stops the threads and is taken up alone.
+type Blocks[C, S comparable] struct {
+	Kernel   Kernel[C, S]
+	Way      Way
+	Size     int // of a block, a multiple of the group
+	Levels   int
+	Backward bool
+
+	team
+	lo, hi, count int
+	undo          Undo
+	start         C
+	predicted     [MaxLevels]baton[C]
+	confirmed     baton[C]
+	failed        atomic.Int64 // the first block that the threads could not confirm
+	first         int
+}
+
+// baton holds the carry into the block whose number its count has reached.
+type baton[C comparable] struct {
+	carry C
+	progress
+}
+
+// Run returns the carry after the points from lo up to hi.
+func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
+	b.lo, b.hi, b.count = lo, hi, (hi-lo+b.Size-1)/b.Size
+	// Data that keeps failing should not keep paying for the attempt, so each failure in a row doubles the pause.
+	const maxPause = 15
+	pause, trusted := 0, true
+	for block := 0; block < b.count; {
+		if threads := min(Threads(), b.count-block); trusted && b.Way.Threads > 0 && threads >= b.Way.Threads &&
+			(b.count-block)*b.Size >= MinShared {
+			if block, carry = b.share(block, carry, threads); block == b.count {
+				break
+			}
+		}
+		if b.Way.OnlyShared {
+			from, to := b.bounds(block)
+			carry, trusted = b.Kernel.Plain(from, to, carry), true
+			block++
+			continue
+		}
+		var out C
+		if out, trusted = b.alone(block, carry); trusted {
+			carry, pause = out, 0
+			block++
+			continue
+		}
+		for end := min(block+1+pause, b.count); block < end; block++ {
+			from, to := b.bounds(block)
+			carry = b.Kernel.Plain(from, to, carry)
+			Replayed()
+		}
+		pause = min(2*pause+1, maxPause)
+	}
+	return carry
+}
+
+func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
+	return part(b.lo, b.hi, block, b.Size, b.Backward)
+}
+
+func (b *Blocks[C, S]) alone(block int, in C) (C, bool) {
+	lo, hi := b.bounds(block)
+	b.Kernel.Keep(&b.undo, lo, hi)
+	out, total, ok := b.Kernel.Finish(lo, hi, in)
+	if ok {
+		out, ok = b.Kernel.Settle(lo, hi, total, in, out)
+	}
+	b.conclude(&b.undo, lo, hi, ok)
+	return out, ok
+}
+
+func (b *Blocks[C, S]) conclude(undo *Undo, lo, hi int, ok bool) {
+	if !ok {
+		undo.Rewind()
+		b.Kernel.Keep(undo, lo, hi)
+	}
+	undo.Release()
+}
+
+// share runs blocks on threads until one fails, and returns its number and the carry into it.
+func (b *Blocks[C, S]) share(first int, carry C, threads int) (int, C) {
+	b.first, b.start, b.confirmed.carry = first, carry, carry
+	b.failed.Store(int64(b.count))
+	b.confirmed.reach(first)
+	for level := range b.Levels {
+		b.predicted[level].carry = carry
+		b.predicted[level].reach(first)
+	}
+	b.run(b, threads)
+	return int(b.failed.Load()), b.confirmed.carry
+}
+
+var undos Pool[Undo]
+
+func (b *Blocks[C, S]) work() {
+	undo := undos.Get()
+	defer undos.Put(undo)
+	// A block that is claimed is seen through, since later ones may be waiting for it.
+	for b.failed.Load() == int64(b.count) {
+		block := b.first + b.claim()
+		if block >= b.count {
+			return
+		}
+		lo, hi := b.bounds(block)
+		in, next := b.predict(block, lo, hi)
+		b.Kernel.Keep(undo, lo, hi)
+		out, total, ok := b.Kernel.Finish(lo, hi, in)
+
+		b.confirmed.await(block)
+		if ok = ok && b.failed.Load() > int64(block); ok {
+			out, ok = b.Kernel.Settle(lo, hi, total, b.confirmed.carry, out)
+		}
+		if ok = ok && (block == b.count-1 || b.Kernel.Agree(out, next)); ok {
+			b.confirmed.carry = out
+		} else {
+			b.failed.CompareAndSwap(int64(b.count), int64(block))
+		}
+		b.confirmed.reach(block + 1)
+		b.conclude(undo, lo, hi, ok)
+	}
+}
+
+// predict returns the carries into and out of a block, and passes the second on.
+func (b *Blocks[C, S]) predict(block, lo, hi int) (in, out C) {
+	in, out = b.start, b.start
+	for level := range b.Levels {
+		baton := &b.predicted[level]
+		if block == b.count-1 {
+			baton.await(block)
+			in = baton.carry
+			continue
+		}
+		total := b.Kernel.Summarise(level, lo, hi, in)
+		baton.await(block)
+		in = baton.carry
+		out = b.Kernel.Predict(level, lo, hi, total, in, out)
+		baton.carry = out
+		baton.reach(block + 1)
+	}
+	return in, out
+}
+
+// None is the carry of a line that has none, or the summaries of a kernel that needs none.
+type None struct{}

@@ -1,0 +1,63 @@
+package scan
+
+import "sync"
+
+// Rows is a loop whose iterations are independent.
+type Rows interface {
+	Run(lo, hi int) Fault
+}
+
+// MinShared is the least work, in points, that repays waking a thread.
+const MinShared = 1 << 17
+
+// Worthwhile reports whether a nest with these extents is large enough for threads.
+func Worthwhile(extents ...int) bool {
+	cells := Cells(extents...)
+	return (cells < 0 || cells >= MinShared) && extents[0] > 1 && Threads() > 1
+}
+
+// firstFault keeps the fault of the earliest task, so that the error does not depend on timing.
+type firstFault struct {
+	mutex sync.Mutex
+	task  int
+	fault Fault
+}
+
+func (f *firstFault) note(task int, fault Fault) {
+	if fault.None() {
+		return
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.fault.None() || task < f.task {
+		f.task, f.fault = task, fault
+	}
+}
+
+type rowsRun struct {
+	team
+	firstFault
+	rows         Rows
+	lo, hi, size int
+}
+
+var rowsRuns Pool[rowsRun]
+
+// Parallel shares the iterations from lo up to hi among threads.
+func Parallel(rows Rows, lo, hi int) Fault {
+	// Several tasks for each thread even out rows of unequal length.
+	const tasksPerThread = 8
+	threads := min(Threads(), hi-lo)
+	r := rowsRuns.Get()
+	defer rowsRuns.Put(r)
+	r.rows, r.lo, r.hi, r.size = rows, lo, hi, max((hi-lo)/(threads*tasksPerThread), 1)
+	r.run(r, threads)
+	return r.fault
+}
+
+func (r *rowsRun) work() {
+	for task := r.claim(); r.lo+task*r.size < r.hi; task = r.claim() {
+		from := r.lo + task*r.size
+		r.note(task, r.rows.Run(from, min(from+r.size, r.hi)))
+	}
+}

@@ -1,0 +1,203 @@
+package vector
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Apply returns e's own operation, which must not fault, on vectors. What the target lacks is done lane by lane.
+func (b *Builder) Apply(e *ir.Expr, args ...Value) Value {
+	result, ok := b.native(e, args)
+	if !ok {
+		holes := ir.Holes(ir.Later, e.Args)
+		for k, arg := range e.Args {
+			if _, constant := arg.Constant(); constant {
+				holes[k] = arg
+			}
+		}
+		result = b.Lanewise(e.WithArgs(holes...), args, nil)
+	}
+	result.Type = e.Type
+	for _, arg := range args {
+		result.loose = result.loose || arg.loose && e.Type.IsReal()
+	}
+	return result
+}
+
+// Binary is Apply for an operation that has no expression of its own.
+func (b *Builder) Binary(op ir.Op, x, y Value) Value {
+	return b.Apply(ir.Binary(op, ir.Hole(ir.Later, 0, x.Type), ir.Hole(ir.Later, 1, y.Type)), x, y)
+}
+
+// Unary is Binary for one operand.
+func (b *Builder) Unary(op ir.Op, x Value) Value {
+	return b.Apply(ir.Unary(op, ir.Hole(ir.Later, 0, x.Type)), x)
+}
+
+func (b *Builder) native(e *ir.Expr, args []Value) (Value, bool) {
+	x := args[0]
+	switch {
+	case b.portable():
+		return b.scalarOperation(e, args), true
+	case e.Op == ir.OpSelect:
+		return b.choose(x, args[1], args[2]), true
+	case e.Op == ir.OpConvert:
+		return b.convert(e.Type, x)
+	case x.Type == ir.Bool:
+		return b.logic(e.Op, args), true
+	case e.Op.IsComparison():
+		return b.comparison(e.Op, x, args[1]), true
+	case e.Op == ir.OpIsNaN:
+		return b.comparison(ir.OpNe, x, x), true
+	case x.Type.IsReal():
+		return b.realOperation(e.Op, args)
+	}
+	n := b.integerOperation(e, args)
+	return Value{node: n}, n != nil
+}
+
+func (b *Builder) scalarOperation(e *ir.Expr, args []Value) Value {
+	nodes := make([]*node, len(args))
+	for k, arg := range args {
+		nodes[k] = arg.node
+	}
+	return Value{node: b.add(fmt.Sprint(int(e.Op), e.Type), node{
+		goType: e.Type.GoName(), args: nodes, cost: scalarCost(e), splat: true,
+		spell: func(_ *printer, args []gotext.Operand) gotext.Operand { return gotext.Apply(e, args...) },
+	})}
+}
+
+func scalarCost(e *ir.Expr) cost {
+	real := e.Args[len(e.Args)-1].Type.IsReal()
+	switch e.Op {
+	case ir.OpExp, ir.OpLog, ir.OpSin, ir.OpCos, ir.OpTanh, ir.OpPow:
+		return cost{arithmetic, 90, 50}
+	case ir.OpSqrt:
+		return quotient
+	case ir.OpDiv, ir.OpRem:
+		if _, constant := e.Args[1].Constant(); constant && !real {
+			return cost{arithmetic, 4, 6}
+		}
+		return quotient
+	case ir.OpMul:
+		return cost{arithmetic, 1.25, 3}
+	case ir.OpSelect:
+		// A choice between reals is a branch, which the processor may guess wrong but does not wait for.
+		if real {
+			return cost{arithmetic, 5, 0}
+		}
+		return cost{arithmetic, 2, 1}
+	case ir.OpMin, ir.OpMax:
+		if real {
+			return cost{arithmetic, 5, 5}
+		}
+		return cost{arithmetic, 2, 2}
+	case ir.OpAdd, ir.OpSub:
+		if real {
+			return realSum
+		}
+	case ir.OpConvert:
+		if real || e.Type.IsReal() {
+			return cost{arithmetic, 2, 5}
+		}
+	}
+	return simple
+}
+
+func (b *Builder) realOperation(op ir.Op, args []Value) (Value, bool) {
+	x := args[0]
+	sign := func() *node { return b.bits(math.MinInt64 >> (64 - b.laneBits)) }
+	var n *node
+	switch op {
+	case ir.OpNeg:
+		return Value{node: b.as(b.reals(), b.method(b.as(b.ints(), x.node), "Xor", simple, sign()))}, true
+	case ir.OpAbs:
+		return Value{node: b.magnitude(x.node)}, true
+	case ir.OpMin, ir.OpMax:
+		return Value{node: b.realExtreme(op, x.node, args[1].node)}, true
+	case ir.OpFloor:
+		if b.wide() {
+			return Value{node: b.op(b.reals(), "%s.FloorScaled(0)", realSum, x.node)}, true
+		}
+		return Value{node: b.method(x.node, "Floor", realSum)}, true
+	case ir.OpSqrt:
+		n = b.method(x.node, "Sqrt", quotient)
+	case ir.OpDiv:
+		n = b.method(x.node, "Div", quotient, args[1].node)
+	case ir.OpMul:
+		n = b.method(x.node, "Mul", product, args[1].node)
+		return Value{node: b.round(x.Type, n), factors: &[2]Value{x, args[1]}}, true
+	case ir.OpAdd, ir.OpSub:
+		n = b.realSum(op, x, args[1])
+	default:
+		return Value{}, false
+	}
+	return Value{node: b.round(x.Type, n)}, true
+}
+
+// realSum fuses a product into the sum where that is allowed, preferring the one that the state waits for.
+func (b *Builder) realSum(op ir.Op, x, y Value) *node {
+	fused := func(p, q Value, addend *node) *node {
+		// The instruction overwrites its first operand, which had better not be a constant.
+		if p.node.phase == before {
+			p, q = q, p
+		}
+		return b.method(p.node, "MulAdd", product, q.node, addend)
+	}
+	if x.loose || y.loose {
+		if op == ir.OpAdd && x.factors != nil && (x.loose || y.factors == nil) {
+			return fused(x.factors[0], x.factors[1], y.node)
+		}
+		if op == ir.OpAdd && y.factors != nil {
+			return fused(y.factors[0], y.factors[1], x.node)
+		}
+		if y.factors != nil {
+			for k, factor := range y.factors {
+				if factor.node.phase == before {
+					return fused(y.factors[1-k], b.Unary(ir.OpNeg, factor), x.node)
+				}
+			}
+		}
+	}
+	return b.method(x.node, map[ir.Op]string{ir.OpAdd: "Add", ir.OpSub: "Sub"}[op], realSum, y.node)
+}
+
+// round gives a result in wide lanes the precision of a real32. For the four operations and the square root, rounding
+// twice in this way gives the same as rounding once.
+func (b *Builder) round(t ir.Type, n *node) *node {
+	if t.Bits() == b.laneBits {
+		return n
+	}
+	return b.op(b.reals(), "%s.ConvertToFloat32().ConvertToFloat64()", cost{shuffling, 4, 10}, n)
+}
+
+func (b *Builder) magnitude(x *node) *node {
+	return b.as(b.reals(), b.method(b.as(b.ints(), x), "And", simple, b.bits(math.MaxInt64>>(64-b.laneBits))))
+}
+
+// realExtreme keeps NaN and the order of the zeros, which the instruction does not. It picks the winner both ways
+// round; the picks differ only between zeros or beside a NaN, and are then merged bit by bit.
+func (b *Builder) realExtreme(op ir.Op, x, y *node) *node {
+	wins := map[ir.Op]string{ir.OpMin: "Less", ir.OpMax: "Greater"}[op]
+	p := b.as(b.ints(), b.merge(b.compare(x, wins, y), x, y))
+	q := b.as(b.ints(), b.merge(b.compare(y, wins, x), y, x))
+	merged := b.method(p, "Or", simple, q)
+	if op == ir.OpMax {
+		signs := b.method(b.method(p, "Xor", simple, q), "And", simple, b.bits(math.MinInt64>>(64-b.laneBits)))
+		merged = b.method(merged, "Xor", simple, signs)
+	}
+	return b.as(b.reals(), merged)
+}
+
+// Peak returns about the larger of peak, which is not negative, and the magnitude of x. In vectors a NaN wins.
+func (b *Builder) Peak(peak, x Value) Value {
+	if b.portable() {
+		return like(peak, b.op(peak.node.goType, "scan.Peak(%s, %s)", cost{arithmetic, 3, 0}, peak.node, x.node))
+	}
+	// The upper 32 bits order magnitudes closely enough, and AVX2 has no wider integer maximum.
+	words := b.register("Int", 32)
+	return like(peak, b.as(b.reals(), b.method(b.as(words, peak.node), "Max", simple, b.as(words, b.magnitude(x.node)))))
+}

@@ -1,0 +1,272 @@
+// Package vector is the typed vector IR. A Builder takes operations on logical lanes, legalises each at once for its
+// target, and shares equal nodes; the result is one loop, which it can price and print.
+//
+// All the values of a loop have lanes of one width, that of its widest type. A narrower integer is held extended, a
+// real32 in wide lanes is held as the real of equal value, and a bool is a mask.
+package vector
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Target is a back end.
+type Target struct {
+	Name      string // as in scan.BackEnd
+	Bits      int    // of a register; 0 for portable code, which has one lane
+	Registers int
+}
+
+// The targets. Go 1.26 allocates 15 vector registers on both.
+var (
+	Portable = Target{"Portable", 0, 15}
+	AVX2     = Target{"AVX2", 256, 15}
+	AVX512   = Target{"AVX512", 512, 15}
+)
+
+// Lanes returns how many lanes of the given width a register has.
+func (t Target) Lanes(laneBits int) int { return max(t.Bits/laneBits, 1) }
+
+// phase says where a node is computed.
+type phase uint8
+
+const (
+	before phase = iota // it is the same at every turn
+	during
+	after
+)
+
+// port is the kind of execution unit that a node needs.
+type port uint8
+
+const (
+	free port = iota
+	arithmetic
+	shuffling
+	loading
+	storing
+	ports
+)
+
+// cost is a node's demand on a core, in rough figures that suit recent x86 processors.
+type cost struct {
+	port    port
+	ops     float64
+	latency float64
+}
+
+var (
+	nothing   = cost{}
+	simple    = cost{arithmetic, 1, 1}
+	realSum   = cost{arithmetic, 1.25, 3}
+	product   = cost{arithmetic, 1.25, 4}
+	quotient  = cost{arithmetic, 14, 14}
+	near      = cost{shuffling, 1, 1} // within 128 bits
+	far       = cost{shuffling, 1.5, 3}
+	loadCost  = cost{loading, 1, 5}
+	storeCost = cost{storing, 1, 0}
+)
+
+// node is one machine operation.
+type node struct {
+	id     int
+	goType string // an archsimd type, or a scalar one in portable code
+	args   []*node
+	phase  phase
+	cost   cost
+	splat  bool // all its lanes are equal
+	hint   string
+
+	// One of these spells it.
+	format   string                                                          // %[k]s is an argument
+	spell    func(p *printer, args []gotext.Operand) gotext.Operand          // an expression
+	multiple func(p *printer, args []gotext.Operand) (result gotext.Operand) // statements, which leave a result
+
+	scalar *ir.Expr // what it broadcasts, if that is all it does
+	cast   bool
+	next   *node // of a value that is carried from turn to turn
+}
+
+// Builder builds one loop.
+type Builder struct {
+	Target   Target
+	Lanes    int
+	laneBits int
+
+	// mirrored puts logical lane 0 last in the register, so that a backward loop needs no reversal.
+	mirrored bool
+
+	nodes   []*node
+	shared  map[string]*node
+	stores  []*node
+	carried []*Carried
+	results []*node
+}
+
+// NewBuilder returns a builder for lanes of the given width. In a backward loop, logical lanes go down through memory.
+func NewBuilder(target Target, laneBits int, backward bool) *Builder {
+	return &Builder{
+		Target: target, Lanes: target.Lanes(laneBits), laneBits: laneBits, mirrored: backward, shared: map[string]*node{},
+	}
+}
+
+func (b *Builder) portable() bool { return b.Target.Bits == 0 }
+func (b *Builder) wide() bool     { return b.Target.Bits == 512 }
+
+// add returns the node that key and its arguments describe, making it from n if it is new.
+func (b *Builder) add(key string, n node) *node {
+	var full strings.Builder
+	full.WriteString(key)
+	for _, arg := range n.args {
+		full.WriteByte(' ')
+		full.WriteString(strconv.Itoa(arg.id))
+	}
+	if known := b.shared[full.String()]; known != nil {
+		return known
+	}
+	for _, arg := range n.args {
+		n.phase = max(n.phase, arg.phase)
+	}
+	made := b.fresh(n)
+	b.shared[full.String()] = made
+	return made
+}
+
+func (b *Builder) fresh(n node) *node {
+	n.id = len(b.nodes)
+	b.nodes = append(b.nodes, &n)
+	return &n
+}
+
+// op returns an operation that treats all lanes alike.
+func (b *Builder) op(goType, format string, c cost, args ...*node) *node {
+	splat := true
+	for _, arg := range args {
+		splat = splat && arg.splat
+	}
+	return b.add(format, node{goType: goType, format: format, cost: c, args: args, splat: splat})
+}
+
+// method calls a method of x that returns x's type.
+func (b *Builder) method(x *node, name string, c cost, others ...*node) *node {
+	return b.methodOf(x.goType, x, name, c, others...)
+}
+
+func (b *Builder) methodOf(goType string, x *node, name string, c cost, others ...*node) *node {
+	format := "%s." + name + "(" + strings.TrimSuffix(strings.Repeat("%s, ", len(others)), ", ") + ")"
+	return b.op(goType, format, c, append([]*node{x}, others...)...)
+}
+
+// register returns the name of the full-width type with elements of the given kind and size.
+func (b *Builder) register(kind string, bits int) string {
+	return vectorType(kind, bits, b.Target.Bits)
+}
+
+func vectorType(kind string, bits, total int) string {
+	return kind + strconv.Itoa(bits) + "x" + strconv.Itoa(total/bits)
+}
+
+func (b *Builder) ints() string  { return b.register("Int", b.laneBits) }
+func (b *Builder) uints() string { return b.register("Uint", b.laneBits) }
+func (b *Builder) reals() string { return b.register("Float", b.laneBits) }
+func (b *Builder) masks() string { return b.register("Mask", b.laneBits) }
+
+// as reinterprets the bits of x.
+func (b *Builder) as(goType string, x *node) *node {
+	if x.cast {
+		x = x.args[0]
+	}
+	if x.goType == goType {
+		return x
+	}
+	cast := b.op(goType, "%s.As"+goType+"()", nothing, x)
+	cast.cast = true
+	return cast
+}
+
+// laneType returns the scalar type that a lane holding a value of type t has in Go.
+func (b *Builder) laneType(t ir.Type) ir.Type {
+	switch {
+	case b.portable():
+		return t
+	case t.IsReal() && b.laneBits == 64:
+		return ir.Real
+	case t.IsReal():
+		return ir.Real32
+	}
+	return signed(b.laneBits)
+}
+
+func signed(bits int) ir.Type {
+	return map[int]ir.Type{8: ir.Int8, 16: ir.Int16, 32: ir.Int32, 64: ir.Int}[bits]
+}
+
+// holder returns the Go type of a register that holds values of type t, as numbers.
+func (b *Builder) holder(t ir.Type) string {
+	switch {
+	case b.portable():
+		return t.GoName()
+	case t.IsReal():
+		return b.reals()
+	}
+	return b.ints()
+}
+
+// broadcast fills a register with a scalar of a lane's type.
+func (b *Builder) broadcast(goType string, scalar *ir.Expr) *node {
+	if v, ok := scalar.Constant(); ok {
+		scalar = ir.Const(scalar.Type, v)
+	}
+	return b.add(fmt.Sprintf("%s %p", goType, scalar), node{goType: goType, scalar: scalar, splat: true})
+}
+
+// bits fills the integer lanes with a constant.
+func (b *Builder) bits(pattern int64) *node {
+	return b.broadcast(b.ints(), ir.Number(signed(b.laneBits), pattern))
+}
+
+// constant returns the bits of a register that was filled with a constant.
+func (n *node) constant() (ir.Value, bool) {
+	if n.cast {
+		n = n.args[0]
+	}
+	if n.scalar == nil {
+		return 0, false
+	}
+	return n.scalar.Constant()
+}
+
+func (n *node) isZero() bool {
+	v, ok := n.constant()
+	return ok && v == 0
+}
+
+// table returns a register of constants, given in the order of memory.
+func (b *Builder) table(kind string, bits int, elements []int) *node {
+	goType := b.register(kind, bits)
+	literal := fmt.Sprintf("[%d]%s%d{%s}", len(elements), strings.ToLower(kind), bits,
+		strings.ReplaceAll(strings.Trim(fmt.Sprint(elements), "[]"), " ", ", "))
+	return b.add(literal, node{goType: goType, spell: func(p *printer, _ []gotext.Operand) gotext.Operand {
+		return view(goType, "&"+p.Table(literal)+"[0]", 0)
+	}})
+}
+
+// view returns the memory from an element on as a value of the given type.
+func view(goType, pointer string, offset int) gotext.Operand {
+	if !strings.HasPrefix(goType, "uint") {
+		goType = "archsimd." + goType
+	}
+	return gotext.Prefix("*", gotext.Atom(gotext.Call("scan.As["+goType+"]", pointer, gotext.Int(offset))))
+}
+
+// physical returns the place in a register of a logical lane, and the other way round.
+func (b *Builder) physical(lane int) int {
+	if b.mirrored {
+		return b.Lanes - 1 - lane
+	}
+	return lane
+}

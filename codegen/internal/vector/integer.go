@@ -1,0 +1,196 @@
+package vector
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+var bitwise = map[ir.Op]string{ir.OpBitAnd: "And", ir.OpBitOr: "Or", ir.OpXor: "Xor"}
+
+// integerOperation returns nil if the target cannot do the operation.
+func (b *Builder) integerOperation(e *ir.Expr, args []Value) *node {
+	t, x := e.Type, args[0].node
+	switch e.Op {
+	case ir.OpNeg:
+		return b.wrap(t, b.method(b.bits(0), "Sub", simple, x))
+	case ir.OpAbs:
+		return b.absolute(t, x)
+	}
+	y := args[1].node
+	constant, isConstant := e.Args[1].Constant()
+	switch e.Op {
+	case ir.OpAdd:
+		return b.wrap(t, b.method(x, "Add", simple, y))
+	case ir.OpSub:
+		return b.wrap(t, b.method(x, "Sub", simple, y))
+	case ir.OpMul:
+		return b.wrap(t, b.multiply(t, x, y))
+	case ir.OpBitAnd, ir.OpBitOr, ir.OpXor:
+		return b.method(x, bitwise[e.Op], simple, y)
+	case ir.OpMin, ir.OpMax:
+		return b.integerExtreme(e.Op, t, x, y)
+	case ir.OpShl, ir.OpShr:
+		if !isConstant {
+			return b.shiftBy(e.Op, t, x, y)
+		}
+		count := int(min(uint64(constant), uint64(b.laneBits)))
+		if e.Op == ir.OpShl {
+			return b.wrap(t, b.shiftLeft(x, count))
+		}
+		return b.shiftRight(x, count, t.IsSigned())
+	}
+	if !isConstant || constant.Int() <= 0 {
+		return nil
+	}
+	q := b.divide(t, x, uint64(constant))
+	if q == nil || e.Op == ir.OpDiv {
+		return q
+	}
+	return b.wrap(t, b.method(x, "Sub", simple, b.multiply(t, q, y)))
+}
+
+// wrap extends the low bits that a type has over the rest of each lane.
+func (b *Builder) wrap(t ir.Type, x *node) *node {
+	if t.Bits() == b.laneBits {
+		return x
+	}
+	low := b.method(x, "And", simple, b.bits(1<<t.Bits()-1))
+	if !t.IsSigned() {
+		return low
+	}
+	return b.extendSign(low, t.Bits())
+}
+
+// extendSign takes lanes that hold a signed number in their low bits, and zeros above.
+func (b *Builder) extendSign(x *node, size int) *node {
+	sign := b.bits(1 << (size - 1))
+	return b.method(b.method(x, "Xor", simple, sign), "Sub", simple, sign)
+}
+
+// lacks64 reports whether the lanes are 64 bits wide on AVX2, which has few instructions for those.
+func (b *Builder) lacks64() bool { return b.laneBits == 64 && !b.wide() }
+
+func (b *Builder) absolute(t ir.Type, x *node) *node {
+	switch {
+	case !t.IsSigned():
+		return x
+	case b.lacks64():
+		return b.wrap(t, b.merge(b.greater(t, b.bits(0), x), b.method(b.bits(0), "Sub", simple, x), x))
+	}
+	return b.wrap(t, b.method(x, "Abs", simple))
+}
+
+func (b *Builder) integerExtreme(op ir.Op, t ir.Type, x, y *node) *node {
+	name := map[ir.Op]string{ir.OpMin: "Min", ir.OpMax: "Max"}[op]
+	on := b.uints()
+	switch {
+	case b.lacks64() && t.Bits() == 64 && op == ir.OpMax:
+		return b.merge(b.greater(t, x, y), x, y)
+	case b.lacks64() && t.Bits() == 64:
+		return b.merge(b.greater(t, x, y), y, x)
+	case b.lacks64() && t.IsSigned():
+		// The upper half of each lane is the extension of the lower, so the halves can choose on their own.
+		on = b.register("Int", 32)
+	case b.lacks64():
+		on = b.register("Uint", 32)
+	case t.IsSigned():
+		on = b.ints()
+	}
+	return b.as(b.ints(), b.method(b.as(on, x), name, simple, b.as(on, y)))
+}
+
+// multiply returns a product whose low bits, as many as t has, are right.
+func (b *Builder) multiply(t ir.Type, x, y *node) *node {
+	if v, ok := y.constant(); ok && v.Int() > 0 && v&(v-1) == 0 {
+		return b.shiftLeft(x, bits.TrailingZeros64(uint64(v)))
+	}
+	switch {
+	case b.laneBits == 8:
+		pairs := b.register("Uint", 16)
+		p, q := b.as(pairs, x), b.as(pairs, y)
+		low := b.broadcast(pairs, ir.Number(ir.Uint16, 0xFF))
+		even := b.method(b.method(p, "Mul", product, q), "And", simple, low)
+		odd := b.method(b.op(pairs, "%s.ShiftAllRight(8)", simple, p), "Mul", product, b.method(q, "AndNot", simple, low))
+		return b.as(b.ints(), b.method(even, "Or", simple, odd))
+	case b.lacks64() && t.Bits() == 64:
+		cross := b.method(b.lowProduct(b.shiftRight(x, 32, false), y), "Add", simple, b.lowProduct(x, b.shiftRight(y, 32, false)))
+		return b.method(b.lowProduct(x, y), "Add", simple, b.shiftLeft(cross, 32))
+	case b.lacks64():
+		return b.lowProduct(x, y)
+	}
+	return b.method(x, "Mul", product, y)
+}
+
+// lowProduct multiplies the low 32 bits of 64-bit lanes in full.
+func (b *Builder) lowProduct(x, y *node) *node {
+	if b.wide() {
+		low := b.bits(1<<32 - 1)
+		return b.method(b.method(x, "And", simple, low), "Mul", product, b.method(y, "And", simple, low))
+	}
+	return b.as(b.ints(), b.op(b.uints(), "vec.MulEven(%s, %s)", product, b.as("Uint32x8", x), b.as("Uint32x8", y)))
+}
+
+// divide returns the truncated quotient by a positive constant, or nil.
+func (b *Builder) divide(t ir.Type, x *node, divisor uint64) *node {
+	if divisor&(divisor-1) == 0 {
+		count := bits.TrailingZeros64(divisor)
+		if t.IsSigned() {
+			bias := b.merge(b.greater(t, b.bits(0), x), b.bits(int64(divisor-1)), b.bits(0))
+			x = b.method(x, "Add", simple, bias)
+		}
+		return b.shiftRight(x, count, t.IsSigned())
+	}
+	return nil
+}
+
+func (b *Builder) shiftLeft(x *node, count int) *node {
+	switch {
+	case count == 0:
+		return x
+	case count >= b.laneBits:
+		return b.bits(0)
+	}
+	return b.shiftAll(x, "Left", count, -1<<count)
+}
+
+func (b *Builder) shiftRight(x *node, count int, arithmetic bool) *node {
+	if arithmetic {
+		count = min(count, b.laneBits-1)
+	}
+	switch {
+	case count == 0:
+		return x
+	case count >= b.laneBits:
+		return b.bits(0)
+	case !arithmetic:
+		return b.shiftAll(x, "Right", count, 0xFF>>count)
+	case b.laneBits == 8 || b.lacks64():
+		return b.extendSign(b.shiftRight(x, count, false), b.laneBits-count)
+	}
+	return b.op(b.ints(), fmt.Sprintf("%%s.ShiftAllRight(%d)", count), simple, x)
+}
+
+// shiftAll shifts in zeros. Bytes have no shift, so they move in pairs and then keep the bits that are their own.
+func (b *Builder) shiftAll(x *node, way string, count int, ownBits int64) *node {
+	on := b.register("Uint", max(b.laneBits, 16))
+	shifted := b.as(b.ints(), b.op(on, fmt.Sprintf("%%s.ShiftAll%s(%d)", way, count), simple, b.as(on, x)))
+	if b.laneBits == 8 {
+		return b.method(shifted, "And", simple, b.bits(ownBits))
+	}
+	return shifted
+}
+
+// shiftBy shifts each lane by its own count, which is not negative, or returns nil.
+func (b *Builder) shiftBy(op ir.Op, t ir.Type, x, count *node) *node {
+	if b.laneBits < 32 || op == ir.OpShr && t.IsSigned() {
+		return nil
+	}
+	name := map[ir.Op]string{ir.OpShl: "ShiftLeft", ir.OpShr: "ShiftRight"}[op]
+	shifted := b.as(b.ints(), b.method(b.as(b.uints(), x), name, simple, b.as(b.uints(), count)))
+	if op == ir.OpShr {
+		return shifted
+	}
+	return b.wrap(t, shifted)
+}

@@ -1,0 +1,127 @@
+package vector
+
+import "github.com/scandetect/scandetect/lang/ir"
+
+func (b *Builder) merge(test, yes, no *node) *node {
+	if no.isZero() {
+		return b.method(yes, "Masked", simple, test)
+	}
+	return b.method(yes, "Merge", simple, no, test)
+}
+
+func (b *Builder) choose(test, yes, no Value) Value {
+	if v, constant := test.node.constant(); constant {
+		if v.Bool() != test.negated {
+			return yes
+		}
+		return no
+	}
+	if yes.Type == ir.Bool {
+		return b.logic(ir.OpOr, []Value{
+			b.logic(ir.OpAnd, []Value{test, yes}), b.logic(ir.OpAnd, []Value{negate(test), no}),
+		})
+	}
+	m, negated := b.test(test)
+	if negated {
+		yes, no = no, yes
+	}
+	return Value{node: b.merge(m, yes.node, no.node)}
+}
+
+func negate(v Value) Value {
+	v.negated = !v.negated
+	return v
+}
+
+// logic applies an operation to bools, carrying negations along instead of computing them.
+func (b *Builder) logic(op ir.Op, args []Value) Value {
+	x := args[0]
+	if op == ir.OpNot {
+		return negate(x)
+	}
+	y := args[1]
+	switch op {
+	case ir.OpOr:
+		return negate(b.conjunction(negate(x), negate(y)))
+	case ir.OpAnd:
+		return b.conjunction(x, y)
+	}
+	p, q, shared := b.alike(x, y)
+	differ := Value{Type: ir.Bool, node: b.method(p, "Xor", simple, q), form: shared, negated: x.negated != y.negated}
+	if op == ir.OpEq || op == ir.OpSame {
+		return negate(differ)
+	}
+	return differ
+}
+
+func (b *Builder) conjunction(x, y Value) Value {
+	for _, pair := range [][2]Value{{x, y}, {y, x}} {
+		if v, constant := pair[0].node.constant(); constant {
+			if v.Bool() != pair[0].negated {
+				return pair[1]
+			}
+			return pair[0]
+		}
+	}
+	p, q, shared := x.node, y.node, mask
+	if x.form != mask || y.form != mask || x.negated != y.negated {
+		p, q, shared = b.alike(x, y)
+	}
+	result := Value{Type: ir.Bool, form: shared}
+	switch {
+	case x.negated && y.negated:
+		result.node, result.negated = b.method(p, "Or", simple, q), true
+	case x.negated:
+		result.node = b.method(q, "AndNot", simple, p)
+	case y.negated:
+		result.node = b.method(p, "AndNot", simple, q)
+	default:
+		result.node = b.method(p, "And", simple, q)
+	}
+	return result
+}
+
+// alike returns two bools, without their negations, as integers of one form.
+func (b *Builder) alike(x, y Value) (p, q *node, shared form) {
+	if x.form == unit && y.form == unit {
+		return x.node, y.node, unit
+	}
+	x.negated, y.negated = false, false
+	return b.held(x), b.held(y), allOnes
+}
+
+var realComparisons = map[ir.Op]string{
+	ir.OpEq: "Equal", ir.OpLt: "Less", ir.OpLe: "LessEqual", ir.OpGt: "Greater", ir.OpGe: "GreaterEqual",
+}
+
+func (b *Builder) comparison(op ir.Op, x, y Value) Value {
+	result := Value{Type: ir.Bool, form: mask}
+	p, q := x.node, y.node
+	switch {
+	case op == ir.OpNe:
+		return negate(b.comparison(ir.OpEq, x, y))
+	case x.Type.IsReal() && op != ir.OpSame:
+		result.node = b.compare(p, realComparisons[op], q)
+	case op == ir.OpEq || op == ir.OpSame:
+		result.node = b.compare(b.as(b.ints(), p), "Equal", b.as(b.ints(), q))
+	default:
+		// Integers have one order instruction, and the rest are it swapped or negated.
+		if op == ir.OpLt || op == ir.OpGe {
+			p, q = q, p
+		}
+		result.node, result.negated = b.greater(x.Type, p, q), op == ir.OpLe || op == ir.OpGe
+	}
+	return result
+}
+
+func (b *Builder) greater(t ir.Type, x, y *node) *node {
+	switch {
+	case t.IsSigned() || t.Bits() < b.laneBits:
+	case b.wide():
+		x, y = b.as(b.uints(), x), b.as(b.uints(), y)
+	default:
+		sign := b.bits(-1 << (b.laneBits - 1))
+		x, y = b.method(x, "Xor", simple, sign), b.method(y, "Xor", simple, sign)
+	}
+	return b.compare(x, "Greater", y)
+}

@@ -1,0 +1,103 @@
+package vector
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Load returns the elements from a given offset after a pointer, which the loop advances.
+func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
+	load := func(goType string) *node {
+		return b.add(fmt.Sprint("load ", pointer, offset), node{
+			goType: goType, phase: during, cost: loadCost, hint: pointer,
+			spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return b.at(goType, p.use(pointer), offset) },
+		})
+	}
+	result := Value{Type: t}
+	if t == ir.Bool && !b.portable() {
+		result.form = unit
+	}
+	size := t.Bits() * b.Lanes
+	switch {
+	case b.portable() || t.Bits() == b.laneBits:
+		result.node = load(b.holder(t))
+	case t.IsReal():
+		result.node = b.move(b.reals(), "%s.ConvertToFloat64()", far, load(vectorType("Float", 32, size)))
+	default:
+		kind, extend := "Uint", "ExtendTo"
+		if t.IsSigned() {
+			kind = "Int"
+		}
+		narrow := vectorType(kind, t.Bits(), max(size, 128))
+		var n *node
+		if size >= 128 {
+			n = load(narrow)
+		} else {
+			word := "Uint" + gotext.Int(size)
+			format := "archsimd." + vectorType("Uint", size, 128) + "{}.SetElem(0, %s).As" + narrow + "()"
+			n, extend = b.move(narrow, format, nothing, load(strings.ToLower(word))), fmt.Sprintf("ExtendLo%dTo", b.Lanes)
+		}
+		result.node = b.as(b.ints(), b.move(b.register(kind, b.laneBits), fmt.Sprintf("%%s.%s%s%d()", extend, kind, b.laneBits), far, n))
+	}
+	return result
+}
+
+func (b *Builder) at(goType, pointer string, offset int) gotext.Operand {
+	if b.portable() {
+		return gotext.Prefix("*", gotext.Atom(gotext.Call("scan.At", pointer, gotext.Int(offset))))
+	}
+	return view(goType, pointer, offset)
+}
+
+// Store writes v from a given offset after a pointer.
+func (b *Builder) Store(v Value, pointer string, offset int) {
+	n := v.node
+	if !b.portable() {
+		if v.Type == ir.Bool && (v.form != unit || v.negated) {
+			n = b.method(b.held(v), "And", simple, b.bits(1))
+		}
+		if v.Type.Bits() < b.laneBits {
+			n = b.narrow(v.Type, n)
+		}
+	}
+	b.stores = append(b.stores, b.fresh(node{
+		args: []*node{n}, phase: during, cost: storeCost,
+		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
+			p.out.Line(b.at(n.goType, p.use(pointer), offset).Text, " = ", args[0].Text)
+			return gotext.Operand{}
+		},
+	}))
+}
+
+// narrow packs the lanes to the size of their type.
+func (b *Builder) narrow(t ir.Type, x *node) *node {
+	size := t.Bits() * b.Lanes
+	if t.IsReal() {
+		return b.move(vectorType("Float", 32, size), "%s.ConvertToFloat32()", far, x)
+	}
+	element, lane := t.Bits()/8, b.laneBits/8
+	picks := make([]int, b.Target.Bits/8)
+	for k := range picks {
+		packed := k % (size / 8)
+		picks[k] = packed/element*lane + packed%element
+	}
+	b.inBytes(func() { x = b.arrange(Value{node: b.as(b.ints(), x)}, Value{}, picks).node })
+	for total := b.Target.Bits; total > max(size, 128); total /= 2 {
+		x = b.move(vectorType("Int", 8, total/2), "%s.GetLo()", near, x)
+	}
+	if size < 128 {
+		return b.move("uint"+gotext.Int(size), "%s.As"+vectorType("Uint", size, 128)+"().GetElem(0)", near, x)
+	}
+	return x
+}
+
+// inBytes builds with lanes of one byte.
+func (b *Builder) inBytes(build func()) {
+	lanes, laneBits := b.Lanes, b.laneBits
+	b.Lanes, b.laneBits = b.Target.Bits/8, 8
+	build()
+	b.Lanes, b.laneBits = lanes, laneBits
+}

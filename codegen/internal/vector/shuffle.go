@@ -1,0 +1,240 @@
+package vector
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+)
+
+// Shuffle returns the vector whose logical lane k is lane pick(k) of x followed by y.
+func (b *Builder) Shuffle(x, y Value, pick func(lane int) int) Value {
+	picks := make([]int, b.Lanes)
+	for lane := range picks {
+		from := pick(lane)
+		picks[b.physical(lane)] = from/b.Lanes*b.Lanes + b.physical(from%b.Lanes)
+	}
+	result := b.arrange(x, y, picks)
+	result.loose = x.loose || y.loose
+	return result
+}
+
+// arrange is Shuffle on the places of a register.
+func (b *Builder) arrange(x, y Value, picks []int) Value {
+	switch {
+	case slices.Min(picks) >= b.Lanes:
+		x = y
+		picks = slices.Clone(picks)
+		for k := range picks {
+			picks[k] -= b.Lanes
+		}
+	case slices.Max(picks) < b.Lanes:
+		y = x
+	}
+	if x == y && (x.node.splat || slices.IsSorted(picks) && picks[0] == 0 && len(slices.Compact(slices.Clone(picks))) == b.Lanes && picks[b.Lanes-1] == b.Lanes-1) {
+		return x
+	}
+	result := Value{Type: x.Type}
+	p, q := x.node, y.node
+	if x.form == unit && y.form == unit && x.negated == y.negated {
+		result.form, result.negated = unit, x.negated
+	} else {
+		p, q = b.held(x), b.held(y)
+	}
+	if b.wide() {
+		result.node = b.permute(p, q, picks)
+	} else {
+		result.node = b.as(p.goType, b.arrangeBytes(p, q, picks))
+	}
+	if slices.Min(picks) == slices.Max(picks) {
+		result.node.splat = true
+	}
+	return result
+}
+
+// move returns a node that moves lanes about.
+func (b *Builder) move(goType, format string, c cost, args ...*node) *node {
+	return b.add(format, node{goType: goType, format: format, cost: c, args: args})
+}
+
+// permute needs one AVX-512 instruction, whatever the picks.
+func (b *Builder) permute(x, y *node, picks []int) *node {
+	indices := b.table("Uint", b.laneBits, picks)
+	if slices.Max(picks) < b.Lanes {
+		return b.move(x.goType, "%s.Permute(%s)", far, x, indices)
+	}
+	return b.move(x.goType, "%s.ConcatPermute(%s, %s)", far, x, y, indices)
+}
+
+const (
+	halfBytes     = 16
+	registerBytes = 2 * halfBytes
+)
+
+// source is where one byte of a result comes from, within its own half.
+type source struct {
+	from *node
+	at   int
+}
+
+// arrangeBytes does a shuffle with AVX2, which moves elements only within a half of a register, or whole halves. It
+// first brings the halves that are needed into place, and then moves the elements.
+func (b *Builder) arrangeBytes(x, y *node, picks []int) *node {
+	size := b.laneBits / 8
+	inputs := [2]*node{x, y}
+	var halves [2][]int // for each half of the result, the halves that it draws on, numbered from 0 to 3
+	origins := make([]int, registerBytes)
+	for k := range origins {
+		origins[k] = picks[k/size]*size + k%size
+		if side, half := k/halfBytes, origins[k]/halfBytes; !inputs[half/2].splat && !slices.Contains(halves[side], half) {
+			halves[side] = append(halves[side], half)
+		}
+	}
+	if len(halves[0]) <= 1 && len(halves[1]) <= 1 && x.splat != y.splat {
+		if moved := b.moveThenPlace(inputs, origins); moved != nil {
+			return moved
+		}
+	}
+	sources := make([]source, registerBytes)
+	for k, origin := range origins {
+		half := origin / halfBytes
+		sources[k] = source{inputs[half/2], origin % halfBytes}
+		if !inputs[half/2].splat {
+			sources[k].from = b.placed(inputs, halves, k/halfBytes, half)
+		}
+	}
+	return b.withinHalves(sources)
+}
+
+// placed returns a register that has the given half on the given side, and on its other side a half that is needed
+// there in the same turn.
+func (b *Builder) placed(inputs [2]*node, halves [2][]int, side, half int) *node {
+	var pair [2]int
+	pair[side], pair[1-side] = half, half^1
+	others := halves[1-side]
+	if len(halves[0]) == len(halves[1]) {
+		pair[1-side] = others[slices.Index(halves[side], half)]
+	}
+	if pair[0]%2 == 0 && pair[1] == pair[0]+1 {
+		return inputs[pair[0]/2]
+	}
+	return b.halves(inputs, pair)
+}
+
+func (b *Builder) halves(inputs [2]*node, pair [2]int) *node {
+	x, y := inputs[pair[0]/2], inputs[pair[1]/2]
+	format := fmt.Sprintf("vec.Halves(%%s, %%s, %d, %d)", pair[0]%2, 2+pair[1]%2)
+	return b.move("Int32x8", format, far, b.as("Int32x8", x), b.as("Int32x8", y))
+}
+
+// moveThenPlace handles a result with one half from a uniform input and the other from one half of the second input.
+func (b *Builder) moveThenPlace(inputs [2]*node, origins []int) *node {
+	pair := [2]int{origins[0] / halfBytes, origins[halfBytes] / halfBytes}
+	for k, origin := range origins {
+		if inputs[origin/registerBytes] != inputs[pair[k/halfBytes]/2] {
+			return nil
+		}
+	}
+	side := 0
+	if inputs[pair[0]/2].splat {
+		side = 1
+	}
+	moving := pair[side] / 2
+	sources := make([]source, registerBytes)
+	for k := range sources {
+		sources[k] = source{inputs[moving], origins[side*halfBytes+k%halfBytes] % halfBytes}
+	}
+	inputs[moving] = b.withinHalves(sources)
+	return b.halves(inputs, pair)
+}
+
+// pattern is an instruction that fills each half of its result from the same halves of two registers.
+type pattern struct {
+	on, format string
+	origin     func(k int) (second bool, at int)
+}
+
+func (b *Builder) withinHalves(sources []source) *node {
+	var inputs []*node
+	for _, s := range sources {
+		if !slices.Contains(inputs, s.from) {
+			inputs = append(inputs, s.from)
+		}
+	}
+	if len(inputs) <= 2 {
+		x, y := inputs[0], inputs[len(inputs)-1]
+		for _, p := range patterns(sources) {
+			for _, pair := range [][2]*node{{x, y}, {y, x}} {
+				if !b.matches(sources, p, pair) {
+					continue
+				}
+				if p.format == "" {
+					return pair[0]
+				}
+				return b.move(p.on, p.format, near, b.as(p.on, pair[0]), b.as(p.on, pair[1]))
+			}
+		}
+	}
+	// In general each input is shuffled on its own, with zeros where the others go.
+	var merged *node
+	for _, input := range inputs {
+		if input.isZero() {
+			continue
+		}
+		indices := make([]int, registerBytes)
+		for k, s := range sources {
+			if indices[k] = -1; s.from == input {
+				indices[k] = s.at
+			}
+		}
+		part := b.move("Int8x32", "%s.PermuteOrZeroGrouped(%s)", near, b.as("Int8x32", input), b.table("Int", 8, indices))
+		if merged != nil {
+			part = b.method(merged, "Or", simple, part)
+		}
+		merged = part
+	}
+	if merged == nil {
+		return inputs[0]
+	}
+	return merged
+}
+
+func (b *Builder) matches(sources []source, p pattern, pair [2]*node) bool {
+	size := b.laneBits / 8
+	for k, s := range sources {
+		second, at := p.origin(k % halfBytes)
+		from := pair[0]
+		if second {
+			from = pair[1]
+		}
+		if s.from != from || s.at != at && !(from.splat && s.at%size == at%size) {
+			return false
+		}
+	}
+	return true
+}
+
+// patterns returns the instructions that need no table and might give the sources.
+func patterns(sources []source) []pattern {
+	all := []pattern{{origin: func(k int) (bool, int) { return false, k }}}
+	for _, size := range []int{8, 4, 2} {
+		for high, name := range []string{"Lo", "Hi"} {
+			all = append(all, pattern{vectorType("Int", 8*size, 256), "%s.Interleave" + name + "Grouped(%s)", func(k int) (bool, int) {
+				return k/size%2 == 1, high*8 + k/size/2*size + k%size
+			}})
+		}
+	}
+	words := [4]int{sources[0].at / 4, sources[4].at / 4, sources[8].at / 4, sources[12].at / 4}
+	picks := gotext.List(gotext.Int(words[0]), gotext.Int(words[1]), gotext.Int(4+words[2]), gotext.Int(4+words[3]))
+	all = append(all, pattern{"Float32x8", "vec.Pick32(%s, %s, " + picks + ")", func(k int) (bool, int) {
+		return k >= 8, words[k/4]*4 + k%4
+	}})
+	for from := 1; from < halfBytes; from++ {
+		if sources[0].at == from || sources[halfBytes-1].at == from-1 {
+			all = append(all, pattern{"Uint8x32", "vec.Align(%s, %s, " + gotext.Int(from) + ")", func(k int) (bool, int) {
+				return k+from >= halfBytes, (k + from) % halfBytes
+			}})
+		}
+	}
+	return all
+}

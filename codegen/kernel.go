@@ -1,0 +1,98 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// kernel is a segment of a line as a function from lo, hi and a carry to the next carry. Blocks, threads and strips
+// are only its callers.
+type kernel struct {
+	site
+	line    *schedule.Line
+	segment *schedule.Segment
+	body    []*schedule.Statement
+	owner   map[string]*schedule.Statement
+	carry   *carry
+	name    string
+	inStrip bool
+
+	varying map[*ir.Expr]bool
+	stages
+}
+
+func (s site) newKernel(line *schedule.Line, segment *schedule.Segment, inStrip bool) *kernel {
+	k := &kernel{
+		site: s, line: line, segment: segment, body: usedStatements(line, segment), carry: s.carryOf(line), inStrip: inStrip,
+		owner: map[string]*schedule.Statement{}, varying: map[*ir.Expr]bool{},
+	}
+	for _, statement := range k.body {
+		k.owner[statement.Variable.Name] = statement
+	}
+	last := segment.Body[len(segment.Body)-1]
+	k.name = s.frame.members.Name("loop" + capitalise(gotext.Identifier(last.Variable.Name)))
+	return k
+}
+
+func (k *kernel) counter() string { return k.counters[k.line.Depth] }
+func (k *kernel) outer() []string { return slices.Clip(k.counters[:k.line.Depth]) }
+
+// member returns the name of a further method for this kernel.
+func (k *kernel) member(suffix string) string { return k.frame.members.Name(k.name + suffix) }
+
+// signature returns that of a method that takes the outer counters, a range and a carry.
+func (k *kernel) signature(name, carry, results string, more ...string) string {
+	args := append([]string{ints(append(k.outer(), "lo", "hi")...), carry + " " + k.carry.name}, more...)
+	return k.frame.method(gotext.Call(name, args...)) + " " + results
+}
+
+func (k *kernel) call(name string, args ...string) string {
+	return gotext.Call("f."+name, append(k.outer(), args...)...)
+}
+
+func (k *kernel) address(read *ir.Expr) address {
+	point, _ := read.Point()
+	return k.frame.address(k.indices(), read.Name, point)
+}
+
+func (k *kernel) destination(statement *schedule.Statement) address {
+	return k.frame.address(k.indices(), statement.Variable.Name, statement.Point)
+}
+
+// offsetAt returns an address's offset when the counter has the given value.
+func (k *kernel) offsetAt(at address, counter string) string {
+	return at.offset(k.frame.indices(append(k.outer(), counter))).Text
+}
+
+// stretch returns the slice that an address of stride 1 or -1 walks between lo and hi.
+func (k *kernel) stretch(at address) string {
+	from, to := "lo", "hi"
+	if stride, _ := at.stride(k.line.Depth); stride < 0 {
+		from, to = "(hi - 1)", "(lo - 1)"
+	}
+	return "f." + at.array.field + "[" + k.offsetAt(at, from) + " : " + k.offsetAt(at, to) + "]"
+}
+
+// varies reports whether an expression has to be computed within the loop.
+func (k *kernel) varies(e *ir.Expr) bool {
+	if known, ok := k.varying[e]; ok {
+		return known
+	}
+	_, inRegister := k.segment.Registers[e]
+	varies := inRegister || e.CanFault() || e.Op == ir.OpSlot
+	switch {
+	case varies:
+	case e.Op == ir.OpIndex:
+		varies = e.Affine.Uses(k.line.Depth)
+	case e.Op == ir.OpRead:
+		stride, regular := k.address(e).stride(k.line.Depth)
+		varies = stride != 0 || !regular || k.segment.InOrder && k.owner[e.Name] != nil
+	default:
+		varies = slices.ContainsFunc(e.Args, k.varies)
+	}
+	k.varying[e] = varies
+	return varies
+}

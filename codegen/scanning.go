@@ -1,0 +1,241 @@
+package codegen
+
+import (
+	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// parts is a state or a summary, with a vector for each of its scalars.
+type parts []vector.Value
+
+// scanned is a stage within one group.
+type scanned struct {
+	before, after []parts // its state around each vector
+
+	state []*vector.Carried // between groups; the last lane of each line counts
+	total []*vector.Carried // the summary of the block so far, where that is kept
+	peak  *vector.Carried
+}
+
+// algebra builds the operations of a summary.
+type algebra struct {
+	*group
+	*ir.Summary
+	name string
+}
+
+func (g *group) algebra(s *stage, summary *ir.Summary) algebra {
+	return algebra{g, summary, s.State[0].Variable}
+}
+
+func (a algebra) eval(exprs []*ir.Expr, v int, given slots) parts {
+	if !a.Exact {
+		for kind, values := range given {
+			given[kind] = each(values, vector.Value.Loose)
+		}
+	}
+	return a.group.eval(exprs, v, given)
+}
+
+func each(values parts, f func(vector.Value) vector.Value) parts {
+	results := make(parts, len(values))
+	for k, value := range values {
+		results[k] = f(value)
+	}
+	return results
+}
+
+func (a algebra) identity() parts  { return a.eval(a.Identity, 0, nil) }
+func (a algebra) lift(v int) parts { return a.eval(a.Lift, v, nil) }
+
+func (a algebra) combine(earlier, later parts) parts {
+	return a.eval(a.Combine, 0, slots{ir.Earlier: earlier, ir.Later: later})
+}
+
+func (a algebra) apply(summary, state parts) parts {
+	return a.eval(a.Apply, 0, slots{ir.Earlier: summary, ir.State: state})
+}
+
+func (a algebra) advance(summary parts, v int) parts {
+	if a.Advance == nil {
+		return a.combine(summary, a.lift(v))
+	}
+	return a.eval(a.Advance, v, slots{ir.Earlier: summary})
+}
+
+func (a algebra) normalise(summary parts) parts {
+	if a.Normalise == nil {
+		return summary
+	}
+	return a.eval(a.Normalise, 0, slots{ir.Earlier: summary})
+}
+
+// rescale normalises within a group, for the algebras whose summaries grow that fast.
+func (a algebra) rescale(summary parts) parts {
+	if a.Rescale {
+		return a.normalise(summary)
+	}
+	return summary
+}
+
+func (g *group) shuffle(x, y parts, pick func(lane int) int) parts {
+	results := make(parts, len(x))
+	for k := range results {
+		results[k] = g.b.Shuffle(x[k], y[k], pick)
+	}
+	return results
+}
+
+// acrossLanes turns the summary in each lane into that of all the lanes of its line up to it. It goes by halves
+// (Sklansky), so that equal partial sums stay equal.
+func (a algebra) acrossLanes(summary parts, lines int) parts {
+	for half := 1; half*lines < a.b.Lanes; half *= 2 {
+		lower := a.shuffle(a.identity(), summary, func(lane int) int {
+			if step := lane / lines; step&half != 0 {
+				return a.b.Lanes + (step&^(2*half-1)+half-1)*lines + lane%lines
+			}
+			return lane
+		})
+		summary = a.rescale(a.combine(lower, summary))
+	}
+	return summary
+}
+
+// spreadLast gives each lane the last lane of the line that it is on in the next vector.
+func (g *group) spreadLast(values parts, lines int) parts {
+	return g.shuffle(values, values, func(lane int) int { return g.b.Lanes - lines + lane%lines })
+}
+
+// shiftIn moves each line on by one lane, and fills its first from the end of previous.
+func (g *group) shiftIn(previous, values parts, lines int) parts {
+	return g.shuffle(previous, values, func(lane int) int { return g.b.Lanes - lines + lane })
+}
+
+// carryAll carries the parts, whose lanes are all equal if uniform is set.
+func (g *group) carryAll(hint string, first parts, uniform bool) (carried []*vector.Carried, now parts) {
+	for _, value := range first {
+		carry := g.b.Carry
+		if uniform {
+			carry = g.b.CarryUniform
+		}
+		carried = append(carried, carry(hint, value))
+		now = append(now, carried[len(carried)-1].Now)
+	}
+	return carried, now
+}
+
+func then(carried []*vector.Carried, next parts) {
+	for k, c := range carried {
+		c.Then(next[k])
+	}
+}
+
+// start returns a stage's state before the block. Lane l holds that of the line that point l is on; if last is set,
+// it is lined up with the last lanes of the vector before instead.
+func (g *group) start(s *stage, last bool) parts {
+	state := make(parts, len(s.State))
+	for k, carried := range s.State {
+		lanes := make([]*ir.Expr, g.b.Lanes)
+		for lane := range lanes {
+			line := lane % s.Lines
+			if last {
+				line = (lane + (s.Lines-1)*g.b.Lanes) % s.Lines
+			}
+			lanes[lane] = g.incoming(carried.Variable, carried.Lag*s.Lines-line)
+		}
+		state[k] = g.b.Assemble(lanes)
+	}
+	return state
+}
+
+// prefixes returns, for each vector that ends a stretch, the summaries from the start of the group to its lanes.
+func (a algebra) prefixes(lines int) []parts {
+	if a.raked {
+		summary := a.lift(0)
+		for v := 1; v < a.vectors; v++ {
+			summary = a.advance(summary, v)
+		}
+		return []parts{a.acrossLanes(a.rescale(summary), lines)}
+	}
+	prefixes := make([]parts, a.vectors)
+	for v := range prefixes {
+		if prefixes[v] = a.acrossLanes(a.lift(v), lines); v > 0 {
+			prefixes[v] = a.rescale(a.combine(a.spreadLast(prefixes[v-1], lines), prefixes[v]))
+		}
+	}
+	return prefixes
+}
+
+// accumulate carries the summary of the block, and returns the prefixes as summaries from its start.
+func (a algebra) accumulate(prefixes []parts, lines int) ([]*vector.Carried, []parts) {
+	carried, total := a.carryAll(a.name+"Total", a.identity(), lines == 1)
+	fromStart := make([]parts, len(prefixes))
+	for v, prefix := range prefixes {
+		fromStart[v] = a.combine(total, prefix)
+	}
+	next := a.spreadLast(fromStart[len(prefixes)-1], lines)
+	if a.eager {
+		next = a.combine(total, a.spreadLast(prefixes[len(prefixes)-1], lines))
+	}
+	then(carried, a.normalise(next))
+	return carried, fromStart
+}
+
+// scan builds a stage all of whose values are wanted.
+func (g *group) scan(s *stage) *scanned {
+	if known := g.scans[s]; known != nil {
+		return known
+	}
+	result := &scanned{}
+	g.scans[s] = result
+	a := g.algebra(s, s.Summary)
+	prefixes := a.prefixes(s.Lines)
+
+	// Predict the state at the end of each stretch, and from it the state at the start of the next.
+	var previous parts
+	ends := make([]parts, len(prefixes))
+	if s.settles() {
+		result.total, prefixes = a.accumulate(prefixes, s.Lines)
+		for v, prefix := range prefixes {
+			ends[v] = a.apply(prefix, g.start(s, false))
+		}
+		result.state, previous = g.carryAll(a.name+"Before", g.start(s, true), false)
+		then(result.state, ends[len(ends)-1])
+	} else {
+		var state parts
+		result.state, state = g.carryAll(a.name+"Before", g.start(s, false), s.Lines == 1)
+		for v, prefix := range prefixes {
+			ends[v] = a.apply(prefix, state)
+		}
+		if last := len(ends) - 1; g.eager {
+			then(result.state, a.apply(g.spreadLast(prefixes[last], s.Lines), state))
+		} else {
+			then(result.state, g.spreadLast(ends[last], s.Lines))
+		}
+		previous = g.shuffle(state, state, func(lane int) int { return (lane + (s.Lines-1)*g.b.Lanes) % s.Lines })
+		if g.b.Lanes%s.Lines == 0 {
+			previous = state
+		}
+	}
+
+	guard := a.newGuard(s)
+	for _, end := range ends {
+		state := g.shiftIn(previous, end, s.Lines)
+		for range g.vectors / len(ends) {
+			v := len(result.after)
+			result.before = append(result.before, state)
+			switch last := (v+1)%(g.vectors/len(ends)) == 0; {
+			case last && !a.Seams:
+				state = end
+			default:
+				state = a.eval(s.Step, v, slots{ir.State: state})
+			}
+			result.after = append(result.after, state)
+			guard.watch(v, nil)
+		}
+		guard.seam(state, end)
+		previous = end
+	}
+	result.peak = guard.close()
+	return result
+}

@@ -1,0 +1,91 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// stream is a pointer that follows the counter through an array. Addresses a constant apart share one.
+type stream struct {
+	address
+	pointer string
+	step    int // 1 or -1, as the counter goes up
+	dealt   map[int][]vector.Value
+}
+
+// stream returns the stream for an address, and the address's distance from it.
+func (g *group) stream(at address, step int) (*stream, int) {
+	for _, s := range g.streams {
+		if apart, constant := at.column.Sub(s.column).AsConst(); constant && s.array == at.array && s.row == at.row {
+			return s, int(apart)
+		}
+	}
+	s := &stream{at, g.scope.Name(at.array.field + "At"), step, map[int][]vector.Value{}}
+	g.streams = append(g.streams, s)
+	return s, 0
+}
+
+// span returns where the v-th run of consecutive points starts in memory.
+func (g *group) span(s *stream, apart, v int) int {
+	first, last := v*g.b.Lanes*g.direction()*s.step, (v*g.b.Lanes+g.b.Lanes-1)*g.direction()*s.step
+	return apart + min(first, last)
+}
+
+// oriented turns a vector round if its stream runs against the counter.
+func (g *group) oriented(s *stream, value vector.Value) vector.Value {
+	if s.step > 0 {
+		return value
+	}
+	return g.b.Shuffle(value, value, func(lane int) int { return g.b.Lanes - 1 - lane })
+}
+
+func (g *group) load(read *ir.Expr, v int) vector.Value {
+	at := g.address(read)
+	step, regular := at.stride(g.line.Depth)
+	if !regular {
+		return g.b.Lanewise(read, nil, g.place(v))
+	}
+	s, apart := g.stream(at, step)
+	consecutive := func(v int) vector.Value {
+		return g.oriented(s, g.b.Load(read.Type, s.pointer, g.span(s, apart, v))).Named(read.Name)
+	}
+	if !g.raked {
+		return consecutive(v)
+	}
+	// Within a lane's stretch, a neighbour's element is already in the next vector.
+	if neighbour := v + apart*step*g.direction(); 0 <= neighbour && neighbour < g.vectors && g.owner[read.Name] == nil {
+		apart, v = 0, neighbour
+	}
+	if s.dealt[apart] == nil {
+		vectors := make([]vector.Value, g.vectors)
+		for k := range vectors {
+			vectors[k] = consecutive(k)
+		}
+		s.dealt[apart] = g.b.Deal(vectors)
+	}
+	return s.dealt[apart][v].Named(read.Name)
+}
+
+// store writes the statements that go to memory. Everything is built, and so loaded, before anything is stored, since
+// an output may be in the place of an input.
+func (g *group) store() {
+	stored := slices.DeleteFunc(slices.Clone(g.body), func(s *schedule.Statement) bool { return !s.Store })
+	for _, statement := range stored {
+		at := g.destination(statement)
+		step, _ := at.stride(g.line.Depth)
+		s, apart := g.stream(at, step)
+		vectors := make([]vector.Value, g.vectors)
+		for v := range vectors {
+			vectors[v] = g.value(statement.Variable.Name, v)
+		}
+		if g.raked {
+			vectors = g.b.Gather(vectors)
+		}
+		for v, value := range vectors {
+			g.b.Store(g.oriented(s, value), s.pointer, g.span(s, apart, v))
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// job is a struct through which threads reach a copy of the frame and the counters of the loops around them.
+type job struct {
+	name, pool string
+	counters   []string
+}
+
+func (s site) newJob(counters []string) job {
+	return job{s.global("Job"), s.global("Pool"), counters}
+}
+
+func (j job) declare(w *gotext.Writer, frame, doc string, fields ...string) {
+	w.Line()
+	w.Comment(j.name + " " + doc)
+	w.Block("type "+j.name+" struct", func() {
+		w.Line("f ", frame)
+		for _, field := range append([]string{ints(j.counters...)}, fields...) {
+			if field != "" {
+				w.Line(field)
+			}
+		}
+	})
+	w.Line()
+	w.Line("var ", j.pool, " scan.Pool[", j.name, "]")
+}
+
+// borrow writes body between getting a job from its pool and putting it back.
+func (j job) borrow(w *gotext.Writer, body func()) {
+	w.Line("job := ", j.pool, ".Get()")
+	w.Assign(append([]string{"job.f"}, j.fields()...), "=", append([]string{"*f"}, j.counters...))
+	body()
+	w.Line(j.pool, ".Put(job)")
+}
+
+func (j job) fields() []string {
+	var fields []string
+	for _, counter := range j.counters {
+		fields = append(fields, "job."+counter)
+	}
+	return fields
+}
+
+// call returns a call of a method of the frame, from a method of the job.
+func (j job) call(method string, args ...string) string {
+	return gotext.Call(method, append(j.fields(), args...)...)
+}
+
+func (j job) method(signature string) string { return "(job *" + j.name + ") " + signature }
+
+// runPrivately writes the method that runs one task on a frame of its own.
+func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
+	w := &s.common
+	w.Func("", j.method("Run("+args+") scan.Fault"), func() {
+		w.Line("f := job.f")
+		var taking gotext.Writer
+		for _, name := range loop.Private {
+			if a := s.frame.arrays[name]; !a.IsScalar() {
+				taking.Line("f.", a.field, " = ", a.take("len(f."+a.field+")"))
+			}
+		}
+		withScratch(w, &taking, func() { w.Line(call) })
+		w.Line("return f.fault")
+	})
+}
+
+func (s site) rowsName(loop *schedule.Loop) (name, what string) {
+	statements := slices.Collect(loop.Statements())
+	return s.frame.members.Name("rows" + capitalise(gotext.Identifier(statements[0].Variable.Name))), subject(statements)
+}
+
+func (s site) parallel(loop *schedule.Loop) {
+	name, what := s.rowsName(loop)
+	j := s.newJob(s.counters)
+	lo, hi := s.indices().Span(loop.Bounds)
+	s.w.Line("if lo, hi := ", lo, ", ", hi, "; ", gotext.Call("scan.Worthwhile", append([]string{"hi - lo"}, s.innerExtents(loop)...)...), " {")
+	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, lo, hi))") })
+	s.w.Line("} else {")
+	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "lo", "hi")...))
+	s.w.Line("}")
+	s.afterwards(func() {
+		j.declare(&s.common, s.frame.name, "shares "+name+" among threads.")
+		s.runPrivately(j, loop, "lo, hi int", j.call("f."+name, "lo", "hi"))
+		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.", name, what, loop.Name)
+		s.method(doc, name, "("+ints(append(slices.Clip(s.counters), "lo", "hi")...)+")", func(body site) {
+			body.loop(loop.Counter, "lo", "hi", func(inner site) { inner.nodes(loop.Body) })
+		})
+	})
+}
+
+// innerExtents estimates the work in one iteration of a loop, by the box around its deepest statement.
+func (s site) innerExtents(loop *schedule.Loop) []string {
+	deepest := slices.MaxFunc(slices.Collect(loop.Statements()), func(a, b *schedule.Statement) int {
+		return a.Domain.Dims() - b.Domain.Dims()
+	})
+	all := deepest.Domain
+	for statement := range loop.Statements() {
+		if statement.Variable == deepest.Variable && statement.Domain.Dims() == all.Dims() {
+			all = all.Union(statement.Domain)
+		}
+	}
+	var extents []string
+	for _, bounds := range all.Simplify().Box()[loop.Depth+1:] {
+		lo, hi := s.indices().Span(bounds)
+		extents = append(extents, strings.TrimSuffix(hi+" - ("+lo+")", " - (0)"))
+	}
+	return extents
+}
+
+// strip says that a line is being cut to a tile of a pipeline.
+type strip struct {
+	carry string // the element of carries for this row
+	rest  []schedule.Node
+}
+
+func (s site) pipeline(loop *schedule.Loop) {
+	name, what := s.rowsName(loop)
+	line := loop.Body[0].(*schedule.Line)
+	j := s.newJob(s.counters)
+	carries := "[]" + s.carryOf(line).name
+	lo, hi := s.indices().Span(loop.Bounds)
+	from, to := s.indices().Span(line.Bounds)
+	s.w.Line(fmt.Sprintf("if lo, hi, from, to := %s, %s, %s, %s; to-from >= 2*scan.MinStrip && lo < hi {", lo, hi, from, to))
+	var taking gotext.Writer
+	taking.Line("carries := scan.Take[", s.carryOf(line).name, "](&scratch, hi-lo)")
+	withScratch(s.w, &taking, func() {
+		j.borrow(s.w, func() {
+			s.w.Line("job.carries = carries")
+			s.w.Line(fmt.Sprintf("f.fault.Merge(scan.Pipeline(job, scan.Grid{Lo: lo, Hi: hi, From: from, To: to, "+
+				"RowsBackward: %t, ColumnsBackward: %t}))", loop.Backward, line.Backward))
+		})
+	})
+	s.w.Line("} else {")
+	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters),
+		"scan.Tile{Lo: lo, Hi: hi, From: from, To: to, First: true, Last: true}", "nil")...))
+	s.w.Line("}")
+	s.afterwards(func() {
+		j.declare(&s.common, s.frame.name, "runs the strips of "+name+" as a pipeline.", "carries "+carries)
+		s.runPrivately(j, loop, "tile scan.Tile", j.call("f."+name, "tile", "job.carries"))
+		doc := fmt.Sprintf("%s computes %s on one tile. Each row's carry passes from strip to strip in carries.", name, what)
+		s.method(doc, name, gotext.Call("", ints(s.counters...), "tile scan.Tile", "carries "+carries), func(body site) {
+			body.loop(loop.Counter, "tile.Lo", "tile.Hi", func(inner site) {
+				row := strings.TrimSuffix(inner.counters[loop.Depth]+" - ("+lo+")", " - (0)")
+				inner.line(line, &strip{"carries[" + row + "]", loop.Body[1:]})
+			})
+		})
+	})
+}

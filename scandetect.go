@@ -1,0 +1,105 @@
+// Package scandetect compiles systems of equations over integer domains to vector, threaded Go. It finds the
+// recurrences that are scans or reductions, schedules them, and generates code that keeps the promise about results.
+//
+// This package runs the stages in order. Each is also a package of its own: lang, detect, schedule and codegen.
+package scandetect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// Options steer a compilation.
+type Options struct {
+	Strict  bool     // never regroup or fuse real arithmetic
+	Disable []string // passes to turn off, by name
+}
+
+// Pass is a step of the compiler that can be turned off.
+type Pass struct {
+	Name, Doc string
+
+	turnOff func(*settings)
+}
+
+type settings struct {
+	detect   detect.Options
+	schedule schedule.Options
+}
+
+// Passes returns the optional passes, in the order in which they run.
+func Passes() []Pass {
+	var passes []Pass
+	for _, pass := range detect.Passes {
+		passes = append(passes, Pass{pass.Name, pass.Doc, func(s *settings) { s.detect.Disabled[pass.Name] = true }})
+	}
+	return append(passes,
+		Pass{"interchange", "nest loops so that the innermost runs through memory in order",
+			func(s *settings) { s.schedule.NoInterchange = true }},
+		Pass{"fuse", "run producers, consumers and readers of one array in one loop; without it, the thesis's steps",
+			func(s *settings) { s.schedule.NoFuse, s.detect.Disabled["position"] = true, true }},
+		Pass{"contract", "keep of a temporary only the rows or values that are still to be read",
+			func(s *settings) { s.schedule.NoContract = true }},
+		Pass{"threads", "share large loops among threads",
+			func(s *settings) { s.schedule.NoThreads = true }},
+	)
+}
+
+func (o Options) settings() (settings, error) {
+	s := settings{detect: detect.Options{Strict: o.Strict, Disabled: map[string]bool{}}}
+	passes := Passes()
+	for _, name := range o.Disable {
+		k := slices.IndexFunc(passes, func(pass Pass) bool { return pass.Name == name })
+		if k < 0 {
+			return s, fmt.Errorf("there is no pass named %q", name)
+		}
+		passes[k].turnOff(&s)
+	}
+	return s, nil
+}
+
+// Load reads and checks a .sys file.
+func Load(path string) (*ir.System, error) { return lang.Load(path) }
+
+// Detect finds the scans and reductions of a system.
+func Detect(sys *ir.System, options Options) (*detect.Result, error) {
+	s, err := options.settings()
+	if err != nil {
+		return nil, err
+	}
+	return detect.Run(sys, s.detect)
+}
+
+// Program is a system that is ready for code generation.
+type Program struct {
+	Source    *ir.System
+	Detection *detect.Result
+	Schedule  *schedule.Schedule
+}
+
+// Compile detects and schedules a system. If its points cannot be put in loops, the error wraps schedule.ErrNoOrder.
+func Compile(sys *ir.System, options Options) (*Program, error) {
+	s, err := options.settings()
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Source: sys}
+	if p.Detection, err = detect.Run(sys, s.detect); err != nil {
+		return nil, err
+	}
+	if p.Schedule, err = schedule.New(p.Detection.System, s.schedule); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Generate writes the program as Go.
+func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
+	return codegen.Generate(p.Schedule, options)
+}
