@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect"
+)
+
+type oneFile struct {
+	File string `arg:"" help:"A .sys file."`
+}
+
+type someFiles struct {
+	Files []string `arg:"" name:"file" help:"One or more .sys files."`
+}
+
+// each goes on past a file that fails, so that one run reports on them all.
+func (f someFiles) each(do func(path string) error) error {
+	var faults []error
+	for _, path := range f.Files {
+		faults = append(faults, do(path))
+	}
+	return errors.Join(faults...)
+}
+
+type compileFlags struct {
+	Strict  bool      `help:"Neither regroup nor fuse real arithmetic: every result has the bits of plain evaluation."`
+	Disable passNames `placeholder:"PASS" help:"Turn passes off, for experiments. They are:\n${passes}"`
+}
+
+func (f compileFlags) options() scandetect.Options {
+	return scandetect.Options{Strict: f.Strict, Disable: f.Disable}
+}
+
+func (f compileFlags) compile(path string) (*scandetect.Program, error) {
+	sys, err := scandetect.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return scandetect.Compile(sys, f.options())
+}
+
+type passNames []string
+
+// Validate refuses a name that no pass has.
+func (names passNames) Validate() error {
+	var known []string
+	for _, pass := range scandetect.Passes() {
+		known = append(known, pass.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("no pass is named %q; they are: %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+type dataFlags struct {
+	Values assignments `arg:"" optional:"" name:"name=value" help:"A parameter or an input: a number, a JSON array, or @FILE (.npy, .csv). Parameters that the shapes determine need not be given."`
+	Input  []string    `short:"i" sep:"none" placeholder:"FILE" help:"Read parameters and inputs by name from a .npz, .json or .csv file. May be repeated."`
+}
+
+type assignments []string
+
+// Validate refuses a word that is not NAME=VALUE, and a name that is given twice.
+func (words assignments) Validate() error {
+	seen := map[string]bool{}
+	for _, word := range words {
+		name, _, ok := strings.Cut(word, "=")
+		if !ok || name == "" {
+			return fmt.Errorf("%q is not NAME=VALUE; a file of inputs needs --input, and an array with spaces needs quotes",
+				word)
+		}
+		if seen[name] {
+			return fmt.Errorf("%s is given twice", name)
+		}
+		seen[name] = true
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/gotooltest"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/scandetect/scandetect/internal/cache"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"scandetect": main})
+}
+
+// TestScripts runs the command as a user does. Each script starts with the systems of testdata/systems.
+func TestScripts(t *testing.T) {
+	params := testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv(cache.Variable, filepath.Join(env.WorkDir, "cache"))
+			return os.CopyFS(env.WorkDir, os.DirFS("testdata/systems"))
+		},
+	}
+	if err := gotooltest.Setup(&params); err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, params)
+}
+
+// exits runs `exits STATUS PROGRAM ARGS...`, for a status that is not 0.
+func exits(script *testscript.TestScript, _ bool, args []string) {
+	err := script.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+		script.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/scandetect/scandetect/detect"
+)
+
+type reportCommand struct {
+	someFiles
+	compileFlags
+}
+
+// Validate takes a first word that looks like no file for a misspelt command.
+func (c reportCommand) Validate() error {
+	if len(c.Files) == 0 {
+		return nil
+	}
+	word := c.Files[0]
+	if _, err := os.Stat(word); err != nil && filepath.Ext(word) == "" && filepath.Base(word) == word {
+		return fmt.Errorf("%q is neither a command nor a file", word)
+	}
+	return nil
+}
+
+func (c reportCommand) Run() error {
+	return c.each(func(path string) error {
+		result, err := c.detect(path)
+		if err != nil {
+			return err
+		}
+		return printText(report(result))
+	})
+}
+
+// report gives each recurrence a line that starts with its place, as an editor expects.
+func report(result *detect.Result) string {
+	if len(result.Findings) == 0 {
+		return result.System.File + ": no recurrences\n"
+	}
+	var text strings.Builder
+	for _, f := range result.Findings {
+		fmt.Fprintf(&text, "%s:%d: %s: %s\n", result.System.File, f.Line, strings.Join(f.Variables, ", "), verdict(f))
+	}
+	return text.String()
+}
+
+func verdict(f detect.Finding) string {
+	if f.Reason != nil {
+		return fmt.Sprintf("%s: %s [%s]", f.Kind, f.Reason.Message, f.Reason.Code)
+	}
+	text := fmt.Sprintf("%s (%s) along %s", f.Kind, f.Operator, strings.TrimSuffix(fmt.Sprint(f.Directions)[1:], "]"))
+	if len(f.SequentialIndices) > 0 {
+		text += ", with " + strings.Join(f.SequentialIndices, " and ") + " in order"
+	}
+	if f.Carried > 1 {
+		text += fmt.Sprintf(", carrying %d values", f.Carried)
+	}
+	if f.Exact {
+		text += ", exact"
+	} else {
+		text += ", equal up to rounding"
+	}
+	if f.Note != "" {
+		text += "; " + f.Note
+	}
+	return text
+}

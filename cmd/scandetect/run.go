@@ -1,0 +1,38 @@
+package main
+
+import (
+	"os"
+
+	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/run"
+)
+
+type runCommand struct {
+	oneFile
+	dataFlags
+	compileFlags
+	Output string `short:"o" placeholder:"FILE" help:"Write a .npz, .npy, .json or .csv file instead of printing JSON."`
+	Engine string `enum:"go,eval" default:"go" help:"go builds generated code; eval evaluates the equations as written."`
+}
+
+func (c runCommand) Validate() error {
+	if c.Output == "" {
+		return nil
+	}
+	return data.CheckOutputPath(c.Output)
+}
+
+func (c runCommand) Run() error {
+	status := showStatus("building and running")
+	outputs, err := run.Job{
+		Path: c.File, Options: c.options(), Evaluate: c.Engine == "eval", Files: c.Input, Assignments: c.Values,
+	}.Run()
+	status.clear()
+	switch {
+	case err != nil:
+		return err
+	case c.Output == "":
+		return data.WriteJSON(os.Stdout, outputs)
+	}
+	return data.Write(c.Output, outputs)
+}

@@ -1,0 +1,232 @@
+// The corpus test takes each .sys file in the folders here through every stage. README.md says how to add one.
+package corpus_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/verify"
+	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+var builds = []struct {
+	name    string
+	options scandetect.Options
+}{
+	{"default", scandetect.Options{}},
+	{"strict", scandetect.Options{Strict: true}},
+	{"unfused", scandetect.Options{Disable: []string{"fuse"}}},
+}
+
+type file struct {
+	*expectations
+	name, path string
+	source     []byte
+	system     *ir.System
+	variants   []verify.Variant
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	paths, err := filepath.Glob("*/*.sys")
+	check(t, err)
+	var module driver.Module
+	var generated []*file
+	for _, path := range paths {
+		f := &file{name: strings.TrimSuffix(filepath.ToSlash(path), ".sys"), path: path}
+		t.Run(f.name, func(t *testing.T) {
+			if f.load(t); f.system == nil {
+				return
+			}
+			f.checkStages(t)
+			f.generate(t, &module)
+			generated = append(generated, f)
+		})
+	}
+	if len(generated) == 0 {
+		return
+	}
+
+	t.Setenv(cache.Variable, t.TempDir())
+	vetted := make(chan error, 1)
+	dir := t.TempDir()
+	check(t, module.Write(dir))
+	go func() { vetted <- driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./...") }()
+	defer func() { check(t, <-vetted) }()
+	binary, err := module.Build(driver.SIMD)
+	check(t, err)
+	for _, f := range generated {
+		t.Run(f.name+"/generated", func(t *testing.T) { f.checkGenerated(t, binary) })
+	}
+}
+
+// load leaves the system nil if it is refused, as it should be.
+func (f *file) load(t *testing.T) {
+	var err error
+	f.source, err = os.ReadFile(f.path)
+	check(t, err)
+	f.expectations, err = parseDirectives(string(f.source))
+	check(t, err)
+	f.system, err = lang.Parse(f.path, f.source)
+	if len(f.refusals) == 0 {
+		check(t, err)
+		return
+	}
+	if err == nil {
+		t.Fatal("the system is not refused")
+	}
+	for _, r := range f.refusals {
+		onLine := regexp.MustCompile(fmt.Sprintf(`(?m)^%s:%d:\d+: (.*)$`, regexp.QuoteMeta(f.path), r.line))
+		if !slices.ContainsFunc(onLine.FindAllStringSubmatch(err.Error(), -1), func(match []string) bool {
+			return !slices.ContainsFunc(r.patterns, func(p *regexp.Regexp) bool { return !p.MatchString(match[1]) })
+		}) {
+			t.Errorf("no error on line %d matches %q:\n%v", r.line, r.patterns, err)
+		}
+	}
+}
+
+func (f *file) checkStages(t *testing.T) {
+	formatted, err := lang.Format(f.path, f.source)
+	check(t, err)
+	again, err := lang.Format(f.path, formatted)
+	check(t, err)
+	if diff := cmp.Diff(string(formatted), string(again)); diff != "" {
+		t.Errorf("formatting twice (-once +twice):\n%s", diff)
+	}
+	f.checkSameMeaning(t, "formatted", formatted, nil)
+
+	result, err := scandetect.Detect(f.system, scandetect.Options{})
+	check(t, err)
+	f.checkFindings(t, result.Findings)
+	rewritten, err := result.Source()
+	check(t, err)
+	f.checkSameMeaning(t, "rewritten", []byte(rewritten), verify.Regrouped(f.system, result.Findings))
+
+	for _, want := range f.texts {
+		if got := f.stage(t, want); strings.Contains(got, want.text) != want.holds {
+			t.Errorf("with %+v, whether the %s holds %q is not %t:\n%.4000s",
+				want.options, want.stage, want.text, want.holds, got)
+		}
+	}
+}
+
+// checkSameMeaning evaluates another text of the system. A rewritten one has no guards, so its data is ordinary.
+func (f *file) checkSameMeaning(t *testing.T, what string, source []byte, regrouped map[string]bool) {
+	other, err := lang.Parse(f.path, source)
+	if err != nil {
+		t.Fatalf("the %s system is refused: %v\n%s", what, err, source)
+	}
+	f.trials(t, 100, func(tr trial) {
+		if !tr.ordinary {
+			return
+		}
+		outputs, fault := eval.Run(other, tr.args.Params, tr.args.Inputs)
+		if err := verify.Evaluate(tr.args, f.tolerance).Check(outputs, fault, regrouped); err != nil {
+			t.Fatalf("the %s system, with %s: %v\n%s", what, tr.name, err, source)
+		}
+	})
+}
+
+func (f *file) checkFindings(t *testing.T, findings []detect.Finding) {
+	if f.acyclic && len(findings) > 0 {
+		t.Errorf("the system is not acyclic: %+v", findings)
+	}
+	for _, want := range f.findings {
+		var candidates []map[string]string
+		for _, finding := range findings {
+			if !slices.Contains(finding.Variables, want.variable) {
+				continue
+			}
+			all, asked := fields(t, finding), map[string]string{}
+			if !slices.Contains(want.kinds, all["kind"]) {
+				t.Errorf("%s is of kind %s, want %s", want.variable, all["kind"], want.kinds)
+			}
+			for key := range want.fields {
+				asked[key] = all[key]
+			}
+			candidates = append(candidates, asked)
+		}
+		if len(candidates) == 0 {
+			t.Errorf("no recurrence holds %s", want.variable)
+		} else if !slices.ContainsFunc(candidates, func(got map[string]string) bool { return cmp.Equal(got, want.fields) }) {
+			t.Errorf("the finding for %s (-want +got):\n%s", want.variable, cmp.Diff(want.fields, candidates[0]))
+		}
+	}
+}
+
+// fields returns a finding's JSON, with no quotes around strings.
+func fields(t *testing.T, finding detect.Finding) map[string]string {
+	text, err := json.Marshal(finding)
+	check(t, err)
+	var raw map[string]json.RawMessage
+	check(t, json.Unmarshal(text, &raw))
+	values := map[string]string{}
+	for key, value := range raw {
+		values[key] = strings.Trim(string(value), `"`)
+	}
+	return values
+}
+
+func (f *file) stage(t *testing.T, want text) string {
+	program, err := scandetect.Compile(f.system, want.options)
+	check(t, err)
+	switch want.stage {
+	case "schedule":
+		return program.Schedule.String()
+	case "rewritten":
+		source, err := program.Detection.Source()
+		check(t, err)
+		return source
+	}
+	generated, err := program.Generate(codegen.Options{Package: "kernel", ImportPath: "example.com/kernel"})
+	check(t, err)
+	var code []byte
+	for _, file := range generated.Files {
+		code = append(code, file.Text...)
+	}
+	return string(code)
+}
+
+func (f *file) generate(t *testing.T, module *driver.Module) {
+	for _, build := range builds {
+		variant, err := verify.AddVariant(module, build.name, f.system, build.options)
+		check(t, err)
+		if f.exact {
+			variant.Regrouped = nil
+		}
+		f.variants = append(f.variants, variant)
+	}
+}
+
+func (f *file) checkGenerated(t *testing.T, binary string) {
+	rig, err := verify.Start(binary)
+	check(t, err)
+	defer rig.Close()
+	f.trials(t, math.Inf(1), func(tr trial) {
+		if err := rig.Try(verify.Evaluate(tr.args, f.tolerance), f.variants); err != nil {
+			t.Fatalf("with %s: %v", tr.name, err)
+		}
+	})
+}

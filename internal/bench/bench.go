@@ -1,0 +1,239 @@
+// Package bench times generated code beside the plain Go loop.
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/sample"
+	"github.com/scandetect/scandetect/internal/verify"
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Each contestant runs for about a turn in each round. Short turns in rotation let a busy machine slow them all alike,
+// and the best of many is the one that was least disturbed.
+const (
+	turn        = 4 * time.Millisecond
+	leastRounds = 5
+	raceTime    = 600 * time.Millisecond
+)
+
+var sizes = []struct {
+	name   string
+	points int
+}{{"tiny", 16}, {"in cache", 1 << 14}, {"large", 1 << 23}}
+
+// Race is the timings at one size. The first is the plain loop's.
+type Race struct {
+	Name    string
+	Params  map[string]int64
+	Points  float64
+	Timings []Timing
+}
+
+// Timing is the best that one contestant did.
+type Timing struct {
+	Code, BackEnd string // the plain loop has no back end
+	Threads       int
+	Nanoseconds   float64 // for one call
+	Replayed      int64   // blocks, in one call
+}
+
+type contestant struct {
+	Timing
+	process  *driver.Process
+	function driver.Function
+}
+
+// Bench is a system that is built and ready to be timed.
+type Bench struct {
+	Ways     []string // how each kernel runs
+	Ordinary bool     // whether the made-up data keeps clear of errors, overflow and subnormals
+
+	program     *scandetect.Program
+	races       []Race
+	given       map[string]eval.Array
+	recipe      sample.Recipe
+	processes   []*driver.Process
+	contestants []contestant
+}
+
+// New builds a program and chooses its data. Whatever is given replaces what would be made up.
+func New(program *scandetect.Program, given *data.Inputs) (_ *Bench, err error) {
+	defer poly.Catch(&err)
+	b := &Bench{program: program}
+	if err := b.chooseData(given); err != nil {
+		return nil, err
+	}
+	if err := b.start(); err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// Close ends the drivers.
+func (b *Bench) Close() {
+	for _, process := range b.processes {
+		process.Close()
+	}
+}
+
+func (b *Bench) chooseData(given *data.Inputs) error {
+	sys := b.program.Source
+	fixed, err := given.Params()
+	if err != nil {
+		return err
+	}
+	sizer := sample.NewSizer(sys)
+	for _, size := range sizes {
+		params := sizer.Within(fixed, size.points)
+		maps.Copy(params, fixed)
+		if err := eval.CheckParams(sys, params); err != nil {
+			return err
+		}
+		// This process and both drivers each hold the arrays.
+		if err := driver.CheckMemory(sys, params, 4); err != nil {
+			return err
+		}
+		if last := len(b.races) - 1; last >= 0 && maps.Equal(b.races[last].Params, params) {
+			b.races[last].Name = "as given"
+		} else {
+			b.races = append(b.races, Race{Name: size.name, Params: params, Points: sizer.Points(params)})
+		}
+	}
+	if b.given, err = given.Arrays(b.races[0].Params); err != nil {
+		return err
+	}
+	if len(b.given) == len(sys.WithRole(ir.Input)) {
+		b.Ordinary = true
+		return nil
+	}
+	b.recipe, b.Ordinary, err = sample.Ordinary(sys, b.given)
+	return err
+}
+
+func (b *Bench) start() error {
+	var module driver.Module
+	fast, generated, err := module.Add(b.program)
+	if err != nil {
+		return err
+	}
+	b.Ways = generated.Ways
+	plain, err := module.AddPlain(b.program)
+	if err != nil {
+		return err
+	}
+
+	var (
+		flavours = [...]driver.Flavour{driver.Portable, driver.SIMD}
+		names    = [...]string{"default build", "SIMD build"}
+		binaries [len(flavours)]string
+		faults   [len(flavours)]error
+		builds   sync.WaitGroup
+	)
+	for k, flavour := range flavours {
+		builds.Go(func() { binaries[k], faults[k] = module.Build(flavour) })
+	}
+	builds.Wait()
+	if err := cmp.Or(faults[:]...); err != nil {
+		return err
+	}
+	for k, binary := range binaries {
+		process, err := driver.Start(binary)
+		if err != nil {
+			return err
+		}
+		if b.processes = append(b.processes, process); k == 0 {
+			b.contestants = append(b.contestants, contestant{Timing{Code: "plain loop", Threads: 1}, process, plain})
+		}
+		for _, threads := range slices.Compact([]int{1, process.Threads}) {
+			timing := Timing{Code: names[k], BackEnd: process.BackEnd, Threads: threads}
+			b.contestants = append(b.contestants, contestant{timing, process, fast})
+		}
+	}
+	return nil
+}
+
+// Run holds a race at each size, and reports each as it ends.
+func (b *Bench) Run(report func(Race)) error {
+	sys := b.program.Source
+	for _, race := range b.races {
+		inputs, err := b.recipe.Inputs(sys, race.Params, 1, b.given)
+		if err != nil {
+			return err
+		}
+		args := &driver.Arguments{System: sys, Params: race.Params, Inputs: inputs}
+		if race.Timings, err = b.compare(args, race.Points); err == nil {
+			err = b.time(args, race.Timings)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: with %s: %w", sys.File, data.FormatParams(sys, race.Params), err)
+		}
+		report(race)
+	}
+	return nil
+}
+
+// compare runs each contestant once, which also warms it up, and checks that it agrees with the plain loop.
+func (b *Bench) compare(args *driver.Arguments, points float64) ([]Timing, error) {
+	sys := args.System
+	regrouped := verify.Regrouped(sys, b.program.Detection.Findings)
+	var timings []Timing
+	var want map[string]eval.Array
+	var scale float64
+	for k, c := range b.contestants {
+		result, err := c.process.Call(args, driver.Call{Function: c.function, Threads: c.Threads})
+		if err := cmp.Or(err, result.Fault); err != nil {
+			return nil, fmt.Errorf("the %s: %w", c.Code, err)
+		}
+		if k == 0 {
+			// The magnitudes on the way to a reduction are not stored, so the inputs' stand in for them.
+			want = result.Outputs
+			for _, array := range slices.AppendSeq(slices.Collect(maps.Values(want)), maps.Values(args.Inputs)) {
+				scale = max(scale, verify.Magnitude(array))
+			}
+		}
+		for _, v := range sys.WithRole(ir.Output) {
+			allowance := 0.0
+			if regrouped[v.Name] {
+				allowance = scale * verify.Rounding(v.Type, points)
+			}
+			if err := verify.Compare(v.Name, result.Outputs[v.Name], want[v.Name], allowance); err != nil {
+				return nil, fmt.Errorf("the %s differs from the plain loop: %w", c.Code, err)
+			}
+		}
+		c.Nanoseconds, c.Replayed = math.Inf(1), result.Replayed
+		timings = append(timings, c.Timing)
+	}
+	return timings, nil
+}
+
+func (b *Bench) time(args *driver.Arguments, timings []Timing) error {
+	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < raceTime; round++ {
+		for k, c := range b.contestants {
+			repeats := 1 + int(float64(turn)/timings[k].Nanoseconds)
+			if math.IsInf(timings[k].Nanoseconds, 0) {
+				repeats <<= min(round, 24) // a coarse clock has read 0 so far
+			}
+			result, err := c.process.Call(args, driver.Call{Function: c.function, Threads: c.Threads, Repeats: repeats})
+			if err != nil {
+				return err
+			}
+			if result.Elapsed > 0 {
+				timings[k].Nanoseconds = min(timings[k].Nanoseconds, float64(result.Elapsed)/float64(repeats))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+// Package driver builds generated functions into a program, a driver, and calls them in it. One driver holds any number
+// of functions and serves any number of calls.
+package driver
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Every driver has the same import paths, so that Go's build cache serves the packages that they have in common.
+const (
+	modulePath = "scandetect.driver"
+	kernel     = "kernel"
+)
+
+//go:embed serve/serve.go
+var serveSource []byte
+
+// Function is a function's number in its module.
+type Function int
+
+// Module is the source of a driver. Its zero value has no functions.
+type Module struct {
+	generated map[string][]byte // by path within the kernel package
+	callers   []string
+}
+
+// Add generates the function for a program.
+func (m *Module) Add(program *scandetect.Program) (Function, *codegen.Package, error) {
+	return m.add(program, false)
+}
+
+// AddPlain generates the plain Go loop for a program.
+func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
+	function, _, err := m.add(program, true)
+	return function, err
+}
+
+func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
+	function := Function(len(m.callers))
+	generated, err := program.Generate(codegen.Options{
+		Package: kernel, ImportPath: modulePath + "/" + kernel, Function: fmt.Sprintf("F%dx", function), Plain: plain,
+	})
+	if err != nil {
+		return 0, nil, err
+	}
+	if m.generated == nil {
+		m.generated = map[string][]byte{}
+	}
+	for _, file := range slices.Concat(generated.Runtime, generated.Files) {
+		if other, taken := m.generated[file.Path]; taken && !bytes.Equal(other, file.Text) {
+			return 0, nil, fmt.Errorf("internal error: two functions need different versions of %s", file.Path)
+		}
+		m.generated[file.Path] = file.Text
+	}
+	m.callers = append(m.callers, caller(program.Source, generated.Function))
+	return function, generated, nil
+}
+
+// caller returns a function literal that calls a generated function on a serve.Frame.
+func caller(sys *ir.System, function string) string {
+	var setup strings.Builder
+	var arguments, results []string
+	declare := func(value string) string {
+		name := fmt.Sprintf("a%d", len(arguments)+len(results))
+		fmt.Fprintf(&setup, "\t%s := %s\n", name, value)
+		return name
+	}
+	for k := range sys.Params {
+		arguments = append(arguments, declare(fmt.Sprintf("int(f.Params[%d])", k)))
+	}
+	for k, v := range sys.WithRole(ir.Input) {
+		view := fmt.Sprintf("serve.View[%s](f.Inputs[%d])", v.Type.GoName(), k)
+		if v.Domain.Dims() == 0 {
+			view += "[0]"
+		}
+		arguments = append(arguments, declare(view))
+	}
+	for k, v := range sys.WithRole(ir.Output) {
+		name := declare(fmt.Sprintf("serve.View[%s](f.Outputs[%d])", v.Type.GoName(), k))
+		if v.Domain.Dims() == 0 {
+			results = append(results, name+"[0]")
+		} else {
+			arguments = append(arguments, name)
+		}
+	}
+	return fmt.Sprintf("func(f *serve.Frame) (err error) {\n%s\tfor range f.Repeats {\n\t\t%s = %s.%s(%s)\n\t}\n"+
+		"\treturn err\n},\n",
+		&setup, strings.Join(append(results, "err"), ", "), kernel, function, strings.Join(arguments, ", "))
+}
+
+const mainTemplate = `package main
+
+import (
+	"%[1]s/%[2]s"
+	"%[1]s/serve"
+)
+
+func main() {
+	serve.Main(serve.Package{
+		SetMaxThreads: %[2]s.SetMaxThreads, BackEnd: %[2]s.BackEnd, ReplayedBlocks: %[2]s.ReplayedBlocks,
+		Functions: functions,
+	})
+}
+
+var functions = []func(*serve.Frame) error{
+%[3]s}
+`
+
+// files returns the whole module by slash-separated path.
+func (m *Module) files() map[string][]byte {
+	files := map[string][]byte{
+		"go.mod":         []byte("module " + modulePath + "\n\ngo " + oldestGo + "\n"),
+		"main.go":        fmt.Appendf(nil, mainTemplate, modulePath, kernel, strings.Join(m.callers, "")),
+		"serve/serve.go": serveSource,
+	}
+	for path, text := range m.generated {
+		files[kernel+"/"+path] = text
+	}
+	return files
+}
+
+// Write puts the module's source into a folder.
+func (m *Module) Write(dir string) error {
+	for path, text := range m.files() {
+		path = filepath.Join(dir, filepath.FromSlash(path))
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, text, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Build returns the path of the module's driver in the cache.
+func (m *Module) Build(flavour Flavour) (string, error) {
+	files := m.files()
+	var key []string
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		key = append(key, path, string(files[path]))
+	}
+	return Cached(key, flavour, func() (*Module, error) { return m, nil })
+}
+
+// Cached returns the path of the driver that a key names. It calls generate, and needs Go, only if that is not in the
+// cache. The key must tell apart all modules that one build of this program can generate.
+func Cached(key []string, flavour Flavour, generate func() (*Module, error)) (string, error) {
+	store, err := cache.Open()
+	if err != nil {
+		return "", err
+	}
+	return store.Get(append([]string{string(flavour)}, key...), func(scratch, binary string) error {
+		module, err := generate()
+		if err != nil {
+			return err
+		}
+		if err := module.Write(scratch); err != nil {
+			return err
+		}
+		return Go(scratch, flavour, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
+	})
+}

@@ -1,0 +1,174 @@
+// Package gen writes generated functions into a package of the user's module.
+//
+// Each of a function's files says on its second line which function and source it belongs to. That is how a later run
+// tells its own stale files from those of the package's other functions.
+package gen
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/atomicfile"
+)
+
+// owner is the function that a generated file belongs to, and the name of its source. The runtime's is the zero value.
+type owner struct{ function, source string }
+
+const ownerLine = "// Function %s of %q.\n"
+
+type file struct {
+	text      []byte
+	generated bool
+	owner     owner
+}
+
+func parseFile(text []byte) file {
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) // as a checkout on Windows may have them
+	first, rest, _ := bytes.Cut(text, []byte("\n"))
+	f := file{text: text, generated: string(first) == strings.TrimSpace(codegen.Header)}
+	var stated owner
+	if _, err := fmt.Fscanf(bytes.NewReader(rest), ownerLine, &stated.function, &stated.source); err == nil {
+		f.owner = stated
+	}
+	return f
+}
+
+// Plan is the changes that bring a package up to date.
+type Plan struct {
+	Write, Remove []string // paths, in order
+	texts         map[string][]byte
+}
+
+// NewPlan generates a function for each program, for the package in dir, which is named after it unless pkg is given.
+// It changes nothing, and fails if the result would overwrite or clash with anything that is not theirs.
+func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
+	imported, err := importPath(dir)
+	if err != nil {
+		return nil, err
+	}
+	if pkg == "" {
+		if pkg, err = packageName(dir); err != nil {
+			return nil, err
+		}
+	}
+	wanted, err := generate(programs, codegen.Options{Package: pkg, ImportPath: imported})
+	if err != nil {
+		return nil, err
+	}
+	present, err := readFolders(dir, wanted)
+	if err != nil {
+		return nil, err
+	}
+
+	owners := map[owner]bool{{}: true}
+	for _, f := range wanted {
+		owners[f.owner] = true
+	}
+	plan, kept := &Plan{texts: map[string][]byte{}}, map[string]file{}
+	for _, name := range slices.Sorted(maps.Keys(present)) {
+		old, full := present[name], filepath.Join(dir, name)
+		_, replaced := wanted[name]
+		switch ours := old.generated && owners[old.owner]; {
+		case replaced && !old.generated:
+			return nil, fmt.Errorf("%s was not written by scandetect, so it is not overwritten; nothing was changed", full)
+		case replaced && !ours:
+			return nil, fmt.Errorf("%s holds the function %s of %s, which would clash with this one: "+
+				"rename one of the systems, or remove the files of the old one if it is gone",
+				full, old.owner.function, strconv.Quote(old.owner.source))
+		case !replaced && ours:
+			plan.Remove = append(plan.Remove, full)
+		case !replaced:
+			kept[name] = old
+		}
+	}
+	if err := checkDeclarations(dir, pkg, kept, wanted); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if full := filepath.Join(dir, name); !bytes.Equal(present[name].text, wanted[name].text) {
+			plan.Write, plan.texts[full] = append(plan.Write, full), wanted[name].text
+		}
+	}
+	return plan, nil
+}
+
+// generate returns the files of the programs' functions and of their runtime, by slash-separated path.
+func generate(programs []*scandetect.Program, options codegen.Options) (map[string]file, error) {
+	files := map[string]file{}
+	for _, program := range programs {
+		generated, err := program.Generate(options)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range generated.Runtime {
+			files[f.Path] = file{text: f.Text, generated: true}
+		}
+		own := owner{generated.Function, filepath.Base(program.Source.File)}
+		for _, f := range generated.Files {
+			if other, taken := files[f.Path]; taken {
+				return nil, fmt.Errorf("%s and %s would clash, as both need the file %s: rename one of the systems",
+					cmp.Or(other.owner.source, "the runtime"), own.source, f.Path)
+			}
+			header, rest, _ := bytes.Cut(f.Text, []byte("\n"))
+			text := fmt.Appendf(nil, "%s\n"+ownerLine+"%s", header, own.function, own.source, rest)
+			files[f.Path] = file{text, true, own}
+		}
+	}
+	return files, nil
+}
+
+// readFolders returns the Go files in each folder that a wanted file goes to.
+func readFolders(dir string, wanted map[string]file) (map[string]file, error) {
+	folders := map[string]bool{}
+	for name := range wanted {
+		folders[path.Dir(name)] = true
+	}
+	present := map[string]file{}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		listing, err := os.ReadDir(filepath.Join(dir, folder))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, item := range listing {
+			name := path.Join(folder, item.Name())
+			if _, replaced := wanted[name]; replaced || path.Ext(name) == ".go" && item.Type().IsRegular() {
+				text, err := os.ReadFile(filepath.Join(dir, name))
+				if err != nil {
+					return nil, err
+				}
+				present[name] = parseFile(text)
+			}
+		}
+	}
+	return present, nil
+}
+
+// Apply makes the changes.
+func (p *Plan) Apply() error {
+	for _, name := range p.Write {
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return err
+		}
+		if err := atomicfile.WriteBytes(name, p.texts[name]); err != nil {
+			return err
+		}
+	}
+	for _, name := range p.Remove {
+		if err := os.Remove(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+// Package run runs a system on data, as generated code or in the evaluator.
+package run
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// Job is a system to run, and its data.
+type Job struct {
+	Path        string
+	Options     scandetect.Options
+	Evaluate    bool     // the equations as written, with no generated code
+	Files       []string // of named inputs
+	Assignments []string // NAME=VALUE
+}
+
+// Run returns the outputs in order of declaration.
+func (job Job) Run() ([]data.Named, error) {
+	// The text is read once, so that the cache's key and the generated code cannot come from different versions.
+	source, err := lang.ReadSource(job.Path)
+	if err != nil {
+		return nil, err
+	}
+	sys, err := lang.Parse(job.Path, source)
+	if err != nil {
+		return nil, err
+	}
+	given, err := data.Open(sys, job.Files, job.Assignments)
+	if err != nil {
+		return nil, err
+	}
+	defer given.Close()
+	args, err := job.arguments(sys, given)
+	if err != nil {
+		return nil, err
+	}
+
+	var arrays map[string]eval.Array
+	if !job.Evaluate {
+		arrays, err = job.generated(source, args)
+	}
+	if job.Evaluate || errors.Is(err, schedule.ErrNoOrder) {
+		arrays, err = eval.Run(sys, args.Params, args.Inputs)
+	}
+	if err != nil {
+		return nil, locate(err, sys, source)
+	}
+	var outputs []data.Named
+	for _, v := range sys.WithRole(ir.Output) {
+		outputs = append(outputs, data.Named{Name: v.Name, Array: arrays[v.Name]})
+	}
+	return outputs, nil
+}
+
+func (job Job) arguments(sys *ir.System, given *data.Inputs) (*driver.Arguments, error) {
+	if err := given.Complete(); err != nil {
+		return nil, err
+	}
+	params, err := given.Params()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range sys.Params {
+		if _, ok := params[name]; !ok {
+			return nil, fmt.Errorf("the shapes of the inputs do not determine the parameter %s: give %[1]s=VALUE", name)
+		}
+	}
+	if err := eval.CheckParams(sys, params); err != nil {
+		return nil, err
+	}
+
+	copies := 2
+	if job.Evaluate {
+		copies = 1
+	}
+	if err := driver.CheckMemory(sys, params, copies); err != nil {
+		return nil, err
+	}
+	inputs, err := given.Arrays(params)
+	return &driver.Arguments{System: sys, Params: params, Inputs: inputs}, err
+}
+
+func (job Job) generated(source []byte, args *driver.Arguments) (map[string]eval.Array, error) {
+	key := []string{job.Path, string(source), fmt.Sprintf("%#v", job.Options)}
+	binary, err := driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
+		program, err := scandetect.Compile(args.System, job.Options)
+		if err != nil {
+			return nil, err
+		}
+		module := new(driver.Module)
+		_, _, err = module.Add(program)
+		return module, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	process, err := driver.Start(binary)
+	if err != nil {
+		return nil, err
+	}
+	defer process.Close()
+	result, err := process.Call(args, driver.Call{})
+	if err != nil {
+		return nil, err
+	}
+	return result.Outputs, result.Fault
+}
+
+// blamed matches the equation that an error from generated code names.
+var blamed = regexp.MustCompile(`^in the equation \w+ ([^\s:,]+)`)
+
+// locate gives a run-time error its place in the source, as the checker's errors have.
+func locate(err error, sys *ir.System, source []byte) error {
+	if fault, ok := errors.AsType[*eval.Fault](err); ok {
+		return fmt.Errorf("%w\n%s", err, lang.Quote(source, fault.Pos))
+	}
+	name := blamed.FindStringSubmatch(err.Error())
+	k := slices.IndexFunc(sys.Variables, func(v *ir.Variable) bool { return name != nil && v.Source == name[1] })
+	if k < 0 {
+		return err
+	}
+	pos := sys.Variables[k].Pos
+	return fmt.Errorf("%s:%d:%d: %w\n%s", sys.File, pos.Line, pos.Column, err, lang.Quote(source, pos))
+}

@@ -1,0 +1,98 @@
+package verify
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Compare returns an error at the first element of got that is not want's. Any NaN equals any NaN. Finite reals may
+// differ by the allowance; if that is 0 they must have the same bits.
+func Compare(name string, got, want eval.Array, allowance float64) error {
+	if got.Type != want.Type || !slices.Equal(got.Shape, want.Shape) {
+		return fmt.Errorf("%s is %v%v, not %v%v", name, got.Type, got.Shape, want.Type, want.Shape)
+	}
+	if bytes.Equal(got.Data, want.Data) {
+		return nil
+	}
+	t := want.Type
+	for k := range want.Len() {
+		g, w := got.At(k), want.At(k)
+		if g == w || t.IsReal() && math.IsNaN(g.Real()) && math.IsNaN(w.Real()) {
+			continue
+		}
+		within := ""
+		if t.IsReal() && allowance > 0 {
+			if math.Abs(g.Real()-w.Real()) <= min(allowance, math.MaxFloat64) {
+				continue
+			}
+			within = fmt.Sprintf(" to within %.2g", allowance)
+		}
+		return fmt.Errorf("%s%s is %s, not %s%s",
+			name, data.Position(want.Shape, k), data.FormatScalar(t, g), data.FormatScalar(t, w), within)
+	}
+	return nil
+}
+
+// Rounding returns how far rounding can take two sums of some number of terms apart, as a share of their largest
+// magnitude. That includes the error of the one that is taken in order, which grows with its length.
+func Rounding(t ir.Type, points float64) float64 {
+	if t == ir.Real32 {
+		return max(1e-4, points*0x1p-24)
+	}
+	return max(1e-9, points*0x1p-53)
+}
+
+// Magnitude returns the largest finite magnitude in an array. It is at least the least normal real, below which
+// rounding errors no longer shrink; for other types it is 0.
+func Magnitude(array eval.Array) float64 {
+	if !array.Type.IsReal() {
+		return 0
+	}
+	largest := 0x1p-1022
+	if array.Type == ir.Real32 {
+		largest = 0x1p-126
+	}
+	for k := range array.Len() {
+		if x := math.Abs(array.At(k).Real()); x > largest && !math.IsInf(x, 0) {
+			largest = x
+		}
+	}
+	return largest
+}
+
+// Regrouped returns the outputs that need not have the bits of plain evaluation: the reals that depend on a recurrence
+// that is not exact.
+func Regrouped(sys *ir.System, findings []detect.Finding) map[string]bool {
+	inexact := map[string]bool{}
+	for _, finding := range findings {
+		for _, name := range finding.Variables {
+			inexact[name] = inexact[name] || !finding.Exact
+		}
+	}
+	regrouped := map[string]bool{}
+	for _, output := range sys.WithRole(ir.Output) {
+		regrouped[output.Name] = output.Type.IsReal() &&
+			slices.ContainsFunc(upstream(sys, output), func(v *ir.Variable) bool { return inexact[v.Source] })
+	}
+	return regrouped
+}
+
+// upstream returns a variable and all that it depends on.
+func upstream(sys *ir.System, v *ir.Variable) []*ir.Variable {
+	variables, found, seen := sys.ByName(), []*ir.Variable{v}, map[string]bool{v.Name: true}
+	for k := 0; k < len(found); k++ {
+		for _, read := range ir.Reads(found[k].Values()...) {
+			if !seen[read.Name] {
+				found, seen[read.Name] = append(found, variables[read.Name]), true
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,163 @@
+// Package verify compares generated code with plain evaluation, on every back end and number of threads.
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/sample"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+const (
+	longestBoundary = 1 << 16
+	mostPoints      = 300_007
+	fewPoints       = 1100 // up to here, each size meets every kind of data
+)
+
+// Summary says what was compared.
+type Summary struct {
+	Sizes, Trials int
+	Faults        int     // the trials that end in a run-time error
+	Ordinary      []Tally // over ordinary data
+	Awkward       []Tally
+}
+
+// Run verifies a system, compiled with some options and also strictly. It returns an error at the first difference.
+// It calls progress with the share of the work that is done.
+func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(float64)) (_ *Summary, err error) {
+	defer poly.Catch(&err)
+	sizer := sample.NewSizer(sys)
+	sizes := chooseSizes(sys, sizer)
+	if err := driver.CheckMemory(sys, sizes[len(sizes)-1], 2); err != nil {
+		return nil, err
+	}
+	rig, variants, err := build(sys, options)
+	if err != nil {
+		return nil, err
+	}
+	defer rig.Close()
+	ordinary, _, err := sample.Ordinary(sys, nil)
+	if err != nil {
+		return nil, err
+	}
+
+	summary := &Summary{Sizes: len(sizes)}
+	try := func(params map[string]int64, recipe sample.Recipe) error {
+		inputs, err := recipe.Inputs(sys, params, seed<<32+uint64(summary.Trials), nil)
+		if err != nil {
+			return err
+		}
+		reference := Evaluate(&driver.Arguments{System: sys, Params: params, Inputs: inputs}, 0)
+		if summary.Trials++; reference.Fault != nil {
+			summary.Faults++
+		}
+		if err := rig.Try(reference, variants); err != nil {
+			return fmt.Errorf("%s: the generated code differs from plain evaluation with %s and %s (seed %d):\n%w",
+				sys.File, data.FormatParams(sys, params), recipe.Name, seed, err)
+		}
+		return nil
+	}
+	for k, params := range sizes {
+		progress(float64(k) / float64(2*len(sizes)))
+		if err := try(params, ordinary); err != nil {
+			return nil, err
+		}
+	}
+	summary.Ordinary = rig.takeTallies()
+	for k, params := range sizes {
+		progress(float64(len(sizes)+k) / float64(2*len(sizes)))
+		recipes := ordinary.Awkward()
+		if sizer.Points(params) > fewPoints && k < len(sizes)-1 {
+			recipes = recipes[k%len(recipes):][:1]
+		}
+		for _, recipe := range recipes {
+			if err := try(params, recipe); err != nil {
+				return nil, err
+			}
+		}
+	}
+	summary.Awkward = rig.takeTallies()
+	return summary, nil
+}
+
+func (rig *Rig) takeTallies() []Tally {
+	taken := slices.Clone(rig.Tallies)
+	for k, tally := range taken {
+		rig.Tallies[k] = Tally{BackEnd: tally.BackEnd}
+	}
+	return taken
+}
+
+// AddVariant compiles a system into a module.
+func AddVariant(module *driver.Module, name string, sys *ir.System, options scandetect.Options) (Variant, error) {
+	program, err := scandetect.Compile(sys, options)
+	if err != nil {
+		return Variant{}, err
+	}
+	variant := Variant{Name: name}
+	if !options.Strict {
+		variant.Regrouped = Regrouped(sys, program.Detection.Findings)
+	}
+	variant.Function, _, err = module.Add(program)
+	return variant, err
+}
+
+func build(sys *ir.System, options scandetect.Options) (*Rig, []Variant, error) {
+	var module driver.Module
+	var variants []Variant
+	for _, name := range []string{"default", "strict"} {
+		if name == "default" && options.Strict {
+			continue
+		}
+		variant, err := AddVariant(&module, name, sys, scandetect.Options{Strict: name == "strict", Disable: options.Disable})
+		if err != nil {
+			return nil, nil, err
+		}
+		variants = append(variants, variant)
+	}
+	binary, err := module.Build(driver.SIMD)
+	if err != nil {
+		return nil, nil, err
+	}
+	rig, err := Start(binary)
+	return rig, variants, err
+}
+
+// chooseSizes returns parameter values, in order of work, that put each parameter in turn around each power of two.
+// Lanes, groups of vectors and blocks all end there. The offsets lean upwards, as a line's first points are often apart.
+func chooseSizes(sys *ir.System, sizer sample.Sizer) []map[string]int64 {
+	lengths := []int64{0, 1, 2}
+	for power := int64(4); power <= longestBoundary; power *= 2 {
+		lengths = append(lengths, power-1, power+1, power+2)
+		if power <= 4096 {
+			lengths = append(lengths, power, power+3)
+		}
+	}
+	sizes := []map[string]int64{sizer.Within(nil, mostPoints)}
+	add := func(params map[string]int64) {
+		isSame := func(other map[string]int64) bool { return maps.Equal(other, params) }
+		if sizer.Points(params) <= mostPoints && !slices.ContainsFunc(sizes, isSame) {
+			sizes = append(sizes, params)
+		}
+	}
+	for k, length := range append(lengths, mostPoints) {
+		others := []int64{1, 17, 2, 67, 5, 32, 3}[k%7]
+		if length > fewPoints {
+			others = 1 + others%3
+		} else {
+			add(sizer.Near(nil, min(length, 131)))
+		}
+		for _, name := range sys.Params {
+			add(sizer.Near(map[string]int64{name: length}, others))
+		}
+	}
+	slices.SortStableFunc(sizes, func(a, b map[string]int64) int { return cmp.Compare(sizer.Points(a), sizer.Points(b)) })
+	return sizes
+}
