@@ -27,8 +27,7 @@ func (d *detector) examine(component *ir.Graph) {
 func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
 	l, stray := straighten(cycle)
 	if l != nil {
-		widest := cycle.Widest()
-		return d.follow(l, timeNames(widest, outer[widest]))
+		return d.follow(l, outer)
 	}
 	var findings []*Finding
 	times, ordered := cycle.FindTime(outer)
@@ -52,12 +51,8 @@ func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
 }
 
 // follow finds the recurrences of a line. Unless one is a scan, it leaves the branches as they are.
-func (d *detector) follow(l *line, outer []string) []*Finding {
-	members := variablesOf(l.Nodes)
-	state := members
-	if !d.Disabled[passSubstitute] {
-		state = l.minimumCut()
-	}
+func (d *detector) follow(l *line, outer ir.Times) []*Finding {
+	members, state := variablesOf(l.Nodes), d.chooseState(l)
 	refuse := func(code Code, node *ir.Node) []*Finding {
 		f := newFinding(members)
 		f.setDirections(l.unit)
@@ -69,7 +64,7 @@ func (d *detector) follow(l *line, outer []string) []*Finding {
 	}
 
 	s := d.newSubstitution(l, state)
-	m := &merger{detector: d, unit: l.unit, state: state, outer: outer}
+	m := &merger{detector: d, unit: l.unit, state: state, outer: outer[l.Widest()], widest: l.Widest()}
 	replaced := map[*ir.Node][]*ir.Branch{}
 	for _, node := range l.Nodes {
 		replaced[node] = nil

@@ -8,6 +8,7 @@ package detect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -17,14 +18,22 @@ import (
 type Pass struct{ Name, Doc string }
 
 const (
+	passSimplify   = "simplify"
+	passUnroll     = "unroll"
 	passSubstitute = "substitute"
+	passCut        = "cut"
+	passShift      = "shift"
 	passMerge      = "merge"
 	passPosition   = "position"
 )
 
 // Passes lists the steps that Options.Disabled can name, in the order in which they run.
 var Passes = []Pass{
-	{passSubstitute, "carry the fewest values, by substituting the other variables of a cycle"},
+	{passSimplify, "turn a reduce over a range that grows, shrinks or slides into scans"},
+	{passUnroll, "turn a small array on a cycle into scalars, and a reduce of a few terms into an expression"},
+	{passSubstitute, "carry only what later points read, by substituting the other variables of a cycle"},
+	{passCut, "carry the fewest values, by moving statements across the iteration to a minimum cut"},
+	{passShift, "shift the variables of a cycle against one another, to align them or to carry less"},
 	{passMerge, "merge the variables of a cycle, and branches that alternate, into one recurrence"},
 	{passPosition, "join a minimum or maximum with the searches for its position"},
 }
@@ -40,7 +49,8 @@ type Result struct {
 	System   *ir.System // with no Reduce left, and Recurrences attached
 	Findings []Finding  // in source order
 
-	scans map[*ir.Branch]*scan
+	printed *ir.System           // System before its small reductions were unfolded
+	scans   map[*ir.Branch]*scan // of printed
 }
 
 // scan is a recurrence that fits an algebra.
@@ -50,6 +60,8 @@ type scan struct {
 	step       *Step
 	finding    *Finding
 	branches   []*ir.Branch // one for each variable of the state
+	outer      []poly.Expr  // the times of the indices that are taken in order
+	raster     *raster      // set if its carry passes from row to row
 }
 
 // detector is the state of one run over a system.
@@ -62,6 +74,7 @@ type detector struct {
 	graph    *flow
 	settled  map[*ir.Node]bool // the nodes of the components already passed
 	replaced map[*ir.Node][]*ir.Branch
+	delays   map[string]ir.Direction // the shifts that cycles have asked for
 	scans    []*scan
 	findings []*Finding
 }
@@ -69,34 +82,41 @@ type detector struct {
 // Run detects the recurrences of a checked system, which it leaves unchanged.
 func Run(source *ir.System, options Options) (result *Result, err error) {
 	defer poly.Catch(&err)
-	expanded := ir.ExpandReduce(source)
-	d := analyse(expanded, options, nil)
-	if tied := d.failedAccumulations(); len(tied) > 0 {
-		d = analyse(expanded, options, tied)
+	var notes map[string]string
+	if !options.Disabled[passSimplify] {
+		source, notes = simplify(source, options)
 	}
+	d := restructure(source, options)
 	d.rewrite()
 	needed := d.sys.Needed()
 	d.keepRounding(needed)
 	usage := usage{d.graph, needed}
 	for _, s := range d.scans {
+		d.joinRows(s)
 		s.finding.Kind = usage.kind(s)
+		if note := notes[strings.TrimSuffix(s.finding.members[0].Name, ".acc")]; note != "" {
+			s.finding.Note = note
+		}
 	}
 	if !d.Disabled[passPosition] {
 		d.joinPositions(usage)
 	}
 
-	result = &Result{System: d.sys, Findings: d.report(needed), scans: map[*ir.Branch]*scan{}}
+	result = &Result{System: d.sys, printed: d.sys, Findings: d.report(needed), scans: map[*ir.Branch]*scan{}}
 	for _, s := range d.scans {
 		for _, branch := range s.branches {
 			result.scans[branch] = s
 		}
+	}
+	if !d.Disabled[passUnroll] {
+		result.System = unfoldAll(d.sys, source)
 	}
 	return result, nil
 }
 
 // analyse examines each cycle, producers first.
 func analyse(expanded *ir.System, options Options, tied map[string]bool) *detector {
-	d := &detector{Options: options, sys: expanded.Clone(), tied: tied,
+	d := &detector{Options: options, sys: expanded.Clone(), tied: tied, delays: map[string]ir.Direction{},
 		settled: map[*ir.Node]bool{}, replaced: map[*ir.Node][]*ir.Branch{}}
 	d.variables = d.sys.ByName()
 	graph := ir.NewGraph(d.sys)

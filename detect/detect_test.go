@@ -52,7 +52,7 @@ func TestStructure(t *testing.T) {
 			{ i | i > 0, i % 2 = 0 } : y[i-1] * z[i]; esac;`), "y: scan affine"},
 		{"alternating read that would leave its domain", system("int", `output y : D of T;
 			y[i] = case { i | i = 0 } : 0; { i | i % 2 = 1 } : y[i-1] + x[i];
-			{ i | i > 0, i % 2 = 0 } : y[i-1] + z[i-2]; esac;`), "y: misaligned"},
+			{ i | i > 0, i % 2 = 0 } : y[i-1] + z[i-2]; esac;`), "y: scan +"},
 		{"alternating read that would wait for the cycle", system("int", `output y, u : D of T;
 			u[i] = case { i | i % 2 = 0 } : x[i]; { i | i % 2 = 1 } : y[i]; esac;
 			y[i] = case { i | i = 0 } : 0; { i | i % 2 = 1 } : y[i-1] + x[i];
@@ -84,7 +84,7 @@ func TestStructure(t *testing.T) {
 		{"reduce", system("int", "output y : T; y = reduce(max, { i | 0 <= i < n }, x[i]);"), "y: reduction max"},
 		{"reduce over a square", system("int",
 			"output y : T; y = reduce(+, { i, j | 0 <= i < n, 0 <= j < n }, x[i] * z[j]);"),
-			"y: reduction + [[1 0] [0 1]] within i"},
+			"y: reduction + [[1 0] [0 1]]"},
 		{"last value of a Scan", system("int", `output last : T; y : D of T; last = y[n-1];
 			y[i] = Scan({ j | 0 <= j < n }, ([1]), +, x[j], 0);`), "y: reduction +"},
 		{"declared operator that fits", system("real", `output y : D of T;
@@ -130,7 +130,6 @@ func TestRoundingThatDecides(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	without := func(pass string) detect.Options { return detect.Options{Disabled: map[string]bool{pass: true}} }
 	strict := detect.Options{Strict: true}
 	check(t, stepSystem("real", "x[i] + y[i-1]"), strict, "y: scan + in order")
 	check(t, stepSystem("real", "y[i-1] + k * (x[i] - y[i-2])"), strict, "y: scan affine carried=2 in order")

@@ -32,7 +32,7 @@ type Finding struct {
 	Carried           int          `json:"carried"`                      // how many scalars cross to the next point
 	Exact             bool         `json:"exact"`                        // it has the bits of plain evaluation
 	Reason            *Reason      `json:"reason,omitempty"`             // why it is sequential
-	Note              string       `json:"note,omitempty"`               // why a scan runs in order all the same
+	Note              string       `json:"note,omitempty"`               // why a scan runs in order, or a reduce in full
 
 	members []*ir.Variable
 }

@@ -56,12 +56,13 @@ func (g *group) detect() (*Finding, *scan) {
 		return f, nil
 	}
 	r.Operator, r.Summary, r.Unordered = found.Operator, found.Summary, found.Unordered
-	f.Kind, f.Operator, f.Exact, f.SequentialIndices = Scan, found.Operator, found.Summary.Exact, g.outer
+	f.Kind, f.Operator, f.Exact = Scan, found.Operator, found.Summary.Exact
+	f.SequentialIndices = timeNames(g.widest, g.outer)
 	if w := first.Written; w != nil && len(w.Directions) > 1 {
 		f.setDirections(w.Directions...)
 	}
 
-	s := &scan{recurrence: r, fit: found, step: step, finding: f}
+	s := &scan{recurrence: r, fit: found, step: step, finding: f, outer: g.outer}
 	values := fill(r.Step, ir.State, stateReads(r))
 	for k, carried := range r.State {
 		if carried.Lag == 1 {

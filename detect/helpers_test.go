@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,6 +100,23 @@ func draw(random *rand.Rand, t ir.Type, awkward bool) ir.Value {
 	return t.Round((0.25 + 0.75*random.Float64()) * float64(1-2*random.IntN(2)))
 }
 
+func drawInputs(t *testing.T, random *rand.Rand, sys *ir.System, params map[string]int64,
+	awkward bool) map[string]eval.Array {
+	t.Helper()
+	inputs := map[string]eval.Array{}
+	for _, v := range sys.WithRole(ir.Input) {
+		shape, err := eval.Shape(v, params)
+		if err != nil {
+			t.Fatal(err)
+		}
+		inputs[v.Name] = eval.NewArray(v.Type, shape)
+		for k := range inputs[v.Name].Len() {
+			inputs[v.Name].Set(k, draw(random, v.Type, awkward))
+		}
+	}
+	return inputs
+}
+
 // agree reports whether two values have the same bits, or if not exact, differ only by rounding.
 func agree(t ir.Type, a, b ir.Value, exact bool) bool {
 	if a == b || !t.IsReal() {
@@ -125,21 +143,11 @@ func checkValues(t *testing.T, source *ir.System, result *detect.Result) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 12 {
-		params, inputs := map[string]int64{}, map[string]eval.Array{}
+		params := map[string]int64{}
 		for k, name := range source.Params {
 			params[name] = int64(4 + round>>k)
 		}
-		for _, v := range source.WithRole(ir.Input) {
-			shape, err := eval.Shape(v, params)
-			if err != nil {
-				t.Fatal(err)
-			}
-			array := eval.NewArray(v.Type, shape)
-			for k := range array.Len() {
-				array.Set(k, draw(random, v.Type, exact && round%2 == 0))
-			}
-			inputs[v.Name] = array
-		}
+		inputs := drawInputs(t, random, source, params, exact && round%2 == 0)
 		want, wantErr := eval.Run(source, params, inputs)
 		for _, sys := range []*ir.System{result.System, printed} {
 			got, err := eval.Run(sys, params, inputs)
@@ -148,7 +156,7 @@ func checkValues(t *testing.T, source *ir.System, result *detect.Result) {
 			}
 			for name, array := range want {
 				for k := range array.Len() {
-					if a, b := got[name].At(k), array.At(k); !agree(array.Type, a, b, exact || sys != printed) {
+					if a, b := got[name].At(k), array.At(k); !agree(array.Type, a, b, exact || sys != printed && !regroups(sys)) {
 						t.Fatalf("%v: %s at %d is %s, want %s, in\n%s", params, name, k,
 							a.Format(array.Type), b.Format(array.Type), text)
 					}
@@ -156,6 +164,13 @@ func checkValues(t *testing.T, source *ir.System, result *detect.Result) {
 			}
 		}
 	}
+}
+
+// regroups reports whether detection has turned a reduce into scans, which may group its terms in another way.
+func regroups(sys *ir.System) bool {
+	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+		return strings.HasSuffix(v.Name, ".prefix") || strings.HasSuffix(v.Name, ".suffix")
+	})
 }
 
 // check holds a system to its verdicts, its values, and the laws of its summaries.

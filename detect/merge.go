@@ -28,10 +28,11 @@ func (c *cell) find(variable string) int {
 // merger divides the domains of a state into cells.
 type merger struct {
 	*detector
-	unit  ir.Direction
-	state []*ir.Variable
-	outer []string // the indices that are taken in order
-	cells []*cell
+	unit   ir.Direction
+	state  []*ir.Variable
+	widest *ir.Node
+	outer  []poly.Expr // the times that are taken in order, over the indices of widest
+	cells  []*cell
 }
 
 // add refines the cells by a piece of a branch.
@@ -104,9 +105,8 @@ func (m *merger) reaches(reader *cell, lag int64, writer *cell) bool {
 	return !m.isEmpty(reader.domain.Intersect(writer.domain.Preimage(len(m.unit), stepsBack(m.unit, lag))))
 }
 
-// merge returns a finding for each cycle among the cells, and gives the state its new branches.
-func (m *merger) merge(replaced map[*ir.Node][]*ir.Branch) []*Finding {
-	vertices := m.vertices()
+// components returns the strongly connected sets of vertices, producers first.
+func components(vertices []*vertex) [][]int {
 	targets := func(k int) []int {
 		var numbers []int
 		for _, e := range vertices[k].edges {
@@ -114,8 +114,41 @@ func (m *merger) merge(replaced map[*ir.Node][]*ir.Branch) []*Finding {
 		}
 		return numbers
 	}
+	return ir.Components(len(vertices), targets)
+}
+
+// peel splits off the points at which cells that alternate could not read one another's data. Those are usually the
+// first or last few, which then lie on no cycle.
+func (m *merger) peel() {
+	vertices := m.vertices()
+	for _, members := range components(vertices) {
+		g := m.newGroup(vertices, members)
+		if len(g.cells) < 2 {
+			continue
+		}
+		readable := poly.Where(len(m.unit))
+		for _, k := range members {
+			for _, read := range ir.Reads(vertices[k].value) {
+				if point, affine := read.Point(); affine {
+					readable = readable.Intersect(m.variables[read.Name].Domain.Preimage(len(m.unit), point)).Simplify()
+				}
+			}
+		}
+		for _, c := range g.cells {
+			inside, outside := c.domain.Intersect(readable), c.domain.Subtract(readable)
+			if !m.isEmpty(inside) && !m.isEmpty(outside) {
+				c.domain, m.cells = inside.Simplify(), append(m.cells, &cell{outside.Simplify(), c.parts})
+			}
+		}
+	}
+}
+
+// merge returns a finding for each cycle among the cells, and gives the state its new branches.
+func (m *merger) merge(replaced map[*ir.Node][]*ir.Branch) []*Finding {
+	m.peel()
+	vertices := m.vertices()
 	var findings []*Finding
-	for _, members := range ir.Components(len(vertices), targets) {
+	for _, members := range components(vertices) {
 		slices.Sort(members)
 		g := m.newGroup(vertices, members)
 		var found *scan

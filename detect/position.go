@@ -41,7 +41,7 @@ func (d *detector) joinPositions(u usage) {
 // isSimple reports whether a scan is proved exact and carries one value, outside any sequential loop.
 func (s *scan) isSimple() bool {
 	proved := s.fit.Summary.Exact && !s.fit.Summary.Seams
-	return proved && len(s.recurrence.State) == 1 && len(s.finding.SequentialIndices) == 0
+	return proved && len(s.recurrence.State) == 1 && len(s.outer) == 0
 }
 
 // canJoin reports whether a search runs on the lines of an extremum, and all else that it reads is ready before both.

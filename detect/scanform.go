@@ -11,6 +11,14 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
+// keepsLater names the operator of a Scan whose data is the step itself.
+const keepsLater = "later"
+
+// printsWhole reports whether the scan prints as one Scan in several directions, and not row by row.
+func (s *scan) printsWhole() bool {
+	return s.raster != nil && s.raster.uniform && s.form().Name != keepsLater
+}
+
 // form returns how the scan prints. One that may not be regrouped keeps its operator only if that, applied in order,
 // rounds as the step does; otherwise its data is the step itself.
 func (s *scan) form() *ScanForm {
@@ -22,7 +30,7 @@ func (s *scan) form() *ScanForm {
 	if s.recurrence.Summary != nil || slices.EqualFunc(applied, s.step.Next, roundsAlike) {
 		return form
 	}
-	return &ScanForm{Name: "later", Combine: ir.Holes(ir.Later, s.step.Next), Init: s.step.State,
+	return &ScanForm{Name: keepsLater, Combine: ir.Holes(ir.Later, s.step.Next), Init: s.step.State,
 		Data: fill(s.step.Next, ir.State, stateReads(s.recurrence)), Result: ir.Holes(ir.Earlier, s.step.Next)}
 }
 
@@ -112,18 +120,30 @@ func (p *printer) fromBefore(r *ir.Recurrence) (poly.Set, []*ir.Expr, bool) {
 	return poly.Set{}, nil, false
 }
 
-func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) string {
+// extent returns the domain and directions of a Scan, and the state after each of its first points.
+func (p *printer) extent(s *scan) (poly.Set, []ir.Direction, []*ir.Expr) {
 	r := s.recurrence
-	domain, first, ok := p.fromBefore(r)
-	if !ok {
-		domain, first = r.Domain, fill(r.Step, ir.State, stateReads(r))
+	if s.printsWhole() {
+		return s.raster.domain, s.raster.directions, ir.Map(stateReads(r), ir.Mover(stepsBack(r.Directions[0], -1)))
 	}
+	if domain, first, ok := p.fromBefore(r); ok {
+		return domain, r.Directions, first
+	}
+	return r.Domain, r.Directions, fill(r.Step, ir.State, stateReads(r))
+}
+
+func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) string {
+	domain, directions, first := p.extent(s)
 	if s.finding.Note != "" {
 		p.equations = append(p.equations, fmt.Sprintf("# The Scan of %s %s.", p.spelt[v.Name], s.finding.Note))
 	}
 	indices, n := p.indices(in.indices, in.indices), len(form.Data)
 	texts := p.spell(v, in, indices, slices.Concat(form.Data, fill(form.Init, ir.State, first))...)
-	return fmt.Sprintf("Scan(%s, (%s), %s, %s, %s)", domain.Simplify().Format(indices), formatVector(r.Directions[0]),
+	vectors := make([]string, len(directions))
+	for k, direction := range directions {
+		vectors[k] = formatVector(direction)
+	}
+	return fmt.Sprintf("Scan(%s, (%s), %s, %s, %s)", domain.Simplify().Format(indices), strings.Join(vectors, ", "),
 		p.operator(form), tupleText(texts[:n]), tupleText(texts[n:]))
 }
 

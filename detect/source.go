@@ -4,6 +4,7 @@ package detect
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,9 +17,9 @@ import (
 // nothing needs any more are left out.
 func (r *Result) Source() (text string, err error) {
 	defer poly.Catch(&err)
-	p := newPrinter(r)
-	needed := r.System.Needed()
-	for _, v := range r.System.Variables {
+	p := newPrinter(&Result{System: r.printed, scans: maps.Clone(r.scans)})
+	needed := p.System.Needed()
+	for _, v := range p.System.Variables {
 		if v.Role != ir.Local || needed[v.Name] {
 			p.variable(v)
 		}
@@ -117,7 +118,7 @@ func (p *printer) variable(v *ir.Variable) {
 	if v.Role == ir.Input {
 		return
 	}
-	branches := slices.DeleteFunc(slices.Clone(v.Branches), func(b *ir.Branch) bool {
+	branches := slices.DeleteFunc(p.branches(v), func(b *ir.Branch) bool {
 		return p.System.Allowed(b.Domain).IsEmpty()
 	})
 	switch len(branches) {
@@ -133,6 +134,22 @@ func (p *printer) variable(v *ir.Variable) {
 		}
 		p.define(p.spelt[v.Name], s, text+"esac")
 	}
+}
+
+// branches returns those of v, with one for all the steps of a Scan in several directions.
+func (p *printer) branches(v *ir.Variable) []*ir.Branch {
+	k := slices.IndexFunc(v.Branches, func(b *ir.Branch) bool { return p.scans[b] != nil && p.scans[b].printsWhole() })
+	if k < 0 {
+		return slices.Clone(v.Branches)
+	}
+	s := p.scans[v.Branches[k]]
+	var branches []*ir.Branch
+	for _, b := range v.Branches {
+		branches = append(branches, &ir.Branch{Domain: b.Domain.Subtract(s.raster.steps).Simplify(), Value: b.Value})
+	}
+	steps := &ir.Branch{Domain: s.raster.steps}
+	p.scans[steps] = s
+	return append(branches, steps)
 }
 
 // tuple declares an input or output that is a tuple. An output is put together from a variable for each part.
@@ -161,59 +178,6 @@ func (p *printer) branch(v *ir.Variable, b *ir.Branch, indices []string) string 
 		return p.scanBranch(v, found, s)
 	}
 	return p.spell(v, s, indices, b.Value)[0]
-}
-
-// Limits on the nodes of a printed expression.
-const (
-	maxRepeated = 12      // in one that is spelt more than once
-	maxInline   = 100     // in one that can have a variable of its own
-	maxSpelt    = 1 << 20 // in any
-)
-
-// spell formats expressions of v that are evaluated throughout a space, under other names for its indices. A large
-// node gets a variable of its own, unless a condition may be all that keeps it from faulting.
-func (p *printer) spell(v *ir.Variable, s space, indices []string, parts ...*ir.Expr) []string {
-	nodes, uses := ir.Nodes(parts...), map[*ir.Expr]int{}
-	for _, e := range nodes {
-		for _, arg := range e.Args {
-			uses[arg]++
-		}
-	}
-	for _, e := range parts {
-		uses[e]++
-	}
-	hoisted, size, unconditional := map[*ir.Expr]string{}, map[*ir.Expr]int{}, alwaysEvaluated(parts...)
-	format := func(e *ir.Expr, indices []string) string {
-		return p.format(e, indices, func(e *ir.Expr) string {
-			if hoisted[e] == "" {
-				return ""
-			}
-			return space{indices: indices}.at(hoisted[e])
-		})
-	}
-	for _, e := range nodes {
-		size[e] = 1
-		for _, arg := range e.Args {
-			size[e] += size[arg]
-		}
-		if size[e] > maxSpelt {
-			p.err = fmt.Errorf("%s:%d:%d: the equation of %s is too large to print",
-				p.System.File, v.Pos.Line, v.Pos.Column, v.Source)
-			return make([]string, len(parts))
-		}
-		large := size[e] > maxInline || uses[e] > 1 && size[e] > maxRepeated
-		if large && (!e.CanFault() || unconditional[e]) {
-			name := p.fresh(v.Source + "_term")
-			p.declare(ir.Local, name, s, e.Type)
-			p.define(name, s, format(e, s.indices))
-			hoisted[e], size[e] = name, 1
-		}
-	}
-	texts := make([]string, len(parts))
-	for k, e := range parts {
-		texts[k] = format(e, indices)
-	}
-	return texts
 }
 
 // format spells an expression with legal names. A node for which atom gives a text is spelt so.

@@ -27,9 +27,12 @@ func (u usage) kind(s *scan) Kind {
 // usesInterior reports whether anything, other than the scan itself and the exempt ones, uses a value that is not the
 // last of its line. A reader that only passes a value on, through at most so many copies, does not use it.
 func (u usage) usesInterior(s *scan, exempt []*scan, copies int) bool {
-	r := s.recurrence
-	interior := r.Domain.Intersect(r.Domain.Preimage(r.Domain.Dims(), stepsBack(r.Directions[0], -1)))
-	ignored := setOf(s.branches)
+	interior, ignored := s.interior(), setOf(s.branches)
+	if s.raster != nil {
+		for branch, node := range u.nodes {
+			ignored[branch] = s.raster.cycle[node.Variable.Name] && node.Variable.Role != ir.Output
+		}
+	}
 	for _, other := range exempt {
 		ignored[other.branches[0]] = true
 	}
