@@ -168,9 +168,10 @@ func (f *file) checkFindings(t *testing.T, findings []detect.Finding) {
 			}
 			candidates = append(candidates, asked)
 		}
+		isWanted := func(got map[string]string) bool { return cmp.Equal(got, want.fields) }
 		if len(candidates) == 0 {
 			t.Errorf("no recurrence holds %s", want.variable)
-		} else if !slices.ContainsFunc(candidates, func(got map[string]string) bool { return cmp.Equal(got, want.fields) }) {
+		} else if !slices.ContainsFunc(candidates, isWanted) {
 			t.Errorf("the finding for %s (-want +got):\n%s", want.variable, cmp.Diff(want.fields, candidates[0]))
 		}
 	}

@@ -87,8 +87,8 @@ func (f *file) statedInputs(t *testing.T, params map[string]int64) map[string]ev
 		if len(v.Indices) > 0 {
 			domain = v.Domain.Format(v.Indices) + " of"
 		}
-		sys, err := lang.Parse("data", fmt.Appendf(nil, "system data; %s input random : %s real; output %s : %[2]s %[4]v;\n%s;",
-			declarations, domain, name, v.Type, f.data[name]))
+		const template = "system data; %s input random : %s real; output %s : %[2]s %[4]v;\n%s;"
+		sys, err := lang.Parse("data", fmt.Appendf(nil, template, declarations, domain, name, v.Type, f.data[name]))
 		check(t, err)
 		shape, err := eval.Shape(v, params)
 		check(t, err)

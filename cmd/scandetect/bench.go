@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/scandetect/scandetect/internal/bench"
 	"github.com/scandetect/scandetect/internal/data"
@@ -38,12 +39,11 @@ func (c benchCommand) Run() error {
 	}
 	defer b.Close()
 	status.clear()
-	fmt.Println()
-	for _, way := range b.Ways {
-		fmt.Println(way)
+	if len(b.Ways) > 0 {
+		fmt.Printf("\n%s\n", strings.Join(b.Ways, "\n"))
 	}
 	if !b.Ordinary {
-		fmt.Println("\nAll the made-up data met errors or extreme values, which can distort times. Give NAME=VALUE or --input.")
+		fmt.Println("\nThe made-up data meets extreme values, which can distort times: give NAME=VALUE or --input.")
 	}
 	status.show("timing")
 	return b.Run(func(race bench.Race) {

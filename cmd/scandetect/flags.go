@@ -6,8 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/scandetect/scandetect"
 )
+
+// flagHelp returns the texts that are too long for a tag, or are computed.
+func flagHelp() kong.Vars {
+	var passes []string
+	for _, pass := range scandetect.Passes() {
+		passes = append(passes, fmt.Sprintf("%s: %s.", pass.Name, pass.Doc))
+	}
+	return kong.Vars{
+		"passes": "Turn passes off, for experiments.\n\n" + strings.Join(passes, "\n\n"),
+		"values": "Parameters and inputs, each a number, a JSON array, or @FILE (.npy, .csv). " +
+			"Parameters that the shapes determine need not be given.",
+		"input": "Read parameters and inputs by name from a .npz, .json or .csv file. May be repeated.",
+	}
+}
 
 type oneFile struct {
 	File string `arg:"" help:"A .sys file."`
@@ -28,7 +44,7 @@ func (f someFiles) each(do func(path string) error) error {
 
 type compileFlags struct {
 	Strict  bool      `help:"Neither regroup nor fuse real arithmetic: every result has the bits of plain evaluation."`
-	Disable passNames `placeholder:"PASS" help:"Turn passes off, for experiments. They are:\n${passes}"`
+	Disable passNames `placeholder:"PASS" help:"${passes}"`
 }
 
 func (f compileFlags) options() scandetect.Options {
@@ -60,8 +76,8 @@ func (names passNames) Validate() error {
 }
 
 type dataFlags struct {
-	Values assignments `arg:"" optional:"" name:"name=value" help:"A parameter or an input: a number, a JSON array, or @FILE (.npy, .csv). Parameters that the shapes determine need not be given."`
-	Input  []string    `short:"i" sep:"none" placeholder:"FILE" help:"Read parameters and inputs by name from a .npz, .json or .csv file. May be repeated."`
+	Values assignments `arg:"" optional:"" name:"name=value" help:"${values}"`
+	Input  []string    `short:"i" sep:"none" placeholder:"FILE" help:"${input}"`
 }
 
 type assignments []string
@@ -72,8 +88,7 @@ func (words assignments) Validate() error {
 	for _, word := range words {
 		name, _, ok := strings.Cut(word, "=")
 		if !ok || name == "" {
-			return fmt.Errorf("%q is not NAME=VALUE; a file of inputs needs --input, and an array with spaces needs quotes",
-				word)
+			return fmt.Errorf("%q is not NAME=VALUE; a data file needs --input, and spaces need quotes", word)
 		}
 		if seen[name] {
 			return fmt.Errorf("%s is given twice", name)

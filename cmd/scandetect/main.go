@@ -12,7 +12,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
 )
 
@@ -49,12 +48,7 @@ type commands struct {
 }
 
 func main() {
-	var passes []string
-	for _, pass := range scandetect.Passes() {
-		passes = append(passes, fmt.Sprintf("  %s: %s", pass.Name, pass.Doc))
-	}
-	parser := kong.Must(new(commands), kong.Name("scandetect"), kong.Description(description),
-		kong.Vars{"passes": strings.Join(passes, "\n")},
+	parser := kong.Must(new(commands), kong.Name("scandetect"), kong.Description(description), flagHelp(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}))
 	ctx, err := parser.Parse(os.Args[1:])
 	if err != nil {

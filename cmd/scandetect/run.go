@@ -12,7 +12,7 @@ type runCommand struct {
 	dataFlags
 	compileFlags
 	Output string `short:"o" placeholder:"FILE" help:"Write a .npz, .npy, .json or .csv file instead of printing JSON."`
-	Engine string `enum:"go,eval" default:"go" help:"go builds generated code; eval evaluates the equations as written."`
+	Engine string `enum:"go,eval" default:"go" help:"go builds generated code; eval needs no Go toolchain."`
 }
 
 func (c runCommand) Validate() error {

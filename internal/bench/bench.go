@@ -95,7 +95,7 @@ func (b *Bench) chooseData(given *data.Inputs) error {
 	if err != nil {
 		return err
 	}
-	sizer := sample.NewSizer(sys)
+	sizer := sample.NewSizer(b.program.Detection.System)
 	for _, size := range sizes {
 		params := sizer.Within(fixed, size.points)
 		maps.Copy(params, fixed)

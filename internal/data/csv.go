@@ -122,7 +122,8 @@ func grid(path string, text []byte) (*table, []int, error) {
 	var columns []int
 	for _, r := range t.rows {
 		if len(columns) > 0 && r.width() != len(columns) {
-			return nil, nil, t.fault(r, "the row has %d values, but line %d has %d", r.width(), t.rows[0].line, len(columns))
+			return nil, nil, t.fault(r, "the row has %d values, but line %d has %d",
+				r.width(), t.rows[0].line, len(columns))
 		}
 		for len(columns) < r.width() {
 			columns = append(columns, len(columns))

@@ -55,7 +55,8 @@ func summarise(in *Inputs) (string, error) {
 	}
 	var text strings.Builder
 	err = WriteJSON(&text, named)
-	return FormatParams(in.system, params) + " " + strings.NewReplacer(" ", "", "\n", "", `"`, "").Replace(text.String()), err
+	compact := strings.NewReplacer(" ", "", "\n", "", `"`, "").Replace(text.String())
+	return FormatParams(in.system, params) + " " + compact, err
 }
 
 type readTest struct {
@@ -116,7 +117,8 @@ func TestParams(t *testing.T) {
 		{"context", "param n : n >= 1; input x : { i | 2 <= i <= n } of int;", "x=[]", "", "n=1 {x:[]}"},
 		{"together", "param n, m; input x : { i | 0 <= i < n+m } of int; input w : { i | 0 <= i < m } of int;",
 			"x=[1,2,3] w=[4]", "", "n=2 m=1 {x:[1,2,3],w:[4]}"},
-		{"triangle", "param n; input x : { i, j | 1 <= j <= i <= n } of int;", "x=[[1,0],[2,3]]", "", "n=2 {x:[[1,0],[2,3]]}"},
+		{"triangle", "param n; input x : { i, j | 1 <= j <= i <= n } of int;", "x=[[1,0],[2,3]]", "",
+			"n=2 {x:[[1,0],[2,3]]}"},
 		{"contradicted", vector("int"), "n=2 x=[1,2,3]", "", "error: has length 3, but with n=2 it must have length 2"},
 		{"unequal", mixed, "x=[1,2] c=[1]", "", "error: c (from the command line) has length 1"},
 		{"rank", matrix("int"), "x=[1,2]", "", "error: declared with 2 indices"},
@@ -146,7 +148,8 @@ func TestNumbers(t *testing.T) {
 }
 
 var jsonTests = []readTest{
-	{"saved on Windows", mixed, "a.json", "\ufeff{\r\n\"X\": [\"1.5\"], \"k\": 2, \"note\": {\"a\": null}}", "n=1 {k:2,x:[1.5]}"},
+	{"saved on Windows", mixed, "a.json", "\ufeff{\r\n\"X\": [\"1.5\"], \"k\": 2, \"note\": {\"a\": null}}",
+		"n=1 {k:2,x:[1.5]}"},
 	{"no rows", matrix("int"), "a.json", `{"x": [], "n": 0, "m": 3}`, "n=0 m=3 {x:[]}"},
 	{"ragged", matrix("int"), "a.json", `{"x": [[1, 2], [3]]}`, "error: at [1]: the row has length 1"},
 	{"deeper", matrix("int"), "a.json", `{"x": [1, [2]]}`, "error: at [1]: there is an array"},
@@ -220,8 +223,10 @@ var numpyTests = []readTest{
 	{"half", vector("real"), "x=@a.npy", npy[uint16]("<f2", "False", "(4,)", 0x3e00, 0x8001, 0xfc00, 0x7e00),
 		"n=4 {x:[1.5,-5.960464477539063e-08,-Inf,NaN]}"},
 	{"narrowed", vector("real32"), "x=@a.npy", npy("<f8", "False", "(2,)", 0.5, math.NaN()), "n=2 {x:[0.5,NaN]}"},
-	{"rounded", vector("real32"), "x=@a.npy", npy("<f8", "False", "(2,)", 0.5, 0.1), "error: at [1]: real32 cannot hold"},
-	{"large integer", vector("real"), "x=@a.npy", npy[int64]("<i8", "False", "(1,)", 1<<53+1), "error: real cannot hold"},
+	{"rounded", vector("real32"), "x=@a.npy", npy("<f8", "False", "(2,)", 0.5, 0.1),
+		"error: at [1]: real32 cannot hold"},
+	{"large integer", vector("real"), "x=@a.npy", npy[int64]("<i8", "False", "(1,)", 1<<53+1),
+		"error: real cannot hold"},
 	{"past int", vector("int"), "x=@a.npy", npy("<f8", "False", "(1,)", 0x1p63), "error: int cannot hold"},
 	{"any true byte", vector("bool"), "x=@a.npy", npy[uint8]("|b1", "False", "(2,)", 0, 255), "n=2 {x:[false,true]}"},
 	{"complex", vector("real"), "x=@a.npy", npy("<c16", "False", "(1,)", 1.0, 2), `error: its type is "<c16"`},

@@ -49,6 +49,7 @@ func FuzzNumPy(f *testing.F) {
 	fuzz(f, numpyTests, func(in *Inputs, content []byte) {
 		size := int64(len(content))
 		in.addNPZ("a.npz", bytes.NewReader(content), size)
-		in.values["bare"], _ = npyValue("a.npy", size, func() (io.Reader, error) { return bytes.NewReader(content), nil })
+		open := func() (io.Reader, error) { return bytes.NewReader(content), nil }
+		in.values["bare"], _ = npyValue("a.npy", size, open)
 	})
 }

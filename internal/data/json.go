@@ -73,7 +73,11 @@ func jsonValue(origin string, text []byte) (value, error) {
 		texts []string
 	)
 	fail := func(message string) (value, error) {
-		return value{}, at(strings.ReplaceAll(strings.TrimPrefix(fmt.Sprint(open), "[]"), " ", "]["), errors.New(message))
+		place := ""
+		for _, position := range open {
+			place += fmt.Sprintf("[%d]", position)
+		}
+		return value{}, at(place, errors.New(message))
 	}
 	for {
 		token, err := decoder.Token()

@@ -81,7 +81,8 @@ func npyValue(origin string, size int64, open func() (io.Reader, error)) (value,
 		}
 		header, err := readNPYHeader(r)
 		if need := header.length + int64(count(header.shape)*header.width); err == nil && size < need {
-			err = fmt.Errorf("it is cut short: %s needs %d bytes, and there are %d", describeShape(header.shape), need, size)
+			err = fmt.Errorf("it is cut short: %s needs %d bytes, and there are %d",
+				describeShape(header.shape), need, size)
 		}
 		return r, header, err
 	}
@@ -145,7 +146,7 @@ func parseNPYHeader(text string) (npyHeader, error) {
 	case descr[2] == "":
 		return npyHeader{}, errors.New("it holds records; save each field as an array of its own")
 	case header.width == 0:
-		return npyHeader{}, fmt.Errorf("its type is %.20q; only booleans, integers and floats of up to 64 bits are read",
+		return npyHeader{}, fmt.Errorf("its type is %.20q; only bools, integers and floats up to 64 bits are read",
 			descr[1]+descr[2])
 	}
 	cells := 1

@@ -125,7 +125,7 @@ func (t *table) load(text []byte, start int) error {
 		}
 	}
 	if last := len(t.rows) - 1; last > 0 && totalLabel.MatchString(t.rows[last].cells[0]) {
-		return t.fault(t.rows[last], "the last row, %q, looks like a total and not data: remove it", t.rows[last].cells[0])
+		return t.fault(t.rows[last], "the last row looks like a total and not data: remove it")
 	}
 	return nil
 }

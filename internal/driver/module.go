@@ -170,6 +170,9 @@ func Cached(key []string, flavour Flavour, generate func() (*Module, error)) (st
 		if err := module.Write(scratch); err != nil {
 			return err
 		}
-		return Go(scratch, flavour, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
+		// With -trimpath, Go's cache serves the runtime whatever the scratch folder, but needs its own copy of the
+		// standard library. So does the experiment; a portable build is quicker sharing the user's.
+		trimpath := fmt.Sprintf("-trimpath=%t", flavour == SIMD)
+		return Go(scratch, flavour, "build", trimpath, "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
 	})
 }

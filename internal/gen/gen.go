@@ -82,7 +82,7 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
 		_, replaced := wanted[name]
 		switch ours := old.generated && owners[old.owner]; {
 		case replaced && !old.generated:
-			return nil, fmt.Errorf("%s was not written by scandetect, so it is not overwritten; nothing was changed", full)
+			return nil, fmt.Errorf("%s was not written by scandetect, so it is not overwritten", full)
 		case replaced && !ours:
 			return nil, fmt.Errorf("%s holds the function %s of %s, which would clash with this one: "+
 				"rename one of the systems, or remove the files of the old one if it is gone",

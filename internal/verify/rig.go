@@ -51,7 +51,8 @@ func Start(binary string) (*Rig, error) {
 		case slices.ContainsFunc(rig.Tallies, func(t Tally) bool { return t.BackEnd == process.BackEnd }):
 			process.Close()
 		default:
-			rig.processes, rig.Tallies = append(rig.processes, process), append(rig.Tallies, Tally{BackEnd: process.BackEnd})
+			rig.processes = append(rig.processes, process)
+			rig.Tallies = append(rig.Tallies, Tally{BackEnd: process.BackEnd})
 		}
 	}
 	return rig, nil

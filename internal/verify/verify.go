@@ -112,11 +112,12 @@ func AddVariant(module *driver.Module, name string, sys *ir.System, options scan
 func build(sys *ir.System, options scandetect.Options) (*Rig, []Variant, error) {
 	var module driver.Module
 	var variants []Variant
-	for _, name := range []string{"default", "strict"} {
-		if name == "default" && options.Strict {
-			continue
+	for _, strict := range slices.Compact([]bool{options.Strict, true}) {
+		name := "default"
+		if options.Strict = strict; strict {
+			name = "strict"
 		}
-		variant, err := AddVariant(&module, name, sys, scandetect.Options{Strict: name == "strict", Disable: options.Disable})
+		variant, err := AddVariant(&module, name, sys, options)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -131,7 +132,8 @@ func build(sys *ir.System, options scandetect.Options) (*Rig, []Variant, error) 
 }
 
 // chooseSizes returns parameter values, in order of work, that put each parameter in turn around each power of two.
-// Lanes, groups of vectors and blocks all end there. The offsets lean upwards, as a line's first points are often apart.
+// Lanes, groups of vectors and blocks all end there. The offsets lean upwards, as a line's first points often
+// have branches of their own.
 func chooseSizes(sys *ir.System, sizer sample.Sizer) []map[string]int64 {
 	lengths := []int64{0, 1, 2}
 	for power := int64(4); power <= longestBoundary; power *= 2 {
@@ -158,6 +160,8 @@ func chooseSizes(sys *ir.System, sizer sample.Sizer) []map[string]int64 {
 			add(sizer.Near(map[string]int64{name: length}, others))
 		}
 	}
-	slices.SortStableFunc(sizes, func(a, b map[string]int64) int { return cmp.Compare(sizer.Points(a), sizer.Points(b)) })
+	slices.SortStableFunc(sizes, func(a, b map[string]int64) int {
+		return cmp.Compare(sizer.Points(a), sizer.Points(b))
+	})
 	return sizes
 }

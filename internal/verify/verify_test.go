@@ -36,7 +36,8 @@ func TestCompare(t *testing.T) {
 		{math.MaxFloat64, math.Inf(1), math.Inf(1), false},
 		{math.Inf(-1), math.Inf(1), 1, false},
 	} {
-		if err := Compare("y", reals(nil, test.got), reals(nil, test.want), test.allowance); (err == nil) != test.agree {
+		err := Compare("y", reals(nil, test.got), reals(nil, test.want), test.allowance)
+		if (err == nil) != test.agree {
 			t.Errorf("%+v: got error %v", test, err)
 		}
 	}
@@ -90,10 +91,9 @@ func TestRigCatchesWrongCode(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer rig.Close()
+	inputs := map[string]eval.Array{"x": reals([]int{2, 2}, 1, 0, 3, 4)}
 	for k, test := range tests {
-		args := &driver.Arguments{
-			System: test.meant, Params: map[string]int64{"n": 2}, Inputs: map[string]eval.Array{"x": reals([]int{2, 2}, 1, 0, 3, 4)},
-		}
+		args := &driver.Arguments{System: test.meant, Params: map[string]int64{"n": 2}, Inputs: inputs}
 		if got := fmt.Sprint(rig.Try(Evaluate(args, 0), variants[k:k+1])); !strings.Contains(got, test.want) {
 			t.Errorf("case %d: got %q, want %q", k, got, test.want)
 		}
