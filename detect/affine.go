@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
@@ -16,38 +17,81 @@ func fitAffine(step *Step) (*Fit, *Obstacle) {
 	ring := arithmetic(t)
 	parts := ring.shapeOf(m)
 	summary := parts.summary(step, m)
-	if summary.Exact = t.IsInteger(); !summary.Exact {
+	switch {
+	case t.IsInteger():
+		summary.Exact = true
+	case t == ir.Real32 && len(m) == 1 && !slices.Contains(m[0], nil) && step.Invariant(m[0][0]):
+		summary = slowAffine(step, m[0][0], m[0][1])
+	default:
 		guardAffine(step, parts, summary)
 	}
 	return &Fit{Operator: "affine", Summary: summary, Scan: ring.scanForm("affine", step, rows)}, nil
 }
 
-// guardAffine trusts a block that does not amplify the incoming state, and with it the error in that state.
+// guardAffine flushes the coefficients that vanish, and trusts a stable block.
 func guardAffine(step *Step, parts shape, summary *ir.Summary) {
-	t, earlier := parts.one.Type, parts.holes(ir.Earlier)
+	earlier := parts.holes(ir.Earlier)
 	linearPart := newMatrix(parts.order, func(i, j int) *ir.Expr {
 		if j == parts.order {
 			return nil
 		}
 		return earlier[i][j]
 	})
-	limits, in, out := limitsOf(t), norm(step.State...), norm(summary.Apply...)
-	largest := ir.Binary(ir.OpMax, ir.Binary(ir.OpMax, in, out), ir.Hole(ir.Peak, 0, t))
-	summary.Seams = true
-	summary.Safe = and(finite(largest), within(norm(parts.apply(linearPart, step.State)...), limits.growth, largest))
-
 	summary.Normalise = parts.flatten(earlier)
 	conditional := false
 	for k, at := range parts.parts {
 		if at[1] < parts.order {
 			summary.Normalise[k] = flushed(summary.Normalise[k])[0]
-			conditional = conditional || slices.ContainsFunc(ir.Nodes(summary.Lift[k]), func(e *ir.Expr) bool {
-				return e.Op == ir.OpSelect || e.Type == ir.Bool
-			})
+			conditional = conditional || isConditional(summary.Lift[k])
 		}
 	}
-	// A state that all but vanishes may owe that to a flushed coefficient. Under conditions it more likely restarted.
-	if !conditional {
-		summary.Safe = and(summary.Safe, or(within(in, limits.decay, out), below(in, limits.subnormal)))
+	summary.Seams, summary.Safe = true, stable(step, summary, parts.apply(linearPart, step.State), conditional)
+}
+
+// slowAffine summarises a real32 step whose coefficient is the same at every point. Rounding a coefficient near 1, or
+// its powers, would move the level that the state settles on. So it is held as a whole part, 1 or 0, and the rest.
+func slowAffine(step *Step, coefficient, constant *ir.Expr) *ir.Summary {
+	split := func(t ir.Type, whole, rest *ir.Expr) []*ir.Expr {
+		small := below(plus(whole, rest), 0.5)
+		return exprs(converted(t, choose(small, zero(whole.Type), whole)),
+			converted(t, choose(small, plus(whole, rest), rest)))
 	}
+	apply := func(f []*ir.Expr, x *ir.Expr) *ir.Expr { return plus(times(f[0], x), plus(times(f[1], x), f[2])) }
+
+	t, one := constant.Type, ir.Number(ir.Real, 1)
+	coefficient = cmp.Or(preciseCoefficient(step), converted(ir.Real, coefficient))
+	lift := append(split(t, one, binary(ir.OpSub, coefficient, one)), constant)
+	earlier, later := ir.Holes(ir.Earlier, lift), ir.Holes(ir.Later, lift)
+	rest := plus(times(earlier[0], later[1]), times(earlier[1], plus(later[0], later[1])))
+	summary := &ir.Summary{Lift: lift, Identity: exprs(ir.Number(t, 1), zero(t), addsNothing(t)), Seams: true,
+		Combine:   append(split(t, times(earlier[0], later[0]), rest), apply(later, earlier[2])),
+		Apply:     exprs(apply(earlier, step.State[0])),
+		Normalise: exprs(earlier[0], flushed(earlier[1])[0], earlier[2])}
+	summary.Safe = stable(step, summary, exprs(times(plus(earlier[0], earlier[1]), step.State[0])), false)
+	return summary
+}
+
+// preciseCoefficient returns the coefficient of a scalar real32 step as a real, with only its data rounded,
+// or nil if it cancels at that precision.
+func preciseCoefficient(step *Step) *ir.Expr {
+	wide := map[*ir.Expr]*ir.Expr{}
+	of := func(e *ir.Expr) *ir.Expr { return cmp.Or(wide[e], converted(ir.Real, e)) }
+	for _, e := range ir.Nodes(step.Next...) {
+		switch {
+		case !step.DependsOnState(e):
+		case e.Op == ir.OpSlot:
+			wide[e] = ir.Hole(ir.State, 0, ir.Real)
+		case e.Op == ir.OpSelect:
+			wide[e] = ir.Select(e.Args[0], of(e.Args[1]), of(e.Args[2]))
+		case e.Op == ir.OpNeg:
+			wide[e] = ir.Unary(e.Op, of(e.Args[0]))
+		default:
+			wide[e] = ir.Binary(e.Op, of(e.Args[0]), of(e.Args[1]))
+		}
+	}
+	rows, _ := evaluateLinear(step.respelt(ir.Map(step.Next, of)))
+	if rows == nil {
+		return nil
+	}
+	return rows[0].entries[0]
 }

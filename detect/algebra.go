@@ -22,6 +22,16 @@ var algebras = struct {
 	fitSum,
 	fitProduct,
 	fitAffine,
+	fitTropical,
+	fitClamp,
+	fitMobius,
+	fitFlag,
+	fitModular,
+	fitFinite,
+	fitBitwise,
+	fitBoolean,
+	fitBottleneck,
+	fitLogSumExp,
 }}
 
 // Register adds an algebra, to be tried after those already known.
@@ -66,6 +76,7 @@ func fit(step *Step) (*Fit, *Obstacle) {
 	table := slices.Clone(algebras.table)
 	algebras.Unlock()
 
+	step = step.withConstants()
 	var obstacles []*Obstacle
 	for _, algebra := range table {
 		found, obstacle := algebra(step)

@@ -4,6 +4,7 @@ package detect
 
 import (
 	"math"
+	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -56,4 +57,29 @@ func flushed(coefficients ...*ir.Expr) []*ir.Expr {
 	t := coefficients[0].Type
 	tiny := below(norm(coefficients...), limitsOf(t).tiny)
 	return ir.Map(coefficients, func(c *ir.Expr) *ir.Expr { return choose(tiny, zero(t), c) })
+}
+
+// largestState returns the largest magnitude of the state in a block that has seams.
+func largestState(step *Step, summary *ir.Summary) *ir.Expr {
+	ends := ir.Binary(ir.OpMax, norm(step.State...), norm(summary.Apply...))
+	return ir.Binary(ir.OpMax, ends, ir.Hole(ir.Peak, 0, ends.Type))
+}
+
+// stable trusts a finite block that does not amplify the incoming state, and with it the error in that state. What is
+// left of that state after the block is given as carried.
+func stable(step *Step, summary *ir.Summary, carried []*ir.Expr, conditional bool) *ir.Expr {
+	largest, in := largestState(step, summary), norm(step.State...)
+	limits := limitsOf(in.Type)
+	safe := and(finite(largest), within(norm(carried...), limits.growth, largest))
+	if conditional {
+		return safe
+	}
+	// A state that all but vanishes may owe that to a flushed coefficient. Under conditions it more likely restarted.
+	return and(safe, or(within(in, limits.decay, norm(summary.Apply...)), below(in, limits.subnormal)))
+}
+
+func isConditional(coefficient *ir.Expr) bool {
+	return slices.ContainsFunc(ir.Nodes(coefficient), func(e *ir.Expr) bool {
+		return e.Op == ir.OpSelect || e.Type == ir.Bool
+	})
 }

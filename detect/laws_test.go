@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/scandetect/scandetect/lang/ir"
@@ -135,13 +136,16 @@ func (b *block) try(s *ir.Summary, in tuple) (want, got tuple) {
 	return want, b.at(0, s.Apply, whole)
 }
 
+var predicted = []string{"max-plus", "min-plus", "max-times", "min-times", "clamp", "mobius", "modular", "finite"}
+
 // checkLaws tests identity, associativity, Apply, Advance, Normalise and commuting, on short random blocks.
 func checkLaws(t *testing.T, r *ir.Recurrence) {
 	t.Helper()
 	const rounds = 200
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, s := range []*ir.Summary{r.Summary, r.Unordered} {
-		if s == nil {
+		// A prediction holds only from the states that it assumes, which checkPredictions keeps to.
+		if s == nil || s.Seams && slices.Contains(predicted, r.Operator) {
 			continue
 		}
 		trusted := 0

@@ -2,12 +2,7 @@ package detect
 
 // This file evaluates a step as an affine map in ordinary arithmetic, for sums, products and affine steps.
 
-import (
-	"math"
-	"math/rand/v2"
-
-	"github.com/scandetect/scandetect/lang/ir"
-)
+import "github.com/scandetect/scandetect/lang/ir"
 
 func arithmetic(t ir.Type) semiring {
 	return semiring{zero: zero(t), one: ir.Number(t, 1), neutral: addsNothing(t), add: plus, mul: times}
@@ -16,9 +11,8 @@ func arithmetic(t ir.Type) semiring {
 // linear evaluates the operations that keep a function affine.
 type linear struct {
 	semiring
-	step    *Step
-	random  *rand.Rand
-	samples map[*ir.Expr]float64
+	sampler
+	step *Step
 }
 
 // evaluateLinear returns a row for each part of the step, or none.
@@ -27,8 +21,7 @@ func evaluateLinear(step *Step) ([]row, *Obstacle) {
 	if !uniform || t == ir.Bool {
 		return nil, nil
 	}
-	l := linear{semiring: arithmetic(t), step: step, random: rand.New(rand.NewPCG(1, 1)),
-		samples: map[*ir.Expr]float64{}}
+	l := linear{semiring: arithmetic(t), sampler: newSampler(), step: step}
 	rows, obstacle := l.evaluate(step, l.operate)
 	if obstacle != nil {
 		return nil, obstacle
@@ -59,37 +52,9 @@ func (l linear) operate(e *ir.Expr, of func(*ir.Expr) row) (row, *Obstacle) {
 // rounding, as in compensated summation, and algebra would erase it.
 func (l linear) checkedSum(e *ir.Expr, a, b row) (row, *Obstacle) {
 	for k, left := range a.coefficients() {
-		if right := b.entries[k]; e.Type.IsReal() && left != nil && right != nil {
-			if x, y := l.sample(left), l.sample(right); math.Abs(x+y) < 0x1p-44*math.Abs(x) {
-				return row{}, &Obstacle{Term: e, Code: Cancellation}
-			}
+		if right := b.entries[k]; e.Type.IsReal() && left != nil && right != nil && l.cancel(left, right) {
+			return row{}, &Obstacle{Term: e, Code: Cancellation}
 		}
 	}
 	return l.sum(a, b), nil
-}
-
-// sample evaluates a rational function of the data at one random point, which tells whether it is identically zero.
-func (l linear) sample(e *ir.Expr) float64 {
-	x, known := l.samples[e]
-	if known {
-		return x
-	}
-	switch e.Op {
-	case ir.OpConst:
-		x = e.Value.Real()
-	case ir.OpNeg:
-		x = -l.sample(e.Args[0])
-	case ir.OpAdd:
-		x = l.sample(e.Args[0]) + l.sample(e.Args[1])
-	case ir.OpSub:
-		x = l.sample(e.Args[0]) - l.sample(e.Args[1])
-	case ir.OpMul:
-		x = l.sample(e.Args[0]) * l.sample(e.Args[1])
-	case ir.OpDiv:
-		x = l.sample(e.Args[0]) / l.sample(e.Args[1])
-	default:
-		x = 0.5 + l.random.Float64()
-	}
-	l.samples[e] = x
-	return x
 }

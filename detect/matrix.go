@@ -111,6 +111,35 @@ func (s semiring) evaluate(step *Step, operate func(*ir.Expr, func(*ir.Expr) row
 	return rows, obstacle
 }
 
+// evaluateOps is evaluate for a step that spells the semiring's sum and product as two operations.
+func (s semiring) evaluateOps(step *Step, add, mul ir.Op) ([]row, *Obstacle) {
+	return s.evaluate(step, func(e *ir.Expr, of func(*ir.Expr) row) (row, *Obstacle) {
+		switch state, data, ok := step.operands(e); {
+		case e.Op == add:
+			return s.sum(of(e.Args[0]), of(e.Args[1])), nil
+		case e.Op == mul && ok:
+			return s.scale(of(state), data), nil
+		}
+		return row{}, &Obstacle{Term: e}
+	})
+}
+
+// summarise returns the unguarded summary of such a step, or nil. The step is a respelling, so a term of it would
+// mean nothing to the user, and the only obstacle reported is a state that is too large.
+func (s semiring) summarise(step *Step, add, mul ir.Op) (*ir.Summary, *Obstacle) {
+	rows, obstacle := s.evaluateOps(step, add, mul)
+	if obstacle != nil && obstacle.Code == LargeState {
+		return nil, &Obstacle{Term: step.Recurrence.Step[0], Code: LargeState}
+	} else if obstacle != nil {
+		return nil, nil
+	}
+	m := matrixOf(rows)
+	if parts := s.shapeOf(m); len(parts.parts) > 0 {
+		return parts.summary(step, m), nil
+	}
+	return nil, nil
+}
+
 // matrix is an affine map: the entries of a row for each part of the state.
 type matrix [][]*ir.Expr
 

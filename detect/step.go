@@ -47,6 +47,19 @@ func (s *Step) Type() (ir.Type, bool) {
 	return t, !slices.ContainsFunc(s.Next, func(e *ir.Expr) bool { return e.Type != t })
 }
 
+// withConstants returns the step with values in the place of named constants, such as a modulus.
+func (s *Step) withConstants() *Step {
+	variables := s.System.ByName()
+	return s.respelt(ir.Map(s.Next, ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		if v := variables[e.Name]; v != nil && len(v.Branches) == 1 && !e.CanFault() {
+			if value, constant := v.Branches[0].Value.Constant(); constant {
+				return ir.Const(e.Type, value)
+			}
+		}
+		return e
+	})))
+}
+
 // misplacedFault finds data that can be a run-time error and that a summary would not evaluate just where the step
 // does: because the state decides whether the step reaches it, or because the algebra has folded it away.
 func (s *Step) misplacedFault(summary *ir.Summary) *Obstacle {
