@@ -64,6 +64,9 @@ func TestSteps(t *testing.T) {
 		{"bool", "s != X", "scan xor"},
 		{"bool", "if C then not s else s", "scan xor"},
 		{"bool int", "if C then s ^ X else s", "scan xor"},
+		{"bool int", "if C then X else s ^ X", "scan xor"},
+		{"bool", "if C then s and X else Z", "scan and"},
+		{"uint8", "if C then Z else s | X", "scan or"},
 		{"int uint8", "X & s & Z", "scan and"},
 		{"int uint8", "if C then s | X else s", "scan or"},
 

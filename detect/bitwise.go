@@ -1,6 +1,10 @@
 package detect
 
-import "github.com/scandetect/scandetect/lang/ir"
+import (
+	"cmp"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
 
 // fitFlag finds any step of one bool, such as a carry chain. Its summary is the images of false and true.
 func fitFlag(step *Step) (*Fit, *Obstacle) {
@@ -78,8 +82,8 @@ func evaluateShiftedBits(step *Step, shift ir.Op) (shiftedBits, bool) {
 			switch e.Op {
 			case ir.OpBitAnd, ir.OpBitOr, ir.OpXor:
 				if a, b := of(e.Args[0]), of(e.Args[1]); a.count == nil || b.count == nil || a.count == b.count {
-					return shiftedBits{bitMap{binary(e.Op, a.whenClear, b.whenClear), binary(e.Op, a.whenSet, b.whenSet)},
-						joined(func(count, _ *ir.Expr) *ir.Expr { return count }, a.count, b.count)}, nil
+					mixed := bitMap{binary(e.Op, a.whenClear, b.whenClear), binary(e.Op, a.whenSet, b.whenSet)}
+					return shiftedBits{mixed, cmp.Or(a.count, b.count)}, nil
 				}
 			case shift:
 				if a, by := of(e.Args[0]), e.Args[1]; by.Op == ir.OpConst && !e.Faults() {

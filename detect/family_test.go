@@ -214,7 +214,8 @@ func respell(random *rand.Rand, sys *ir.System) string {
 			opaque := e.Type.IsReal() && !slices.ContainsFunc(ir.Reads(e), readsState)
 			if e.Op > ir.OpSlot && !opaque && temporaries[e] == "" && random.IntN(4) == 0 {
 				name := fmt.Sprint("t", len(temporaries))
-				fmt.Fprintf(&text, "%s : { i | 2 <= %s < n } of %v;\n%[1]s[i] = %[4]s;\n", name, back, e.Type, e.Format(names))
+				fmt.Fprintf(&text, "%s : { i | 2 <= %s < n } of %v;\n%[1]s[i] = %[4]s;\n",
+					name, back, e.Type, e.Format(names))
 				temporaries[e] = name + "[i]"
 			}
 		}

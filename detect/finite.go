@@ -95,7 +95,8 @@ func entryAt(number *ir.Expr, entries []*ir.Expr) *ir.Expr {
 			return entries[low]
 		}
 		middle := (low + high) / 2
-		return choose(binary(ir.OpLt, number, ir.Number(number.Type, int64(middle))), from(low, middle), from(middle, high))
+		lower := binary(ir.OpLt, number, ir.Number(number.Type, int64(middle)))
+		return choose(lower, from(low, middle), from(middle, high))
 	}
 	return from(0, len(entries))
 }

@@ -18,10 +18,27 @@ func fitLogic(step *Step) (*Fit, *Obstacle) {
 	if f == nil {
 		return nil, obstacle
 	}
-	t := step.Next[0].Type
-	var m monoid
-	var x *ir.Expr
-	switch {
+	if m, x := f.asMonoid(); x != nil {
+		return m.fitCommuting(ir.Truth(false), x), nil
+	}
+	if next := step.Next[0]; next.Op == ir.OpSelect && !step.DependsOnState(next.Args[0]) {
+		restart, fresh, rest := next.Args[0], next.Args[1], next.Args[2]
+		if step.DependsOnState(fresh) {
+			restart, fresh, rest = not(restart), rest, fresh
+		}
+		if f, _ := evaluateBits(step.respelt(exprs(rest))); f != nil && rest != step.State[0] &&
+			!step.DependsOnState(fresh) {
+			if m, x := f.asMonoid(); x != nil {
+				return m.fit(restart, choose(restart, fresh, x)), nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+// asMonoid returns the operation that the map is and its other operand, which is nil if it is none.
+func (f bitMap) asMonoid() (m monoid, x *ir.Expr) {
+	switch t := f.whenClear.Type; {
 	case alwaysIs(f.whenClear, zero(t)):
 		m, x = bitMonoid(ir.OpAnd, ir.OpBitAnd, ones(t)), f.whenSet
 	case alwaysIs(f.whenSet, ones(t)):
@@ -29,10 +46,8 @@ func fitLogic(step *Step) (*Fit, *Obstacle) {
 	case alwaysIs(ir.Binary(ir.OpXor, f.whenClear, f.whenSet), ones(t)):
 		m, x = primitive(ir.OpXor, zero(t)), f.whenClear
 		m.operator = "xor"
-	default:
-		return nil, nil
 	}
-	return m.fitCommuting(ir.Truth(false), x), nil
+	return m, x
 }
 
 func bitMonoid(onBools, onIntegers ir.Op, identity *ir.Expr) monoid {

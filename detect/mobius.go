@@ -55,7 +55,8 @@ func fitMobius(step *Step) (*Fit, *Obstacle) {
 	for _, entry := range earlier {
 		size = ring.plus(size, ir.Unary(ir.OpAbs, entry))
 	}
-	summary.Normalise = ir.Map(earlier, func(e *ir.Expr) *ir.Expr { return times(e, ir.Binary(ir.OpDiv, ring.one, size)) })
+	shrink := ir.Binary(ir.OpDiv, ring.one, size)
+	summary.Normalise = ir.Map(earlier, func(e *ir.Expr) *ir.Expr { return times(e, shrink) })
 	summary.Seams, summary.Rescale = true, true
 
 	determinant := ir.Binary(ir.OpSub, times(earlier[0], earlier[3]), times(earlier[1], earlier[2]))

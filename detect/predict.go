@@ -69,7 +69,7 @@ func predict(step *Step, summary *ir.Summary) {
 
 // inOrder is the Scan that any step is: its data is the step itself, and its operator keeps the later value.
 func inOrder(step *Step) *ScanForm {
-	return &ScanForm{Name: "later", Combine: ir.Holes(ir.Later, step.Next), Init: step.State,
+	return &ScanForm{Name: keepsLater, Combine: ir.Holes(ir.Later, step.Next), Init: step.State,
 		Data: fill(step.Next, ir.State, stateReads(step.Recurrence)), Result: ir.Holes(ir.Earlier, step.Next)}
 }
 

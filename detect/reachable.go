@@ -34,7 +34,8 @@ func reachable(step *Step) states {
 	if found != nil {
 		return found
 	}
-	if slices.ContainsFunc(ir.Nodes(step.Next...), func(e *ir.Expr) bool { return e.Faults() && step.DependsOnState(e) }) {
+	risky := func(e *ir.Expr) bool { return e.Faults() && step.DependsOnState(e) }
+	if slices.ContainsFunc(ir.Nodes(step.Next...), risky) {
 		return nil // it might fault in a state that never occurs
 	}
 	found = x.starts()

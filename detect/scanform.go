@@ -30,8 +30,7 @@ func (s *scan) form() *ScanForm {
 	if s.recurrence.Summary != nil || slices.EqualFunc(applied, s.step.Next, roundsAlike) {
 		return form
 	}
-	return &ScanForm{Name: keepsLater, Combine: ir.Holes(ir.Later, s.step.Next), Init: s.step.State,
-		Data: fill(s.step.Next, ir.State, stateReads(s.recurrence)), Result: ir.Holes(ir.Earlier, s.step.Next)}
+	return inOrder(s.step)
 }
 
 // sideBySide is the form that any summary has: a tuple of a state and a summary, which moves the state on.
