@@ -48,6 +48,9 @@ func (g *group) detect() (*Finding, *scan) {
 	}
 	step := newStep(g.sys, r)
 	found, obstacle := fit(step)
+	if cheaper := fitLogicWindow(step, first.Written); cheaper != nil {
+		found = cheaper
+	}
 	if found == nil {
 		found = fitWritten(step, first.Written)
 	}
@@ -66,8 +69,11 @@ func (g *group) detect() (*Finding, *scan) {
 	values := fill(r.Step, ir.State, stateReads(r))
 	for k, carried := range r.State {
 		if carried.Lag == 1 {
-			origin := branchOf(g.cells[0].parts[g.cells[0].find(carried.Variable)].node)
-			branch := &ir.Branch{Domain: r.Domain, Value: values[k], Pos: origin.Pos, Recurrence: r}
+			origin := g.cells[0].parts[g.cells[0].find(carried.Variable)]
+			if g.Disabled[passSubstitute] && len(g.cells) == 1 {
+				values[k] = origin.value // so that what no later point reads still lies on the cycle
+			}
+			branch := &ir.Branch{Domain: r.Domain, Value: values[k], Pos: branchOf(origin.node).Pos, Recurrence: r}
 			s.branches = append(s.branches, branch)
 		}
 	}

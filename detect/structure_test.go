@@ -59,7 +59,8 @@ func TestRangesShareTheirWork(t *testing.T) {
 			{"int", "+", "x[@] * z[@]"}, {"real", "+", "x[@]"}, {"real", "max", "x[@]"}, {"bool", "and", "x[@]"},
 			{"uint8", "^", "x[@]"}, {"real", "larger", "x[@]"}, {"int", "search", "(c[@], x[@])"},
 		} {
-			value := fmt.Sprintf("reduce(%s, { j | %s }, %s)", test[1], points, strings.ReplaceAll(test[2], "@", subscript))
+			term := strings.ReplaceAll(test[2], "@", subscript)
+			value := fmt.Sprintf("reduce(%s, { j | %s }, %s)", test[1], points, term)
 			if test[1] == "search" {
 				value = "proj(" + value + ", 2)"
 			}
@@ -117,6 +118,12 @@ func TestRestructuring(t *testing.T) {
 		{"range on a cycle", windowed("int", "x[i] + reduce(+, { j | 0 <= j < i }, y[j])"), "y: scan affine"},
 		{"few terms on a cycle", windowed("int", "x[i] + reduce(+, { j | 1 <= j <= 3, j <= i }, z[j] * y[i-j])"),
 			"y: scan affine carried=3"},
+		{"window of bits", windowed("uint8", "reduce(^, { j | i-w < j <= i, j >= 0 }, x[j])"),
+			"y: scan xor; y: scan xor [[-1]]"},
+		{"small array as a cost table", states + array + `output y : int;
+			y = reduce(min, { k | 0 <= k < 3 }, s[n-1, k]); s[i, k] = case { i, k | i = 0 } : x[i, k];
+			{ i, k | i > 0 } : x[i, k] + reduce(min, { l | 0 <= l < 3 }, a[l, k] + s[i-1, l]); esac;`,
+			"s: reduction min-plus [[1 0]] carried=3; y: reduction min"},
 		{"columns", grid + "y[i, j] = reduce(min, { k | 0 <= k <= i }, x[k, j]);", "y: scan min [[1 0]]"},
 
 		{"array as state", states + "output " + array + filter, "s: scan affine [[1 0]] carried=3"},
