@@ -48,9 +48,6 @@ func (g *group) detect() (*Finding, *scan) {
 	}
 	step := newStep(g.sys, r)
 	found, obstacle := fit(step)
-	if cheaper := fitLogicWindow(step, first.Written); cheaper != nil {
-		found = cheaper
-	}
 	if found == nil {
 		found = fitWritten(step, first.Written)
 	}

@@ -104,24 +104,3 @@ func (w *sweep) restarting(g *semigroup, sign int64, test *ir.Expr) []*ir.Variab
 	operator.Combine = append(operator.Combine, or(earlier[flag], later[flag]))
 	return w.accumulate(&semigroup{operator, data}, sign)[:flag]
 }
-
-// fitLogicWindow returns the summary of what restarting builds for and, or and xor, or nil for any other step. The
-// algebras know those only as general functions of bits, which cost more.
-func fitLogicWindow(step *Step, w *ir.Written) *Fit {
-	next, state := step.Next[0], step.State[0]
-	if w == nil || len(step.Next) > 1 || next.Op != ir.OpSelect || next.CanFault() {
-		return nil
-	}
-	test, x, combined := next.Args[0], next.Args[1], next.Args[2]
-	identities := map[ir.Op]*ir.Expr{ir.OpAnd: ir.Truth(true), ir.OpOr: ir.Truth(false), ir.OpXor: zero(x.Type)}
-	identity := identities[combined.Op]
-	if identity == nil || step.DependsOnState(test) || step.DependsOnState(x) ||
-		!slices.Equal(combined.Args, exprs(state, x)) && !slices.Equal(combined.Args, exprs(x, state)) {
-		return nil
-	}
-	m := primitive(combined.Op, identity)
-	if combined.Op == ir.OpXor {
-		m.operator = "xor"
-	}
-	return m.fit(test, x)
-}
