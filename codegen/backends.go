@@ -7,6 +7,7 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // targets are the back ends, in the order of scan.BackEnd.
@@ -17,37 +18,49 @@ func (d *driver) writeBackEnds() {
 	finishResults := gotext.Call("", "out "+d.carry.name, "sums "+d.sums, "ok bool")
 	sumsResults := "(sums " + d.sums + ")"
 	names := map[*group]string{}
+	var own []way // those that are not borrowed from a narrower back end
 	for backEnd, way := range d.ways {
-		if way.finish != nil && way.finish.target == targets[backEnd] {
-			names[way.finish] = d.member(way.finish.target.Name)
-			for _, g := range way.summaries {
-				names[g] = d.member("Summary" + g.target.Name)
-			}
+		if way.target != targets[backEnd] {
+			continue
+		}
+		own = append(own, way)
+		for _, g := range way.loops() {
+			names[g] = d.member(map[bool]string{true: "Partition"}[g.stretch > 0] + g.target.Name)
+		}
+		for _, g := range way.summaries {
+			names[g] = d.member("Summary" + g.target.Name)
 		}
 	}
-	call := func(g *group) string { return "return " + d.call(names[g], "lo", "hi", "in") }
-	d.dispatch(d.finish+" computes whole groups of points on the active back end.",
-		d.signature(d.finish, "in", finishResults), func(w *gotext.Writer, way way) { w.Line(call(way.finish)) })
+	// choice writes calls of which the first whose test holds is made, and otherwise the last.
+	choice := func(w *gotext.Writer, groups []*group, test func(k int) string) {
+		for k, g := range groups {
+			w.If(map[bool]string{true: test(k)}[k < len(groups)-1], func() {
+				w.Line("return ", d.call(names[g], "lo", "hi", "in"))
+			})
+		}
+	}
+	d.dispatch(d.finish+" computes whole groups of points on the active back end.", d.signature(d.finish, "in", finishResults),
+		own, func(w *gotext.Writer, way way) {
+			choice(w, way.loops(), func(int) string { return "hi-lo >= " + gotext.Int(way.Chunk) })
+		})
 	if d.sharedLevels() > 0 {
+		sharing := slices.DeleteFunc(slices.Clone(own), func(way way) bool { return way.Threads == 0 })
 		d.dispatch(d.summarise+" gives the summaries of the scans at one level of the chain.",
-			d.signature(d.summarise, "in", sumsResults, "level int"), func(w *gotext.Writer, way way) {
-				for level, g := range way.summaries {
-					w.If(map[bool]string{true: "level == " + gotext.Int(level)}[level < d.levels-1], func() { w.Line(call(g)) })
-				}
+			d.signature(d.summarise, "in", sumsResults, "level int"), sharing, func(w *gotext.Writer, way way) {
+				choice(w, way.summaries, func(level int) string { return "level == " + gotext.Int(level) })
 			})
 	}
 
-	for backEnd, way := range d.ways {
-		if way.finish == nil || way.finish.target != targets[backEnd] {
-			continue
-		}
+	for _, way := range own {
 		w := &d.simd
-		if backEnd == 0 {
+		if way.target == vector.Portable {
 			w = &d.common
 		}
-		doc := fmt.Sprintf("%s is %s by %s. The range is a whole number of groups of %d points.\n\n%s",
-			names[way.finish], d.name, way.finish.method(), way.Group, d.equations(d.body))
-		w.Func(doc, d.signature(names[way.finish], "in", finishResults), func() { way.finish.print(w, true) })
+		for _, g := range way.loops() {
+			doc := fmt.Sprintf("%s is %s by %s. The range is a whole number of groups of %d points.\n\n%s",
+				names[g], d.name, g.method(), g.size(), d.equations(d.body))
+			w.Func(doc, d.signature(names[g], "in", finishResults), func() { g.print(w, true) })
+		}
 		for level, g := range way.summaries {
 			doc := fmt.Sprintf("%s summarises the scans at level %d of %s, and stores nothing.", names[g], level, d.name)
 			w.Func(doc, d.signature(names[g], "in", sumsResults), func() { g.print(w, false) })
@@ -58,22 +71,19 @@ func (d *driver) writeBackEnds() {
 }
 
 // dispatch writes a method once for the builds that have vectors and once for those that do not.
-func (d *driver) dispatch(doc, signature string, call func(*gotext.Writer, way)) {
-	for _, build := range []struct {
-		w      *gotext.Writer
-		widest int
-	}{{&d.simd, len(targets) - 1}, {&d.portable, 0}} {
-		build.w.Func(doc, signature, func() {
-			for backEnd, way := range slices.Backward(d.ways[:build.widest+1]) {
-				switch {
-				case backEnd == 0 && way.finish == nil:
-					build.w.Line(`panic("unreachable: portable code keeps the plain loop")`)
-				case backEnd == 0:
-					call(build.w, way)
-				case way.finish != nil && way.finish.target == targets[backEnd]:
-					build.w.If("scan.Active >= scan."+targets[backEnd].Name, func() { call(build.w, way) })
+func (d *driver) dispatch(doc, signature string, ways []way, call func(*gotext.Writer, way)) {
+	for _, w := range []*gotext.Writer{&d.simd, &d.portable} {
+		w.Func(doc, signature, func() {
+			for _, way := range slices.Backward(ways) {
+				if way.target == vector.Portable {
+					call(w, way)
+					return
+				}
+				if w == &d.simd {
+					w.If("scan.Active >= scan."+way.target.Name, func() { call(w, way) })
 				}
 			}
+			w.Line(`panic("unreachable: portable code keeps the plain loop")`)
 		})
 	}
 }
@@ -86,36 +96,27 @@ func (g *group) print(w *gotext.Writer, finishing bool) {
 	for k, field := range g.inputs {
 		scalar.Know(ir.Hole(ir.State, k, g.inputTypes[k]), gotext.Atom(field))
 	}
-	text := g.b.Print(vector.Context{Scalar: scalar, Table: g.constant})
+	text := g.b.Print(vector.Context{Scalar: scalar, Table: g.constant, Step: g.step})
 
-	counter := g.counter()
-	w.Line(counter, " := ", g.firstPoint())
-	var pointers, advanced []string
-	for _, s := range g.streams {
-		if text.Pointers[s.pointer] {
-			w.Line(s.pointer, " := &", s.cell(g.indices()))
-			pointers = append(pointers, s.pointer)
-			advanced = append(advanced, gotext.Call("scan.At", s.pointer, gotext.Int(g.size()*g.direction()*s.step)))
-		}
-	}
 	var checks []string
 	if gotext.Mentions(text.During.String(), "fault") {
 		w.Line("var fault scan.Fault")
 		checks = append(checks, "fault.None()")
 	}
-	w.Append(&prelude)
-	w.Append(&text.Before)
-	last, step := fmt.Sprintf("%s+%d >= hi", counter, g.size()), counter+" + "+gotext.Int(g.size())
-	if g.line.Backward {
-		last, step = fmt.Sprintf("%s-%d < lo", counter, g.size()), counter+" - "+gotext.Int(g.size())
+	if g.target == vector.Portable {
+		w.Line(g.counter(), " := ", g.firstPoint())
+		w.Append(&prelude)
+		g.printLoop(w, text)
+	} else {
+		if gotext.Mentions(prelude.String(), g.counter()) {
+			w.Line(g.counter(), " := ", g.firstPoint())
+		}
+		w.Append(&prelude)
+		w.Line("scan.Apart(func() {")
+		w.Line(g.counter(), " := ", g.firstPoint())
+		g.printLoop(w, text)
+		w.Line("})")
 	}
-	w.Block("for", func() {
-		w.Append(&text.During)
-		// The pointers move only if there is another group, so that they never leave their arrays.
-		w.If(last, func() { w.Line("break") })
-		w.Assign(append(pointers, counter), "=", append(advanced, step))
-	})
-	w.Append(&text.After)
 	if finishing {
 		w.Line("out = in")
 	}
@@ -130,6 +131,36 @@ func (g *group) print(w *gotext.Writer, finishing bool) {
 		checks = append(checks, text.Result(check))
 	}
 	w.Line("return out, sums, ", all(checks))
+}
+
+func (g *group) printLoop(w *gotext.Writer, text *vector.Text) {
+	for _, s := range g.streams {
+		if text.Pointers[s.pointer] {
+			w.Line(s.pointer, " := &", s.cell(g.indices()))
+		}
+	}
+	w.Append(&text.Before)
+	names, values := g.step(text.Pointers, g.size())
+	last := values[len(values)-1] + map[bool]string{false: " >= hi", true: " < lo"}[g.line.Backward]
+	w.Block("for", func() {
+		w.Append(&text.During)
+		// The pointers move only if there is another group, so that they never leave their arrays.
+		w.If(last, func() { w.Line("break") })
+		w.Assign(names, "=", values)
+	})
+	w.Append(&text.After)
+}
+
+// step returns the pointers that are used and then the counter, with their values some points further on.
+func (g *group) step(used map[string]bool, points int) (names, values []string) {
+	for _, s := range g.streams {
+		if used[s.pointer] {
+			names = append(names, s.pointer)
+			values = append(values, gotext.Call("scan.At", s.pointer, gotext.Int(points*g.direction()*s.step)))
+		}
+	}
+	counter := poly.Dim(g.line.Depth).Plus(int64(points * g.direction()))
+	return append(names, g.counter()), append(values, g.indices().Affine(counter).Text)
 }
 
 // constant returns the name of an array of lane numbers.

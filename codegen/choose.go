@@ -1,38 +1,52 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
 )
 
 // The figures of the cost model, in cycles where they have a unit.
 const (
-	callCost       = 40        // of entering a kernel and checking its block
-	cyclesPerByte  = 0.2       // of streaming from memory on one core
-	minStretch     = 24        // shorter than any gain, and longer than any lag that registers hold
-	maxLoopSize    = 700       // operations, past which Go stops inlining and spills everything
-	blockBytes     = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
-	typicalLine    = 4096
-	typicalRow     = 256
-	vectorMargin   = 0.95 // a kernel must beat the plain loop by this factor
-	portableMargin = 0.75 // scalar code gains only by hiding latency, which the model may overrate
+	callCost        = 40        // of entering a kernel and checking its block
+	cyclesPerByte   = 0.2       // of streaming from memory on one core
+	minStretch      = 24        // shorter than any gain, and longer than any lag that registers hold
+	maxLoopSize     = 700       // operations, past which Go stops inlining and spills everything
+	blockBytes      = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
+	chunkBytes      = 24 << 10  // and those of a partitioned group in the first-level cache
+	maxChunk        = 2048      // points
+	maxStretch      = 128
+	maxTileSide     = 16
+	partitionMargin = 0.9 // it takes more code, and only long lines
+	typicalLine     = 4096
+	typicalRow      = 256
+	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
+	portableMargin  = 0.75 // scalar code gains only by hiding latency, which the model may overrate
 )
 
 // way is how one back end runs a kernel.
 type way struct {
 	scan.Way
-	finish    *group   // nil if the back end has no kernel of its own
-	summaries []*group // for each level
-	perPoint  float64
+	target vector.Target
+
+	// The loops for long and for short stretches. Either may be nil, and if both are, the plain loop is kept.
+	partitioned, inRegisters *group
+	summaries                []*group // for each level
 }
 
-// priced is a loop with its estimated cycles for each point.
+func (w way) loops() []*group {
+	return slices.DeleteFunc([]*group{w.partitioned, w.inRegisters}, func(g *group) bool { return g == nil })
+}
+
+// priced is a loop with its estimated cycles for each point: in itself, and on a line of typical length.
 type priced struct {
 	*group
 	vector.Cost
@@ -41,11 +55,9 @@ type priced struct {
 
 // choose finds the cheapest way for each back end, narrowest first.
 func (k *kernel) choose() (ways [3]way) {
-	plain := k.newGroup(plan{target: vector.Portable, vectors: 1, asWritten: true})
-	plain.finish()
-	plainCost := plain.b.Cost().Turn()
+	plain := k.price(plan{target: vector.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
 	for backEnd, target := range targets {
-		if ways[backEnd] = k.chooseFor(target, plainCost); backEnd > 0 && ways[backEnd].finish == nil {
+		if ways[backEnd] = k.chooseFor(target, plain.perPoint); backEnd > 0 && len(ways[backEnd].loops()) == 0 {
 			ways[backEnd] = ways[backEnd-1]
 		}
 	}
@@ -57,24 +69,28 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	if lanes < k.minLanes || lanes > k.maxLanes || target == vector.Portable && k.canFault() {
 		return way{}
 	}
-	best, ok := k.cheapest(target, plainCost, (*group).finish)
-	if !ok {
-		return way{}
-	}
-	margin := vectorMargin
+	enough := vectorMargin * plainCost
 	if target == vector.Portable {
-		margin = portableMargin
+		enough = portableMargin * plainCost
 	}
-	w := way{Way: scan.Way{Group: best.size(), Lanes: lanes}, finish: best.group, perPoint: best.perPoint}
-	w.OnlyShared = best.score > margin*plainCost
-	if w.OnlyShared && (!k.exact() || target != vector.Portable) {
-		return way{}
-	}
-	w.Least = scan.MinShared
-	if !w.OnlyShared {
+	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize()}, target: target}
+	best := k.cheapest(k.registerPlans(target), plainCost, (*group).finish)
+	if best.score < enough {
+		w.inRegisters, w.Group = best.group, best.size()
 		w.Least = max(minStretch, 2*w.Group, int((best.Once+callCost)/(plainCost-best.perPoint))+w.Group)
 	}
-	if k.shareable {
+	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
+	if long.group != nil && long.perPoint < min(enough, partitionMargin*best.perPoint) {
+		best, w.partitioned, w.Chunk = long, long.group, long.size()
+		w.Size, w.Least = max(w.Size/w.Chunk, 1)*w.Chunk, cmp.Or(w.Least, w.Chunk+lanes)
+	}
+	if len(w.loops()) == 0 {
+		if !k.exact() || target != vector.Portable || best.group == nil {
+			return way{}
+		}
+		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), scan.MinShared, true
+	}
+	if k.shareable() {
 		k.share(&w, best, plainCost)
 	}
 	if w.OnlyShared && w.Threads == 0 {
@@ -87,53 +103,88 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 func (k *kernel) share(w *way, best priced, plainCost float64) {
 	memory := cyclesPerByte * float64(k.bytesPerPoint())
 	work := best.perPoint + memory
+	var summaries []*group
 	for level := range k.levels {
-		build := func(g *group) { g.summarise(level) }
 		// Regrouped reals must be grouped as they are when the block is finished.
-		summary := k.price(best.plan, plainCost, build)
+		plans := [][]plan{{best.plan}}
 		if k.exact() {
-			summary, _ = k.cheapest(best.target, 0, build)
+			plans = slices.Concat(k.registerPlans(w.target), plans)
 		}
-		w.summaries, work = append(w.summaries, summary.group), work+summary.perPoint
+		plans = slices.DeleteFunc(plans, func(series []plan) bool {
+			return series[0].stretch > 0 && slices.ContainsFunc(k.list, func(s *stage) bool {
+				return s.level == level && !s.reduces && s.blockSummary() == s.Unordered
+			})
+		})
+		summary := k.cheapest(plans, 0, func(g *group) { g.summarise(level) })
+		if summary.group == nil || w.Size%summary.size() != 0 {
+			return
+		}
+		summaries, work = append(summaries, summary.group), work+summary.perPoint
 	}
-	w.Threads = max(2, int(math.Ceil(1.1*work/(min(best.perPoint, plainCost)+memory))))
+	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*work/(min(best.perPoint, plainCost)+memory))))
 }
 
-// cheapest tries groups of each size in each layout.
-func (k *kernel) cheapest(target vector.Target, plainCost float64, build func(*group)) (best priced, found bool) {
-	for _, raked := range []bool{false, true} {
-		if raked && !k.canRake(target) {
-			continue
-		}
+// cheapest prices each series of plans for as long as they get better.
+func (k *kernel) cheapest(plans [][]plan, plainCost float64, build func(*group)) priced {
+	best := priced{score: math.Inf(1), perPoint: math.Inf(1)}
+	for _, series := range plans {
 		previous := math.Inf(1)
-		for vectors := 1; vectors <= 8; vectors *= 2 {
-			p := plan{target: target, vectors: vectors, raked: raked}
-			if raked && vectors == 1 {
-				continue
-			}
+		for _, p := range series {
 			tried := k.price(p, plainCost, build)
-			if p.eager = true; tried.Latency > 0.7*tried.Throughput {
+			if tried.Waiting && !p.eager && len(series) > 1 {
+				p.eager = true
 				if eager := k.price(p, plainCost, build); eager.score < tried.score {
 					tried = eager
 				}
 			}
-			if tried.Size > maxLoopSize && (found || vectors > 1) || tried.score > 0.97*previous {
+			if tried.Size > maxLoopSize || tried.score > 0.95*previous {
 				break
 			}
-			if previous = tried.score; !found || tried.score < best.score {
-				best, found = tried, true
+			if previous = tried.score; tried.score < best.score {
+				best = tried
 			}
 		}
 	}
-	return best, found
+	return best
+}
+
+// registerPlans returns the plans that scan each group within registers, in growing sizes for each layout.
+func (k *kernel) registerPlans(target vector.Target) [][]plan {
+	var consecutive, raked []plan
+	for vectors := 1; vectors <= 8; vectors *= 2 {
+		consecutive = append(consecutive, plan{target: target, vectors: vectors})
+		raked = append(raked, plan{target: target, vectors: vectors, raked: true})
+	}
+	if !k.canRake() || k.maxLanes < math.MaxInt && target != vector.Portable {
+		return [][]plan{consecutive}
+	}
+	return [][]plan{consecutive, raked[1:]}
+}
+
+// partitionPlans returns the plans that give each lane a long stretch, with more and more vectors of them.
+func (k *kernel) partitionPlans(target vector.Target) [][]plan {
+	lanes := target.Lanes(k.laneBits)
+	if !k.canRake() || !k.summarised || lanes > maxTileSide || slices.ContainsFunc(k.line.Carry, func(c *schedule.Carried) bool {
+		s := k.stageOf[c.Variable.Name]
+		return s == nil && c.Depth > 1 || s != nil && (s.part(c.Variable.Name, c.Depth) < 0 || len(s.finishing().Watch) > 0 && !s.reduces)
+	}) {
+		return nil
+	}
+	var series []plan
+	for vectors := 1; vectors <= 4; vectors *= 2 {
+		// An odd number of cache lines keeps the stretches out of each other's sets in the cache.
+		line := max(512/k.laneBits, lanes)
+		lines := min(chunkBytes/max(k.bytesPerPoint(), 1), maxChunk) / (vectors * lanes * line)
+		if vectors*lanes > 1 {
+			series = append(series, plan{target: target, vectors: vectors, stretch: (min(lines, maxStretch/line) | 1) * line})
+		}
+	}
+	return [][]plan{series}
 }
 
 // canRake reports whether lanes may take stretches of their own and run the step along them.
-func (k *kernel) canRake(target vector.Target) bool {
-	if k.maxLanes < math.MaxInt && target != vector.Portable || k.minLanes > 1 {
-		return false
-	}
-	return k.levels > 0 && !slices.ContainsFunc(k.list, func(s *stage) bool {
+func (k *kernel) canRake() bool {
+	return k.levels > 0 && k.minLanes == 1 && !slices.ContainsFunc(k.list, func(s *stage) bool {
 		return !s.reduces && !s.Summary.Exact && !s.Summary.Seams
 	})
 }
@@ -145,7 +196,7 @@ func (k *kernel) price(p plan, plainCost float64, build func(*group)) priced {
 	if k.line.Depth > 0 {
 		length = typicalRow
 	}
-	perPoint := cost.Turn() / size
+	perPoint := cost.Turn / size
 	return priced{g, cost, perPoint, perPoint + (cost.Once+(size-1)/2*plainCost)/length}
 }
 
@@ -178,9 +229,13 @@ func (k *kernel) blockSize() int {
 
 // describe says in a few words how a way runs.
 func (w way) describe() string {
-	text := "the plain loop"
-	if w.finish != nil && !w.OnlyShared {
-		text = fmt.Sprintf("%s in %d x %d lanes", w.finish.method(), w.finish.vectors, w.Lanes)
+	var methods []string
+	for _, g := range w.loops() {
+		methods = append(methods, fmt.Sprintf("%s in %d x %d lanes", g.method(), g.vectors, w.Lanes))
+	}
+	text := strings.Join(methods, ", then ")
+	if text == "" || w.OnlyShared {
+		text = "the plain loop"
 	}
 	if w.Threads > 0 {
 		text += fmt.Sprintf(", threaded from %d threads", w.Threads)
@@ -190,8 +245,10 @@ func (w way) describe() string {
 
 func (g *group) method() string {
 	switch {
-	case g.levels > 0 && g.raked:
+	case g.stretch > 0:
 		return "partition"
+	case g.levels > 0 && g.raked:
+		return "raking in registers"
 	case g.levels > 0:
 		return "log-step scan"
 	case len(g.list) > 0:

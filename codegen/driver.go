@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -34,7 +33,7 @@ func (k *kernel) write() {
 			subject(k.segment.Body), k.segment.Where(k.line, k.names),
 			d.ways[2].describe(), d.ways[1].describe(), d.ways[0].describe()))
 	}
-	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return w.finish != nil }) {
+	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
 		k.writePlain(doc, k.name)
 		return
 	}
@@ -84,7 +83,7 @@ func (d *driver) writeEntry(doc string) {
 		first, second = second, first
 	}
 	rest := func(span [2]string) {
-		w.If(span[0]+" < "+span[1], func() { w.Line("c = ", d.call(d.plain, span[0], span[1], "c")) })
+		w.If(span[0]+" < "+span[1], func() { w.Line("c = ", d.call(d.name, span[0], span[1], "c")) })
 	}
 	d.sums = "scan.None"
 	if len(d.list) > 0 {
@@ -102,14 +101,14 @@ func (d *driver) writeEntry(doc string) {
 		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.call(d.plain, "lo", "hi", "c")) })
 		w.Line("from, to := way.Groups(lo, hi, ", d.alignment(), ")")
 		rest(first)
-		several := "to-from > " + gotext.Int(d.blockSize())
+		several := "to-from > way.Size"
 		if d.fallible() && len(d.overwritten()) > 0 {
 			several += " || f.inPlace"
 		}
 		w.Line("if ", several, " {")
 		d.job.borrow(w, func() {
-			w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Size, job.Levels, job.Backward = job, *way, %d, %d, %t",
-				d.blockSize(), d.sharedLevels(), d.line.Backward))
+			w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Levels, job.Backward = job, *way, %d, %t",
+				d.sharedLevels(), d.line.Backward))
 			w.Line("c = job.Run(from, to, c)")
 			if d.canFault() {
 				w.Line("f.fault = job.f.fault")
@@ -124,7 +123,7 @@ func (d *driver) writeEntry(doc string) {
 }
 
 func (d *driver) sharedLevels() int {
-	if d.shareable {
+	if d.shareable() {
 		return d.levels
 	}
 	return 0
@@ -193,13 +192,15 @@ func (d *driver) writeTable() {
 	w.Block("var "+d.table+" = [...]scan.Way", func() {
 		for backEnd, way := range d.ways {
 			fields := "Least: math.MaxInt"
-			if way.finish != nil {
-				fields = fmt.Sprintf("Group: %d, Lanes: %d, Least: %d, Threads: %d", way.Group, way.Lanes, way.Least, way.Threads)
+			if len(way.loops()) > 0 {
+				fields = fmt.Sprintf("Lanes: %d, Least: %d, Group: %d, Chunk: %d, Size: %d, Threads: %d",
+					way.Lanes, way.Least, way.Group, way.Chunk, way.Size, way.Threads)
 			}
 			if way.OnlyShared {
 				fields += ", OnlyShared: true"
 			}
-			w.Line("scan.", targets[backEnd].Name, ": {", fields, "}, // ", way.describe())
+			w.Comment(capitalise(way.describe()) + ".")
+			w.Line("scan.", targets[backEnd].Name, ": {", fields, "},")
 		}
 	})
 	if len(d.list) == 0 {

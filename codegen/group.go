@@ -19,6 +19,9 @@ type plan struct {
 	// lie in consecutive lanes.
 	raked bool
 
+	// stretch, if not 0, partitions the group: each lane takes that many consecutive points, in inner loops.
+	stretch int
+
 	// eager spends operations and registers to shorten the chains that are carried from turn to turn.
 	eager bool
 
@@ -40,7 +43,13 @@ type group struct {
 	scans    map[*stage]*scanned
 	pending  []func() // sets the next values of what is carried, once the group is built
 
+	// For a tile of a partitioned group: that group, and which of its vectors of stretches the tile is in.
+	whole     *group
+	chain     int
+	summaries map[*stage][]parts // of each stretch
+
 	streams    []*stream
+	dealt      map[streamAt][]vector.Value
 	ramps      map[*ir.Expr]vector.Value
 	inputs     []string // the Go for each State slot that stands for a field of the incoming carry
 	inputTypes []ir.Type
@@ -68,22 +77,35 @@ type output struct {
 }
 
 func (k *kernel) newGroup(p plan) *group {
+	return k.emptyGroup(p, vector.NewBuilder(p.target, k.laneBits, k.line.Backward), k.detached(nil).scope)
+}
+
+func (k *kernel) emptyGroup(p plan, b *vector.Builder, scope *gotext.Scope) *group {
 	return &group{
-		kernel: k, plan: p, b: vector.NewBuilder(p.target, k.laneBits, k.line.Backward), scope: k.detached(nil).scope,
-		data: map[located]vector.Value{}, values: map[variableAt]vector.Value{}, scans: map[*stage]*scanned{},
-		memories: map[variableAt]*vector.Carried{}, ramps: map[*ir.Expr]vector.Value{},
+		kernel: k, plan: p, b: b, scope: scope,
+		data: map[located]vector.Value{}, values: map[variableAt]vector.Value{}, memories: map[variableAt]*vector.Carried{},
+		scans: map[*stage]*scanned{}, summaries: map[*stage][]parts{},
+		dealt: map[streamAt][]vector.Value{}, ramps: map[*ir.Expr]vector.Value{},
 	}
 }
 
-// size returns the number of points in the group.
-func (g *group) size() int { return g.vectors * g.b.Lanes }
+// size returns the number of points by which a turn moves on.
+func (g *group) size() int {
+	if g.whole != nil {
+		return g.vectors
+	}
+	return g.vectors * g.b.Lanes * max(g.stretch, 1)
+}
 
-// position returns how many steps into the group a lane of a vector is.
+// position returns how many steps after the counter a lane of a vector is.
 func (g *group) position(v, lane int) int {
-	if g.raked {
+	switch {
+	case g.whole != nil:
+		return g.whole.position(g.chain, lane) + v
+	case g.raked:
 		return lane*g.vectors + v
 	}
-	return v*g.b.Lanes + lane
+	return (v*g.b.Lanes + lane) * max(g.stretch, 1)
 }
 
 // locate is the inverse of position. Points before the group lie in negative vectors.
@@ -229,19 +251,27 @@ func (g *group) ramp(e *ir.Expr, v int) vector.Value {
 		if e.Op != ir.OpSlot {
 			start = g.b.Binary(ir.OpAdd, start, g.b.Splat(first))
 		}
-		carried := g.b.Carry("index", start)
+		if g.whole != nil {
+			start = g.whole.ramp(e, g.chain)
+			start.Type = t
+		}
+		carry := g.b.Carry
+		if g.whole == nil {
+			carry = g.b.CarryOutside
+		}
+		carried := carry("index", start)
 		g.ramps[e] = carried.Now
 		g.pending = append(g.pending, func() { carried.Then(plus(carried.Now, g.size())) })
 	}
-	value := plus(g.ramps[e], g.position(v, 0))
+	value := plus(g.ramps[e], g.position(v, 0)-g.position(0, 0))
 	value.Type = e.Type
 	return value
 }
 
 // rounded returns an index expression that divides the counter.
 func (g *group) rounded(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) vector.Value {
+	sum := ir.Number(ir.Int, 0)
 	linear := e.Affine
-	var quotients []*ir.Expr
 	for _, term := range e.Affine.Terms() {
 		if term.Kind != poly.FloorTerm || !term.Numerator.Uses(g.line.Depth) {
 			continue
@@ -250,15 +280,28 @@ func (g *group) rounded(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) 
 			return g.b.Lanewise(e, nil, g.place(v))
 		}
 		shift := ir.Number(ir.Uint8, int64(bits.TrailingZeros64(uint64(term.Divisor))))
-		quotient := ir.Binary(ir.OpShr, ir.Index(term.Numerator), shift)
-		quotients = append(quotients, ir.Binary(ir.OpMul, quotient, ir.Number(ir.Int, term.Coeff)))
-		linear = linear.Sub(gotext.TermValue(term).Scale(term.Coeff))
+		part := ir.Binary(ir.OpShr, ir.Index(term.Numerator), shift)
+		if term.Coeff%term.Divisor == 0 {
+			// A multiple of the divisor times the quotient is a multiple of the numerator less its remainder.
+			multiple := term.Coeff / term.Divisor
+			part = ir.Binary(ir.OpBitAnd, ir.Index(term.Numerator), ir.Number(ir.Int, term.Divisor-1))
+			linear = linear.Add(term.Numerator.Mod(term.Divisor).Scale(multiple))
+			term.Coeff = -multiple
+		} else {
+			linear = linear.Sub(gotext.TermValue(term).Scale(term.Coeff))
+		}
+		sum = add(sum, ir.Binary(ir.OpMul, part, ir.Number(ir.Int, term.Coeff)))
 	}
-	sum := ir.Index(linear)
-	for _, quotient := range quotients {
-		sum = ir.Binary(ir.OpAdd, sum, quotient)
+	return operand(add(sum, ir.Index(linear)))
+}
+
+func add(x, y *ir.Expr) *ir.Expr {
+	for _, pair := range [][2]*ir.Expr{{x, y}, {y, x}} {
+		if v, constant := pair[0].Constant(); constant && v == 0 {
+			return pair[1]
+		}
 	}
-	return operand(sum)
+	return ir.Binary(ir.OpAdd, x, y)
 }
 
 // value returns a variable at one vector of this group or, if v is negative, of an earlier one.
@@ -300,7 +343,10 @@ func (g *group) remember(name string, v int) *vector.Carried {
 
 // earlier returns a variable that many points before each lane of a vector.
 func (g *group) earlier(name string, v, lag int) vector.Value {
-	if s := g.stageOf[name]; s != nil && !g.asWritten && lag > 0 && lag%s.Lines == 0 {
+	if lag == 0 {
+		return g.value(name, v)
+	}
+	if s := g.stageOf[name]; s != nil && !g.asWritten && lag%s.Lines == 0 {
 		if part := s.part(name, lag/s.Lines); part >= 0 {
 			return g.scan(s).before[v][part]
 		}

@@ -67,8 +67,8 @@ func (k *kernel) offsetAt(at address, counter string) string {
 	return at.offset(k.frame.indices(append(k.outer(), counter))).Text
 }
 
-// stretch returns the slice that an address of stride 1 or -1 walks between lo and hi.
-func (k *kernel) stretch(at address) string {
+// slice returns the slice that an address of stride 1 or -1 walks between lo and hi.
+func (k *kernel) slice(at address) string {
 	from, to := "lo", "hi"
 	if stride, _ := at.stride(k.line.Depth); stride < 0 {
 		from, to = "(hi - 1)", "(lo - 1)"

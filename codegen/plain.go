@@ -91,7 +91,7 @@ func (r *rows) cell(at address) string {
 	if stride, regular := at.stride(r.kernel.line.Depth); stride != 1 || !regular {
 		return at.cell(x)
 	}
-	stretch := r.kernel.stretch(at)
+	stretch := r.kernel.slice(at)
 	if r.names[stretch] == "" {
 		name := r.scope.Name(at.array.field + "Row")
 		r.names[stretch] = name

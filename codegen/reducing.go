@@ -5,34 +5,49 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// reduce builds a stage that commutes in several accumulators, and returns the block's summary in every lane.
+// accumulators holds a stage that commutes, in several sets of lanes.
+type accumulators struct {
+	algebra
+	*guard
+	carried [][]*vector.Carried
+	now     []parts
+}
+
+func (g *group) newAccumulators(s *stage, count int) *accumulators {
+	a := &accumulators{algebra: g.algebra(s, s.Unordered), carried: make([][]*vector.Carried, count), now: make([]parts, count)}
+	a.guard = a.newGuard(s)
+	for k := range count {
+		a.carried[k], a.now[k] = g.carryAll(a.name, a.identity(), false)
+	}
+	return a
+}
+
+// result closes the accumulators, and returns the block's summary in every lane.
+func (a *accumulators) result() (summary parts, peak *vector.Carried) {
+	finals := make([]parts, len(a.now))
+	for k, carried := range a.carried {
+		then(carried, a.now[k])
+		finals[k] = final(carried)
+	}
+	for len(finals) > 1 {
+		finals = append(finals[2:], a.combine(finals[0], finals[1]))
+	}
+	return a.fold(finals[0], a.combine), a.close()
+}
+
+// reduce builds a stage of which only the last state is wanted.
 func (g *group) reduce(s *stage) (summary parts, peak *vector.Carried) {
 	const lazyDepth = 4 // the vectors that one accumulator takes in a turn, where chains may be long
-	a := g.algebra(s, s.Unordered)
 	count := g.vectors
 	if !g.eager {
 		count = max(g.vectors/lazyDepth, 1)
 	}
-	guard := a.newGuard(s)
-	carried, now := make([][]*vector.Carried, count), make([]parts, count)
-	for k := range count {
-		carried[k], now[k] = g.carryAll(a.name, a.identity(), false)
-	}
+	a := g.newAccumulators(s, count)
 	for v := range g.vectors {
-		now[v%count] = a.advance(now[v%count], v)
-		guard.watch(v, now[v%count])
+		a.now[v%count] = a.advance(a.now[v%count], v)
+		a.watch(v, a.now[v%count])
 	}
-	finals := make([]parts, count)
-	for k := range count {
-		then(carried[k], now[k])
-		finals[k] = final(carried[k])
-	}
-	for half := count / 2; half > 0; half /= 2 {
-		for k := range half {
-			finals[k] = a.combine(finals[k], finals[k+half])
-		}
-	}
-	return g.fold(finals[0], a.combine), guard.close()
+	return a.result()
 }
 
 func final(carried []*vector.Carried) parts {
@@ -70,84 +85,4 @@ func (g *group) report(s *stage, summary parts, peak *vector.Carried) {
 		finite := g.b.Binary(ir.OpLt, highest, g.b.Splat(ir.Const(highest.Type, highest.Type.Highest())))
 		g.checks = append(g.checks, g.b.Extract(finite, 0))
 	}
-}
-
-// finish builds the loop that computes a block.
-func (g *group) finish() {
-	for _, s := range g.list {
-		switch {
-		case g.asWritten:
-		case s.reduces:
-			summary, peak := g.reduce(s)
-			g.report(s, summary, peak)
-		case s.settles():
-			g.report(s, final(g.scan(s).total), g.scan(s).peak)
-		default:
-			g.scan(s)
-		}
-	}
-	for _, statement := range g.body {
-		if s := g.stageOf[statement.Variable.Name]; s == nil || g.asWritten {
-			for v := range g.vectors {
-				// A value that nothing uses is still wanted for its faults.
-				if value := g.value(statement.Variable.Name, v); statement.Value.CanFault() {
-					g.b.Keep(value)
-				}
-			}
-		}
-	}
-	g.handOn()
-	g.complete()
-	g.store()
-	if len(g.trusted) > 0 {
-		and := func(x, y parts) parts { return parts{g.b.Binary(ir.OpAnd, x[0], y[0])} }
-		all := g.b.Carry("trusted", g.b.Splat(ir.Truth(true)))
-		here := parts{g.trusted[0]}
-		for _, seam := range g.trusted[1:] {
-			here = and(here, parts{seam})
-		}
-		all.Then(and(parts{all.Now}, here)[0])
-		g.checks = append(g.checks, g.b.Extract(g.fold(parts{all.Final()}, and)[0], 0))
-	}
-}
-
-// handOn asks for the carry after the loop, apart from the states that come from the block's summaries.
-func (g *group) handOn() {
-	for _, carried := range g.line.Carry {
-		name := carried.Variable.Name
-		if g.owner[name] == nil {
-			continue
-		}
-		for back, field := range g.carry.fields[name] {
-			lag, part := back+1, -1
-			s := g.stageOf[name]
-			if s != nil && !g.asWritten {
-				part = s.part(name, (lag+s.Lines-1)/s.Lines)
-			}
-			switch v, lane := g.locate(-lag); {
-			case part < 0:
-				g.outputs = append(g.outputs, output{"out." + field, g.b.Extract(g.remember(name, v).Final(), lane)})
-			case !s.settles():
-				line := s.State[part].Lag*s.Lines - lag
-				g.outputs = append(g.outputs, output{"out." + field, g.b.Extract(g.scan(s).state[part].Final(), line)})
-			}
-		}
-	}
-}
-
-// summarise builds the loop that gives only the summaries of the scans at one level.
-func (g *group) summarise(level int) {
-	for _, s := range g.list {
-		switch {
-		case s.reduces || s.level != level:
-		case s.blockSummary() == s.Unordered:
-			summary, _ := g.reduce(s)
-			g.report(s, summary, nil)
-		default:
-			a := g.algebra(s, s.Summary)
-			total, _ := a.accumulate(a.prefixes(s.Lines), s.Lines)
-			g.report(s, final(total), nil)
-		}
-	}
-	g.complete()
 }

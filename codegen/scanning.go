@@ -11,6 +11,7 @@ type parts []vector.Value
 // scanned is a stage within one group.
 type scanned struct {
 	before, after []parts // its state around each vector
+	starts, ends  []parts // as predicted, around each stretch
 
 	state []*vector.Carried // between groups; the last lane of each line counts
 	total []*vector.Carried // the summary of the block so far, where that is kept
@@ -149,18 +150,26 @@ func (g *group) start(s *stage, last bool) parts {
 }
 
 // prefixes returns, for each vector that ends a stretch, the summaries from the start of the group to its lanes.
-func (a algebra) prefixes(lines int) []parts {
-	if a.raked {
+func (a algebra) prefixes(s *stage) []parts {
+	var summaries []parts
+	switch {
+	case a.stretch > 0:
+		summaries = a.stretchSummaries(s)
+	case a.raked:
 		summary := a.lift(0)
 		for v := 1; v < a.vectors; v++ {
 			summary = a.advance(summary, v)
 		}
-		return []parts{a.acrossLanes(a.rescale(summary), lines)}
+		summaries = []parts{a.rescale(summary)}
+	default:
+		for v := range a.vectors {
+			summaries = append(summaries, a.lift(v))
+		}
 	}
-	prefixes := make([]parts, a.vectors)
-	for v := range prefixes {
-		if prefixes[v] = a.acrossLanes(a.lift(v), lines); v > 0 {
-			prefixes[v] = a.rescale(a.combine(a.spreadLast(prefixes[v-1], lines), prefixes[v]))
+	prefixes := make([]parts, len(summaries))
+	for v, summary := range summaries {
+		if prefixes[v] = a.acrossLanes(summary, s.Lines); v > 0 {
+			prefixes[v] = a.rescale(a.combine(a.spreadLast(prefixes[v-1], s.Lines), prefixes[v]))
 		}
 	}
 	return prefixes
@@ -181,17 +190,15 @@ func (a algebra) accumulate(prefixes []parts, lines int) ([]*vector.Carried, []p
 	return carried, fromStart
 }
 
-// scan builds a stage all of whose values are wanted.
-func (g *group) scan(s *stage) *scanned {
+// predict gives a stage's state at the end of each stretch, and from it the state at the start of the next.
+func (g *group) predict(s *stage) *scanned {
 	if known := g.scans[s]; known != nil {
 		return known
 	}
 	result := &scanned{}
 	g.scans[s] = result
 	a := g.algebra(s, s.Summary)
-	prefixes := a.prefixes(s.Lines)
-
-	// Predict the state at the end of each stretch, and from it the state at the start of the next.
+	prefixes := a.prefixes(s)
 	var previous parts
 	ends := make([]parts, len(prefixes))
 	if s.settles() {
@@ -218,23 +225,37 @@ func (g *group) scan(s *stage) *scanned {
 		}
 	}
 
-	guard := a.newGuard(s)
 	for _, end := range ends {
-		state := g.shiftIn(previous, end, s.Lines)
-		for range g.vectors / len(ends) {
+		result.starts, previous = append(result.starts, g.shiftIn(previous, end, s.Lines)), end
+	}
+	result.ends = ends
+	return result
+}
+
+// scan builds a stage all of whose values are wanted.
+func (g *group) scan(s *stage) *scanned {
+	if g.whole != nil {
+		return g.replay(s)
+	}
+	result := g.predict(s)
+	if result.after != nil {
+		return result
+	}
+	a := g.algebra(s, s.Summary)
+	guard := a.newGuard(s)
+	for stretch, state := range result.starts {
+		for left := g.vectors / len(result.starts); left > 0; left-- {
 			v := len(result.after)
 			result.before = append(result.before, state)
-			switch last := (v+1)%(g.vectors/len(ends)) == 0; {
-			case last && !a.Seams:
-				state = end
-			default:
+			if left == 1 && !a.Seams {
+				state = result.ends[stretch]
+			} else {
 				state = a.eval(s.Step, v, slots{ir.State: state})
 			}
 			result.after = append(result.after, state)
 			guard.watch(v, nil)
 		}
-		guard.seam(state, end)
-		previous = end
+		guard.seam(state, result.ends[stretch])
 	}
 	result.peak = guard.close()
 	return result

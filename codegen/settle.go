@@ -119,7 +119,7 @@ func (d *driver) writeJob() {
 	if d.mayMispredict() && len(d.overwritten()) > 0 {
 		keep.If("f.inPlace", func() {
 			for _, statement := range d.overwritten() {
-				keep.Line("scan.Keep(undo, ", d.stretch(d.destination(statement)), ")")
+				keep.Line("scan.Keep(undo, ", d.slice(d.destination(statement)), ")")
 			}
 		})
 	}

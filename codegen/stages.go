@@ -55,14 +55,14 @@ type stages struct {
 	// cycle that is not regrouped.
 	minLanes, maxLanes int
 
-	levels    int
-	shareable bool // a block's whole carry follows from summaries
+	levels     int
+	summarised bool // the whole carry at any point follows from summaries
 }
 
 // analyse reports whether the kernel can be vectorised at all.
 func (k *kernel) analyse() bool {
 	k.stages = stages{stageOf: map[string]*stage{}, minLanes: 1, maxLanes: math.MaxInt}
-	if k.Plain || k.segment.InOrder || len(k.body) == 0 {
+	if k.Plain || k.segment.InOrder || len(k.body) == 0 || len(k.owner) < len(k.body) || k.segment.IsShort(k.line, minStretch) {
 		return false
 	}
 	for _, statement := range k.body {
@@ -146,7 +146,7 @@ func (k *kernel) order() bool {
 			reads[v] = k.registerReads(s.Step...)
 		}
 	}
-	k.shareable = len(k.segment.Reach) == 0 && !k.inStrip && !k.schedule.Options.NoThreads
+	k.summarised = len(k.segment.Reach) == 0
 	known := make([]int, len(k.body)) // the levels that each vertex needs
 	for _, component := range ir.Components(len(k.body), func(v int) (successors []int) {
 		for _, read := range reads[v] {
@@ -160,7 +160,7 @@ func (k *kernel) order() bool {
 				lag, source := k.segment.Registers[read], k.stageOf[read.Name]
 				known[v] = max(known[v], known[vertex(read.Name)])
 				if lag > 0 && (source == nil || source.part(read.Name, (lag+source.Lines-1)/source.Lines) < 0) {
-					k.shareable = false
+					k.summarised = false
 				}
 				if cyclic := slices.Contains(component, vertex(read.Name)); cyclic && s != nil {
 					return false
@@ -174,11 +174,11 @@ func (k *kernel) order() bool {
 				if !s.reduces {
 					k.levels = max(k.levels, known[v])
 				}
-				k.shareable = k.shareable && s.Lines&(s.Lines-1) == 0
+				k.summarised = k.summarised && s.Lines&(s.Lines-1) == 0
 			}
 		}
 	}
-	k.shareable = k.shareable && k.levels <= scan.MaxLevels
+	k.summarised = k.summarised && k.levels <= scan.MaxLevels
 	return true
 }
 
@@ -239,6 +239,9 @@ func (k *kernel) isRamp(e *ir.Expr) bool {
 	}
 	return e.Op == ir.OpIndex && e.Affine.Linear(k.line.Depth)
 }
+
+// shareable reports whether threads may share the kernel's blocks.
+func (k *kernel) shareable() bool { return k.summarised && !k.inStrip && !k.schedule.Options.NoThreads }
 
 // canFault reports whether any point can be a run-time error.
 func (k *kernel) canFault() bool {

@@ -13,25 +13,36 @@ type stream struct {
 	address
 	pointer string
 	step    int // 1 or -1, as the counter goes up
-	dealt   map[int][]vector.Value
+}
+
+type streamAt struct {
+	*stream
+	apart int
 }
 
 // stream returns the stream for an address, and the address's distance from it.
 func (g *group) stream(at address, step int) (*stream, int) {
+	if g.whole != nil {
+		return g.whole.stream(at, step)
+	}
 	for _, s := range g.streams {
 		if apart, constant := at.column.Sub(s.column).AsConst(); constant && s.array == at.array && s.row == at.row {
 			return s, int(apart)
 		}
 	}
-	s := &stream{at, g.scope.Name(at.array.field + "At"), step, map[int][]vector.Value{}}
+	s := &stream{at, g.scope.Name(at.array.field + "At"), step}
 	g.streams = append(g.streams, s)
 	return s, 0
 }
 
 // span returns where the v-th run of consecutive points starts in memory.
 func (g *group) span(s *stream, apart, v int) int {
-	first, last := v*g.b.Lanes*g.direction()*s.step, (v*g.b.Lanes+g.b.Lanes-1)*g.direction()*s.step
-	return apart + min(first, last)
+	first := v * g.b.Lanes
+	if g.whole != nil {
+		first = g.position(0, v)
+	}
+	sign := g.direction() * s.step
+	return apart + min(first*sign, (first+g.b.Lanes-1)*sign)
 }
 
 // oriented turns a vector round if its stream runs against the counter.
@@ -59,14 +70,14 @@ func (g *group) load(read *ir.Expr, v int) vector.Value {
 	if neighbour := v + apart*step*g.direction(); 0 <= neighbour && neighbour < g.vectors && g.owner[read.Name] == nil {
 		apart, v = 0, neighbour
 	}
-	if s.dealt[apart] == nil {
+	if g.dealt[streamAt{s, apart}] == nil {
 		vectors := make([]vector.Value, g.vectors)
 		for k := range vectors {
 			vectors[k] = consecutive(k)
 		}
-		s.dealt[apart] = g.b.Deal(vectors)
+		g.dealt[streamAt{s, apart}] = g.b.Deal(vectors)
 	}
-	return s.dealt[apart][v].Named(read.Name)
+	return g.dealt[streamAt{s, apart}][v].Named(read.Name)
 }
 
 // store writes the statements that go to memory. Everything is built, and so loaded, before anything is stored, since

@@ -63,6 +63,9 @@ func (f *flow) inRegister(line *Line, segment *Segment, sources []*dependence) b
 		}
 	}
 	writer := own[0].writer
+	if !line.onePointOf(writer) {
+		return false
+	}
 	if !line.covers(segment, int(lag), len(foreign) > 0) || len(foreign) > 0 && !line.preloads(segment, writer, own[0].read, lag) {
 		return false
 	}
@@ -75,6 +78,14 @@ func (f *flow) inRegister(line *Line, segment *Segment, sources []*dependence) b
 		}
 	}
 	return true
+}
+
+// onePointOf reports whether each point of the line computes at most one point of a statement's variable, in the same
+// way. That fails only where its branches had to be given different counters.
+func (l *Line) onePointOf(s *Statement) bool {
+	return !slices.ContainsFunc(l.statements, func(other *Statement) bool {
+		return other.Variable == s.Variable && !slices.EqualFunc(other.Point, s.Point, poly.Expr.Equal)
+	})
 }
 
 // covers reports whether the registers have moved on at every point between a write and its read.

@@ -105,6 +105,11 @@ func (l *Line) segment(domain, context poly.Set) (*Segment, bool) {
 	return &Segment{Domain: domain, Guard: guard.Gist(context), Bounds: bounds, Single: single}, true
 }
 
+// IsShort reports whether the segment always has fewer than the given number of points.
+func (s *Segment) IsShort(line *Line, points int) bool {
+	return s.Domain.Intersect(s.Domain.Preimage(line.Depth+1, line.Back(points-1))).IsEmpty()
+}
+
 // inOrder sorts segments along the line, if one order holds on every line.
 func (l *Line) inOrder(segments []*Segment) ([]*Segment, bool) {
 	dims := l.Depth + 2

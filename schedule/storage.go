@@ -79,7 +79,7 @@ func (c contraction) choices(k int) []int64 {
 			// Vectors need neighbouring cells along a line, unless only its last value is kept.
 			alone := !slices.ContainsFunc(slices.Delete(slices.Clone(s.Point), k, k+1),
 				func(e poly.Expr) bool { return e.Uses(s.line.Depth) })
-			if c.fromOwn || !alone {
+			if c.fromOwn || !alone || !s.line.onePointOf(s) {
 				return nil
 			}
 			return []int64{1}

@@ -37,6 +37,7 @@ type phase uint8
 const (
 	before phase = iota // it is the same at every turn
 	during
+	within // in an inner loop
 	after
 )
 
@@ -88,7 +89,8 @@ type node struct {
 
 	scalar *ir.Expr // what it broadcasts, if that is all it does
 	cast   bool
-	next   *node // of a value that is carried from turn to turn
+	next   *node   // of a value that is carried from turn to turn
+	loop   *Repeat // the inner loop that it is in
 }
 
 // Builder builds one loop.
@@ -103,8 +105,9 @@ type Builder struct {
 	nodes   []*node
 	shared  map[string]*node
 	stores  []*node
-	carried []*Carried
 	results []*node
+	inner   *Repeat // the inner loop that is being built
+	repeats []*Repeat
 }
 
 // NewBuilder returns a builder for lanes of the given width. In a backward loop, logical lanes go down through memory.
@@ -137,7 +140,9 @@ func (b *Builder) add(key string, n node) *node {
 }
 
 func (b *Builder) fresh(n node) *node {
-	n.id = len(b.nodes)
+	if n.id = len(b.nodes); n.phase == within {
+		n.loop = b.inner
+	}
 	b.nodes = append(b.nodes, &n)
 	return &n
 }
@@ -153,6 +158,11 @@ func (b *Builder) op(goType, format string, c cost, args ...*node) *node {
 
 // method calls a method of x that returns x's type.
 func (b *Builder) method(x *node, name string, c cost, others ...*node) *node {
+	// Go 1.26 and 1.27 merge trees of logical operations on signed 512-bit vectors into ternary ones, and go wrong
+	// where a part of a tree is shared. They leave unsigned vectors alone.
+	if logical := name == "And" || name == "AndNot" || name == "Or" || name == "Xor"; logical && b.wide() && x.goType == b.ints() {
+		return b.as(x.goType, b.method(b.as(b.uints(), x), name, c, b.as(b.uints(), others[0])))
+	}
 	return b.methodOf(x.goType, x, name, c, others...)
 }
 
@@ -255,7 +265,7 @@ func (b *Builder) table(kind string, bits int, elements []int) *node {
 	}})
 }
 
-// view returns the memory from an element on as a value of the given type.
+// view loads a value of the given type from an element on.
 func view(goType, pointer string, offset int) gotext.Operand {
 	if !strings.HasPrefix(goType, "uint") {
 		goType = "archsimd." + goType
@@ -270,3 +280,28 @@ func (b *Builder) physical(lane int) int {
 	}
 	return lane
 }
+
+// Repeat is a loop within one turn.
+type Repeat struct {
+	turns, points int
+	end           int // the number of nodes when it was complete
+}
+
+// Repeat builds an inner loop, each turn of which moves the counter and the pointers on by the given points.
+func (b *Builder) Repeat(turns, points int, body func()) {
+	b.inner = &Repeat{turns: turns, points: points}
+	body()
+	b.inner.end = len(b.nodes)
+	b.inner, b.repeats = nil, append(b.repeats, b.inner)
+}
+
+// now returns the phase of what depends on the counter.
+func (b *Builder) now() phase {
+	if b.inner != nil {
+		return within
+	}
+	return during
+}
+
+// turn tells apart the loads of different inner loops.
+func (b *Builder) turn() string { return fmt.Sprintf(" %p ", b.inner) }

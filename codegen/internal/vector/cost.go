@@ -18,68 +18,98 @@ func (b *Builder) live() []*node {
 	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *node) bool { return !needed[n.id] })
 }
 
+const callCycles = 20
+
 // Cost estimates a loop in cycles.
 type Cost struct {
-	Throughput float64 // of one turn, if nothing waits
-	Latency    float64 // of one turn, along the longest chain that is carried
-	Once       float64 // before and after the loop
-	Size       int     // operations in one turn
+	Turn    float64
+	Once    float64 // before and after the loop
+	Size    int     // operations in the text of one turn
+	Waiting bool    // a chain that is carried from turn to turn holds it up
 }
-
-// Turn returns the cycles of one turn.
-func (c Cost) Turn() float64 { return max(c.Throughput, c.Latency) + 0.15*min(c.Throughput, c.Latency) }
 
 // Cost prices the loop.
 func (b *Builder) Cost() Cost {
 	var c Cost
-	var demand [ports]float64
-	nodes := b.live()
-	for _, n := range nodes {
-		if n.phase == during {
-			demand[n.cost.port] += n.cost.ops
-			c.Size++
-		} else if !n.cast {
+	bodies := map[*Repeat][]*node{}
+	for _, n := range b.live() {
+		switch {
+		case n.phase == during || n.phase == within:
+			bodies[n.loop] = append(bodies[n.loop], n)
+			if !n.cast {
+				c.Size++
+			}
+		case !n.cast:
 			c.Once += max(n.cost.ops, 1) / 2
 		}
 	}
-	const loopOps = 3
-	moves := 2 * max(float64(pressure(nodes)-b.Target.Registers), 0)
-	computing := demand[arithmetic] + demand[shuffling]
-	c.Throughput = max(
-		computing/3.2, demand[shuffling]/1.8, (demand[loading]+moves)/2, demand[storing]+moves/4,
-		(computing+2*demand[loading]+2*demand[storing]+2*moves+loopOps)/5,
-	)
-	c.Latency = chain(nodes, len(b.nodes))
+	outer := b.time(bodies[nil])
+	c.Turn, c.Waiting = outer.turn(), outer.carried > 0.7*outer.throughput
+	for _, loop := range b.repeats {
+		if body := bodies[loop]; body != nil {
+			inner := b.time(body)
+			c.Turn += inner.turn()*float64(loop.turns) + inner.path + callCycles
+			c.Waiting = false
+		}
+	}
 	return c
 }
 
-// pressure returns the most values that are wanted at once in the loop, counting a constant as half, since it can be
-// loaded again without ever being stored.
-func pressure(nodes []*node) int {
-	last := map[*node]int{}
-	base := func(n *node) *node {
-		if n.cast {
-			return n.args[0]
-		}
-		return n
+// timing is what limits one turn of a loop.
+type timing struct {
+	throughput float64
+	carried    float64 // the longest chain from turn to turn
+	path       float64 // the longest chain within a turn
+	size       float64
+}
+
+// turn returns the cycles of one turn. A core looks only so far ahead, so the turns of a large loop hardly overlap.
+func (t timing) turn() float64 {
+	const lookAhead = 55 // operations
+	waiting := max(t.carried, t.path/(1+lookAhead/max(t.size, 1)))
+	return max(t.throughput, waiting) + 0.15*min(t.throughput, waiting)
+}
+
+func (b *Builder) time(body []*node) timing {
+	const loopOps = 3
+	var demand [ports]float64
+	for _, n := range body {
+		demand[n.cost.port] += n.cost.ops
 	}
-	for k, n := range nodes {
+	moves := 2 * max(pressure(body)-float64(b.Target.Registers), 0)
+	computing := demand[arithmetic] + demand[shuffling]
+	t := timing{size: computing, throughput: max(
+		computing/3.2, demand[shuffling]/1.8, (demand[loading]+moves)/2, demand[storing]+moves/4,
+		(computing+2*demand[loading]+2*demand[storing]+2*moves+loopOps)/5,
+	)}
+	t.path, t.carried = chains(body)
+	return t
+}
+
+// pressure returns the most values that are wanted at once in a loop, counting one from outside it as half, since that
+// can be loaded again without ever being stored.
+func pressure(body []*node) float64 {
+	first, last := map[*node]int{}, map[*node]int{}
+	for k, n := range body {
+		first[n] = k
 		for _, arg := range n.args {
-			if n.phase == during && n.next == nil {
-				last[base(arg)] = k
+			if arg.cast {
+				arg = arg.args[0]
+			}
+			if n.next == nil {
+				last[arg] = k
 			}
 		}
 	}
-	change := make([]float64, len(nodes)+1)
-	for k, n := range nodes {
-		end, used := last[n]
-		switch {
+	change := make([]float64, len(body)+1)
+	for n, end := range last {
+		switch start, inside := first[n]; {
+		case !inside:
+			change[0] += 0.5
 		case n.next != nil:
 			change[0]++
-		case used && n.phase == before:
-			change[0] += 0.5
-		case used:
-			change[k]++
+		default:
+			change[start]++
 			change[end]--
 		}
 	}
@@ -88,34 +118,39 @@ func pressure(nodes []*node) int {
 		now += by
 		most = max(most, now)
 	}
-	return int(most)
+	return most
 }
 
-// chain times a few turns with unlimited units, and returns how much the last ones took.
-func chain(nodes []*node, count int) float64 {
+// chains times a few turns with unlimited units. It returns the length of the first, and how much each of the last
+// ones added.
+func chains(body []*node) (path, carried float64) {
+	if len(body) == 0 {
+		return 0, 0
+	}
 	const warmUp, measured = 4, 4
-	ready, carried := make([]float64, count), make([]float64, count)
+	ready, handed := make([]float64, body[len(body)-1].id+1), make([]float64, body[len(body)-1].id+1)
 	var start, end float64
 	for turn := range warmUp + measured {
-		for _, n := range nodes {
-			switch {
-			case n.next != nil:
-				ready[n.id] = carried[n.id]
-			case n.phase == during:
-				for _, arg := range n.args {
-					ready[n.id] = max(ready[n.id], ready[arg.id]+n.cost.latency)
-				}
+		for _, n := range body {
+			if ready[n.id] = handed[n.id]; n.next != nil {
+				continue
+			}
+			for _, arg := range n.args {
+				ready[n.id] = max(ready[n.id], ready[arg.id])
+			}
+			if ready[n.id] += n.cost.latency; turn == 0 {
+				path = max(path, ready[n.id])
 			}
 		}
-		for _, n := range nodes {
-			if n.next != nil {
-				carried[n.id] = ready[n.next.id]
-				end = max(end, carried[n.id])
+		for _, n := range body {
+			if n.next != nil && n.next.id < len(ready) {
+				handed[n.id] = ready[n.next.id]
+				end = max(end, handed[n.id])
 			}
 		}
 		if turn == warmUp-1 {
 			start = end
 		}
 	}
-	return (end - start) / measured
+	return path, (end - start) / measured
 }

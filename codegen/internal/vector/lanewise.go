@@ -13,7 +13,7 @@ type Place struct{ Base, Step int }
 // Lanewise computes a scalar expression for one lane after another. Its Later slots are the inputs. If it uses the
 // loop's counter, a place says where the lanes are.
 func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
-	n := node{goType: b.holder(e.Type), cost: cost{arithmetic, 6, 20}}
+	n := node{goType: b.holder(e.Type), cost: cost{arithmetic, 50, 20}}
 	for _, input := range inputs {
 		n.args = append(n.args, b.held(input))
 	}
@@ -27,11 +27,10 @@ func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
 	n.cost.latency += n.cost.ops / 3
 	key := fmt.Sprintf("lanewise %p", e)
 	if place != nil {
-		n.phase, key = during, fmt.Sprint(key, *place)
+		n.phase, key = b.now(), fmt.Sprint(key, b.turn(), *place)
 	}
 	n.multiple = func(p *printer, args []gotext.Operand) gotext.Operand {
-		scalar := p.Scalar.Inner()
-		scalar.Writer = p.out
+		scalar := p.Scalar.Afresh(p.out)
 		lane := p.Scalar.Scope.Name("lane")
 		holes := make([]*ir.Expr, len(inputs))
 		for k, input := range inputs {
@@ -40,6 +39,8 @@ func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
 			scalar.Know(held, gotext.Atom(p.spill(n.args[k], held.Type, args[k])+"["+lane+"]"))
 		}
 		result := p.array(b.laneType(e.Type))
+		p.out.Line("scan.Apart(func() {")
+		p.out.Line("archsimd.ClearAVXUpperBits()")
 		p.out.Block("for "+lane+" := range "+result, func() {
 			if place != nil {
 				scalar.Indices.Counters = append([]string{}, scalar.Indices.Counters...)
@@ -49,6 +50,7 @@ func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
 			value := scalar.Values(b.toLane(ir.Fill([]*ir.Expr{e}, map[ir.SlotKind][]*ir.Expr{ir.Later: holes})[0]))
 			p.out.Line(result, "[", lane, "] = ", value[0])
 		})
+		p.out.Line("})")
 		return b.at(n.goType, "&"+result+"[0]", 0)
 	}
 	return Value{Type: e.Type, node: b.add(key, n)}
@@ -77,7 +79,7 @@ func (b *Builder) Assemble(scalars []*ir.Expr) Value {
 // Keep has a value computed even if nothing uses it.
 func (b *Builder) Keep(v Value) {
 	b.stores = append(b.stores, b.fresh(node{
-		args: []*node{v.node}, phase: during,
+		args: []*node{v.node}, phase: b.now(),
 		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
 			p.out.Line("_ = ", args[0].Text)
 			return gotext.Operand{}

@@ -3,7 +3,7 @@ package vector
 import "github.com/scandetect/scandetect/lang/ir"
 
 func (b *Builder) merge(test, yes, no *node) *node {
-	if no.isZero() {
+	if no.isZero() && !b.wide() {
 		return b.method(yes, "Masked", simple, test)
 	}
 	return b.method(yes, "Merge", simple, no, test)
@@ -64,7 +64,9 @@ func (b *Builder) conjunction(x, y Value) Value {
 		}
 	}
 	p, q, shared := x.node, y.node, mask
-	if x.form != mask || y.form != mask || x.negated != y.negated {
+	// To the compiler, logic on masks is logic on signed vectors, so it must not form trees either.
+	joined := func(n *node) bool { return b.wide() && n.args[0].goType == b.masks() }
+	if x.form != mask || y.form != mask || x.negated != y.negated || joined(p) || joined(q) {
 		p, q, shared = b.alike(x, y)
 	}
 	result := Value{Type: ir.Bool, form: shared}

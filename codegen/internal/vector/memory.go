@@ -10,17 +10,22 @@ import (
 
 // Load returns the elements from a given offset after a pointer, which the loop advances.
 func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
+	size := t.Bits() * b.Lanes
 	load := func(goType string) *node {
-		return b.add(fmt.Sprint("load ", pointer, offset), node{
-			goType: goType, phase: during, cost: loadCost, hint: pointer,
-			spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return b.at(goType, p.use(pointer), offset) },
-		})
+		n := node{goType: goType, phase: b.now(), cost: loadCost}
+		n.spell = func(p *printer, _ []gotext.Operand) gotext.Operand { return b.at(goType, p.use(pointer), offset) }
+		if size >= 128 {
+			n.goType = vectorType("Uint", 8, size)
+			n.spell = func(p *printer, _ []gotext.Operand) gotext.Operand {
+				return gotext.Atom(gotext.Call("vec.Load"+gotext.Int(size), p.use(pointer), gotext.Int(offset)))
+			}
+		}
+		return b.as(goType, b.add(fmt.Sprint("load", b.turn(), pointer, " ", offset), n))
 	}
 	result := Value{Type: t}
 	if t == ir.Bool && !b.portable() {
 		result.form = unit
 	}
-	size := t.Bits() * b.Lanes
 	switch {
 	case b.portable() || t.Bits() == b.laneBits:
 		result.node = load(b.holder(t))
@@ -64,7 +69,7 @@ func (b *Builder) Store(v Value, pointer string, offset int) {
 		}
 	}
 	b.stores = append(b.stores, b.fresh(node{
-		args: []*node{n}, phase: during, cost: storeCost,
+		args: []*node{n}, phase: b.now(), cost: storeCost,
 		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
 			p.out.Line(b.at(n.goType, p.use(pointer), offset).Text, " = ", args[0].Text)
 			return gotext.Operand{}

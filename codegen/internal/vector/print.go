@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,6 +16,9 @@ const maxInline = 64
 type Context struct {
 	Scalar *gotext.Scalar              // takes the scalar work, which comes before any vector instruction
 	Table  func(literal string) string // names a constant array
+
+	// Step returns the counter and those of the pointers that are used, and their values some points further on.
+	Step func(used map[string]bool, points int) (names, values []string)
 }
 
 // Text is a printed loop, in the parts that go before it, in it and after it.
@@ -27,11 +31,13 @@ type Text struct {
 
 type printer struct {
 	Context
-	b      *Builder
-	text   *Text
-	out    *gotext.Writer
-	values map[*node]gotext.Operand
-	lanes  map[*node]string // the array in which each result lies
+	b             *Builder
+	text          *Text
+	out           *gotext.Writer
+	inner         gotext.Writer
+	innerPointers map[string]bool
+	values        map[*node]gotext.Operand
+	lanes         map[*node]string // the array in which each result lies
 }
 
 // Print spells the loop.
@@ -41,18 +47,20 @@ func (b *Builder) Print(context Context) *Text {
 	t.p = p
 	nodes := b.live()
 	inline := b.inlined(nodes)
-	var carried, nexts []string
+	repeats := b.repeats
+	p.innerPointers = map[string]bool{}
 	for _, n := range nodes {
+		for ; len(repeats) > 0 && repeats[0].end <= n.id; repeats = repeats[1:] {
+			p.repeat(repeats[0], nodes)
+		}
 		if n.phase != after {
 			p.print(n, inline[n])
 		}
 	}
-	for _, n := range nodes {
-		if n.next != nil && n.next != n {
-			carried, nexts = append(carried, p.values[n].Text), append(nexts, p.values[n.next].Text)
-		}
+	for _, loop := range repeats {
+		p.repeat(loop, nodes)
 	}
-	p.advance(carried, nexts)
+	p.advance(&t.During, nil, nodes)
 	for _, n := range nodes {
 		if n.phase == after {
 			p.print(n, inline[n])
@@ -70,8 +78,44 @@ func (b *Builder) Print(context Context) *Text {
 	return t
 }
 
-// advance assigns the carried values, each on its own line unless a later one still needs it.
-func (p *printer) advance(carried, nexts []string) {
+// repeat writes an inner loop whose body has been printed. It gets a function of its own, since Go would otherwise
+// reload in each turn whatever the outer loop keeps in registers.
+func (p *printer) repeat(loop *Repeat, nodes []*node) {
+	if p.advance(&p.inner, loop, nodes); p.inner.String() == "" {
+		return
+	}
+	var outside, inside []string
+	w := &p.text.During
+	for _, n := range nodes {
+		if n.next != nil && n.loop == loop {
+			name := p.Scalar.Scope.Name(n.hint + "End")
+			w.Line(name, " := ", p.values[n.args[0]].Typed().Text)
+			outside, inside = append(outside, name), append(inside, p.values[n].Text)
+			p.values[n] = gotext.Atom(name)
+		}
+	}
+	names, values := p.Step(p.innerPointers, loop.points)
+	_, end := p.Step(nil, loop.points*loop.turns)
+	limit := p.Scalar.Scope.Name("end")
+	w.Line("scan.Apart(func() {")
+	w.Assign(inside, ":=", outside)
+	w.Block(fmt.Sprintf("for %[1]s, %[2]s := %[1]s, %[3]s; %[4]s != %[2]s;", gotext.List(names...), limit, end[0], names[len(names)-1]), func() {
+		w.Append(&p.inner)
+		w.Assign(names, "=", values)
+	})
+	w.Assign(outside, "=", inside)
+	w.Line("})")
+	p.inner, p.innerPointers = gotext.Writer{}, map[string]bool{}
+}
+
+// advance assigns the values that a loop carries, each on its own line unless a later one still needs it.
+func (p *printer) advance(w *gotext.Writer, loop *Repeat, nodes []*node) {
+	var carried, nexts []string
+	for _, n := range nodes {
+		if n.next != nil && n.next != n && n.loop == loop {
+			carried, nexts = append(carried, p.values[n].Text), append(nexts, p.values[n.next].Text)
+		}
+	}
 	for len(carried) > 0 {
 		count := 1
 		for k := 0; k < count; k++ {
@@ -81,14 +125,14 @@ func (p *printer) advance(carried, nexts []string) {
 				}
 			}
 		}
-		p.text.During.Assign(carried[:count], "=", nexts[:count])
+		w.Assign(carried[:count], "=", nexts[:count])
 		carried, nexts = carried[count:], nexts[count:]
 	}
 }
 
 // inlined returns the nodes that are spelt within their one user, with no store between the two.
 func (b *Builder) inlined(nodes []*node) map[*node]bool {
-	uses, user := map[*node]int{}, map[*node]*node{}
+	uses, user, carrier := map[*node]int{}, map[*node]*node{}, map[*node]*node{}
 	storesBefore := map[*node]int{}
 	stores := 0
 	for _, n := range nodes {
@@ -102,6 +146,7 @@ func (b *Builder) inlined(nodes []*node) map[*node]bool {
 		}
 		if n.next != nil {
 			uses[n.next]++
+			carrier[n.next] = n
 		}
 	}
 	for _, n := range b.results {
@@ -114,11 +159,14 @@ func (b *Builder) inlined(nodes []*node) map[*node]bool {
 		case n.next != nil || n.multiple != nil:
 		case n.format == "%s":
 			inline[n] = true
+		case n.scalar != nil && b.portable():
+			_, inline[n] = n.scalar.Constant()
+			inline[n] = inline[n] && uses[n] == 1 && u != nil && u.next != nil
 		case uses[n] != 1:
 		case u == nil: // only the next turn wants it
-			inline[n] = n.phase == during && storesBefore[n] == stores
+			inline[n] = n.phase == carrier[n].phase && n.loop == carrier[n].loop && storesBefore[n] == stores
 		case u.next != nil:
-			inline[n] = true
+			inline[n] = u.phase == during || n.phase == during
 		default:
 			inline[n] = u.phase == n.phase && storesBefore[u] == storesBefore[n] && (n.hint == "" || n.cost.port == loading)
 		}
@@ -127,13 +175,16 @@ func (b *Builder) inlined(nodes []*node) map[*node]bool {
 }
 
 func (p *printer) print(n *node, inline bool) {
-	p.out = [...]*gotext.Writer{&p.text.Before, &p.text.During, &p.text.After}[n.phase]
+	p.out = [...]*gotext.Writer{&p.text.Before, &p.text.During, &p.inner, &p.text.After}[n.phase]
 	args := make([]gotext.Operand, len(n.args))
 	for k, arg := range n.args {
 		args[k] = p.values[arg]
 	}
 	var value gotext.Operand
 	switch {
+	case n.next != nil && n.phase == within:
+		p.values[n] = gotext.Atom(p.Scalar.Scope.Name(n.hint))
+		return
 	case n.next != nil:
 		p.out, value = &p.text.Before, args[0]
 	case n.scalar != nil:
@@ -149,12 +200,12 @@ func (p *printer) print(n *node, inline bool) {
 	}
 	// A cast is no work, so it may be repeated wherever its operand has a name.
 	repeatable := n.cast && gotext.Identifier(args[0].Text) == args[0].Text
-	if !repeatable && (!inline || len(value.Text) > maxInline || p.b.portable() && n.scalar != nil) {
+	if !repeatable && (!inline || len(value.Text) > maxInline) {
 		hint := n.hint
-		if hint == "" {
-			hint = [...]string{"k", "t", "r"}[n.phase]
+		if n.cast {
+			hint = cmp.Or(hint, n.args[0].hint)
 		}
-		name := p.Scalar.Scope.Name(hint)
+		name := p.Scalar.Scope.Name(cmp.Or(hint, [...]string{"k", "t", "t", "r"}[n.phase]))
 		p.out.Line(name, " := ", value.Typed().Text)
 		value = gotext.Atom(name)
 	}
@@ -184,14 +235,24 @@ func (p *printer) broadcast(n *node) gotext.Operand {
 	if p.b.portable() {
 		return value
 	}
-	if _, constant := n.scalar.Constant(); !constant && n.scalar.Op != ir.OpSlot && n.scalar.Op != ir.OpRead {
-		value = p.Scalar.Bind(n.scalar, "s")
+	// A real enters the vector code as bits, so that no scalar real is alive there.
+	goType, text := n.goType, value.Text
+	if n.scalar.Type.IsReal() {
+		goType, text = p.b.uints(), gotext.Call("math.Float"+gotext.Int(p.b.laneBits)+"bits", text)
 	}
-	return gotext.Atom(gotext.Call("archsimd.Broadcast"+n.goType, value.Text))
+	if _, constant := n.scalar.Constant(); !constant {
+		name := p.Scalar.Scope.Name(cmp.Or(n.hint, "scalar") + "Bits")
+		p.Scalar.Line(name, " := ", text)
+		text = name
+	}
+	if text = gotext.Call("archsimd.Broadcast"+goType, text); goType != n.goType {
+		text += ".As" + n.goType + "()"
+	}
+	return gotext.Atom(text)
 }
 
 func (p *printer) use(pointer string) string {
-	p.text.Pointers[pointer] = true
+	p.text.Pointers[pointer], p.innerPointers[pointer] = true, true
 	return pointer
 }
 

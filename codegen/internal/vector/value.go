@@ -31,6 +31,9 @@ func (v Value) Loose() Value {
 	return v
 }
 
+// IsFixed reports whether v is the same at every turn.
+func (v Value) IsFixed() bool { return v.node.phase == before }
+
 // Settled returns v as it was rounded, so that it is not fused into a later sum.
 func (v Value) Settled() Value {
 	v.factors = nil
@@ -40,6 +43,9 @@ func (v Value) Settled() Value {
 // Named suggests a name for v in the printed code.
 func (v Value) Named(hint string) Value {
 	n := v.node
+	if n.cast {
+		n = n.args[0]
+	}
 	if n.hint == "" {
 		n.hint = hint
 	}
@@ -137,8 +143,13 @@ type Carried struct {
 // Carry returns a value that starts as first, which must not change in the loop.
 func (b *Builder) Carry(hint string, first Value) *Carried {
 	start := b.held(first)
-	c := &Carried{b, like(first, b.fresh(node{goType: start.goType, args: []*node{start}, phase: during, hint: hint}))}
-	b.carried = append(b.carried, c)
+	return &Carried{b, like(first, b.fresh(node{goType: start.goType, args: []*node{start}, phase: b.now(), hint: hint}))}
+}
+
+// CarryOutside is Carry for the outer loop, even while an inner one is being built.
+func (b *Builder) CarryOutside(hint string, first Value) *Carried {
+	c := b.Carry(hint, first)
+	c.Now.node.phase, c.Now.node.loop = during, nil
 	return c
 }
 
@@ -155,6 +166,8 @@ func (c *Carried) Then(next Value) { c.Now.node.next = c.b.held(next) }
 // Final returns the value after the last turn.
 func (c *Carried) Final() Value {
 	n := c.b.op(c.Now.node.goType, "%s", nothing, c.Now.node)
-	n.phase = after
+	if n.phase, n.loop = after, nil; c.Now.node.phase == within {
+		n.phase = during
+	}
 	return like(c.Now, n)
 }

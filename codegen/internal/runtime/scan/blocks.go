@@ -4,9 +4,11 @@ import "sync/atomic"
 
 // Way is how one back end runs a kernel.
 type Way struct {
-	Group int // points for each turn of its loop, a power of two
 	Lanes int
 	Least int // the shortest stretch worth starting it for
+	Group int // points for each turn of its loop for short stretches, a power of two
+	Chunk int // points for each turn of its loop for long ones, or 0
+	Size  int // points in a block
 
 	// Threads is the least number of threads among which blocks are worth sharing, or 0 for none. If OnlyShared is
 	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
@@ -14,12 +16,15 @@ type Way struct {
 	OnlyShared bool
 }
 
-// Groups returns the whole groups within the points from lo up to hi, which are at least two. If there are many,
-// they start where a vector of the main array does, given the offset there of the point lo. That depends on sizes and
-// never on addresses, so it cannot change a result from run to run.
+// Groups returns the whole chunks within the points from lo up to hi or, if there is none, the whole groups. If there
+// are many, they start where a vector of the main array does, given the offset there of the point lo. That depends on
+// sizes and never on addresses, so it cannot change a result from run to run.
 func (w *Way) Groups(lo, hi, offset int) (from, to int) {
 	head := -offset & (w.Lanes - 1)
-	if spare := (hi - lo) & (w.Group - 1); head > spare && hi-lo < 32*w.Group {
+	if w.Chunk > 0 && hi-lo-head >= w.Chunk {
+		return lo + head, hi - (hi-lo-head)%w.Chunk
+	}
+	if spare := (hi - lo) & (w.Group - 1); head > spare && hi-lo < 32*w.Group && (w.Chunk == 0 || hi-lo < w.Chunk) {
 		head = 0
 	}
 	return lo + head, lo + head + (hi-lo-head)&^(w.Group-1)
@@ -56,7 +61,6 @@ const MaxLevels = 6
 type Blocks[C, S comparable] struct {
 	Kernel   Kernel[C, S]
 	Way      Way
-	Size     int // of a block, a multiple of the group
 	Levels   int
 	Backward bool
 
@@ -78,13 +82,13 @@ type baton[C comparable] struct {
 
 // Run returns the carry after the points from lo up to hi.
 func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
-	b.lo, b.hi, b.count = lo, hi, (hi-lo+b.Size-1)/b.Size
+	b.lo, b.hi, b.count = lo, hi, (hi-lo+b.Way.Size-1)/b.Way.Size
 	// Data that keeps failing should not keep paying for the attempt, so each failure in a row doubles the pause.
 	const maxPause = 15
 	pause, trusted := 0, true
 	for block := 0; block < b.count; {
 		if threads := min(Threads(), b.count-block); trusted && b.Way.Threads > 0 && threads >= b.Way.Threads &&
-			(b.count-block)*b.Size >= MinShared {
+			(b.count-block)*b.Way.Size >= MinShared {
 			if block, carry = b.share(block, carry, threads); block == b.count {
 				break
 			}
@@ -112,7 +116,7 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
 }
 
 func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
-	return part(b.lo, b.hi, block, b.Size, b.Backward)
+	return part(b.lo, b.hi, block, b.Way.Size, b.Backward)
 }
 
 func (b *Blocks[C, S]) alone(block int, in C) (C, bool) {

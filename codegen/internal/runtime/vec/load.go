@@ -1,0 +1,26 @@
+//go:build goexperiment.simd && amd64 && !go1.28
+
+package vec
+
+import (
+	"simd/archsimd"
+	"unsafe"
+)
+
+// Go orders the instructions of inlined functions after all others that are ready. Loads written in place would
+// therefore all come first, ahead of the shuffles and blends that use them, and spill. As calls they keep their order.
+
+// Load128 returns the 16 bytes that start k elements after p.
+func Load128[T comparable](p *T, k int) archsimd.Uint8x16 {
+	return *(*archsimd.Uint8x16)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
+}
+
+// Load256 returns the 32 bytes that start k elements after p.
+func Load256[T comparable](p *T, k int) archsimd.Uint8x32 {
+	return *(*archsimd.Uint8x32)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
+}
+
+// Load512 returns the 64 bytes that start k elements after p.
+func Load512[T comparable](p *T, k int) archsimd.Uint8x64 {
+	return *(*archsimd.Uint8x64)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
+}
