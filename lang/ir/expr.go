@@ -24,6 +24,8 @@ type Expr struct {
 
 	id       uint64
 	canFault bool
+	constant bool
+	folded   Value
 }
 
 // Const returns the constant v of type t.
@@ -131,6 +133,29 @@ func (e *Expr) Faults() bool {
 // CanFault reports whether any operation within e faults.
 func (e *Expr) CanFault() bool { return e.canFault }
 
+// Constant returns the value of e, if it is made of constants alone and is no error.
+func (e *Expr) Constant() (Value, bool) { return e.folded, e.constant }
+
+func (e *Expr) fold() (Value, bool) {
+	switch e.Op {
+	case OpConst:
+		return e.Value, true
+	case OpIndex:
+		c, ok := e.Affine.AsConst()
+		return Value(c), ok
+	case OpRead, OpSlot:
+		return 0, false
+	}
+	var args [3]Value
+	for k, arg := range e.Args {
+		if args[k] = arg.folded; !arg.constant {
+			return 0, false
+		}
+	}
+	value, err := Compute(e, args[:len(e.Args)]...)
+	return value, err == nil
+}
+
 // Point returns the subscripts of a read, if all are affine.
 func (e *Expr) Point() ([]poly.Expr, bool) {
 	point := make([]poly.Expr, len(e.Args))
@@ -164,6 +189,7 @@ func share(e Expr) *Expr {
 		key.affine = e.Affine.Key()
 	}
 	e.canFault = e.Faults()
+	e.folded, e.constant = e.fold()
 	ids := make([]byte, 0, 32)
 	for _, arg := range e.Args {
 		ids = binary.AppendUvarint(ids, arg.id)
