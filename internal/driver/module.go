@@ -3,7 +3,7 @@
 package driver
 
 import (
-	"bytes"
+	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -22,6 +22,7 @@ import (
 const (
 	modulePath = "scandetect.driver"
 	kernel     = "kernel"
+	kernelPath = modulePath + "/" + kernel
 )
 
 //go:embed serve/serve.go
@@ -31,8 +32,12 @@ var serveSource []byte
 type Function int
 
 // Module is the source of a driver. Its zero value has no functions.
+//
+// Each function is a package of its own beside their one runtime, and is named by a digest of its text. So Go compiles
+// them in parallel, its cache serves those that have not changed, and two that came out alike are one.
 type Module struct {
 	generated map[string][]byte // by path within the kernel package
+	folders   []string          // of each function
 	callers   []string
 }
 
@@ -48,24 +53,31 @@ func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
 }
 
 func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
-	function := Function(len(m.callers))
-	generated, err := program.Generate(codegen.Options{
-		Package: kernel, ImportPath: modulePath + "/" + kernel, Function: fmt.Sprintf("F%dx", function), Plain: plain,
-	})
+	generated, err := program.Generate(codegen.Options{Package: kernel, ImportPath: kernelPath, Plain: plain})
 	if err != nil {
 		return 0, nil, err
 	}
+	digest := sha256.New()
+	for _, file := range generated.Files {
+		digest.Write(file.Text)
+	}
+	folder := fmt.Sprintf("f%x", digest.Sum(nil)[:12])
+	if k := slices.Index(m.folders, folder); k >= 0 {
+		return Function(k), generated, nil
+	}
+
 	if m.generated == nil {
 		m.generated = map[string][]byte{}
 	}
-	for _, file := range slices.Concat(generated.Runtime, generated.Files) {
-		if other, taken := m.generated[file.Path]; taken && !bytes.Equal(other, file.Text) {
-			return 0, nil, fmt.Errorf("internal error: two functions need different versions of %s", file.Path)
-		}
+	for _, file := range generated.Runtime {
 		m.generated[file.Path] = file.Text
 	}
-	m.callers = append(m.callers, caller(program.Source, generated.Function))
-	return function, generated, nil
+	for _, file := range generated.Files {
+		m.generated[folder+"/"+file.Path] = file.Text
+	}
+	m.folders = append(m.folders, folder)
+	m.callers = append(m.callers, caller(program.Source, folder+"."+generated.Function))
+	return Function(len(m.callers) - 1), generated, nil
 }
 
 // caller returns a function literal that calls a generated function on a serve.Frame.
@@ -95,9 +107,9 @@ func caller(sys *ir.System, function string) string {
 			arguments = append(arguments, name)
 		}
 	}
-	return fmt.Sprintf("func(f *serve.Frame) (err error) {\n%s\tfor range f.Repeats {\n\t\t%s = %s.%s(%s)\n\t}\n"+
+	return fmt.Sprintf("func(f *serve.Frame) (err error) {\n%s\tfor range f.Repeats {\n\t\t%s = %s(%s)\n\t}\n"+
 		"\treturn err\n},\n",
-		&setup, strings.Join(append(results, "err"), ", "), kernel, function, strings.Join(arguments, ", "))
+		&setup, strings.Join(append(results, "err"), ", "), function, strings.Join(arguments, ", "))
 }
 
 const mainTemplate = `package main
@@ -105,7 +117,7 @@ const mainTemplate = `package main
 import (
 	"%[1]s/%[2]s"
 	"%[1]s/serve"
-)
+%[4]s)
 
 func main() {
 	serve.Main(serve.Package{
@@ -120,9 +132,13 @@ var functions = []func(*serve.Frame) error{
 
 // files returns the whole module by slash-separated path.
 func (m *Module) files() map[string][]byte {
+	var imports strings.Builder
+	for _, folder := range m.folders {
+		fmt.Fprintf(&imports, "\t%s %q\n", folder, kernelPath+"/"+folder)
+	}
 	files := map[string][]byte{
 		"go.mod":         []byte("module " + modulePath + "\n\ngo " + oldestGo + "\n"),
-		"main.go":        fmt.Appendf(nil, mainTemplate, modulePath, kernel, strings.Join(m.callers, "")),
+		"main.go":        fmt.Appendf(nil, mainTemplate, modulePath, kernel, strings.Join(m.callers, ""), &imports),
 		"serve/serve.go": serveSource,
 	}
 	for path, text := range m.generated {
