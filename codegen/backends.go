@@ -112,10 +112,17 @@ func (g *group) print(w *gotext.Writer, finishing bool) {
 			w.Line(g.counter(), " := ", g.firstPoint())
 		}
 		w.Append(&prelude)
-		w.Line("scan.Apart(func() {")
-		w.Line(g.counter(), " := ", g.firstPoint())
-		g.printLoop(w, text)
-		w.Line("})")
+		var taking gotext.Writer
+		if g.buffer != nil && text.Pointers[g.buffer.pointer] {
+			// The pointer ends on the byte after those that it has filled.
+			taking.Line(g.buffer.pointer, " := &scan.Take[uint8](&scratch, ", gotext.Int(g.bufferBytes(g.stretch)+1), ")[0]")
+		}
+		withScratch(w, &taking, func() {
+			w.Line("scan.Apart(func() {")
+			w.Line(g.counter(), " := ", g.firstPoint())
+			g.printLoop(w, text)
+			w.Line("})")
+		})
 	}
 	if finishing {
 		w.Line("out = in")
@@ -158,6 +165,10 @@ func (g *group) step(used map[string]bool, points int) (names, values []string) 
 			names = append(names, s.pointer)
 			values = append(values, gotext.Call("scan.At", s.pointer, gotext.Int(points*g.direction()*s.step)))
 		}
+	}
+	if g.buffer != nil && used[g.buffer.pointer] && points < g.size() {
+		names = append(names, g.buffer.pointer)
+		values = append(values, gotext.Call("scan.At", g.buffer.pointer, gotext.Int(g.bufferBytes(points))))
 	}
 	counter := poly.Dim(g.line.Depth).Plus(int64(points * g.direction()))
 	return append(names, g.counter()), append(values, g.indices().Affine(counter).Text)

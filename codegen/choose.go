@@ -25,7 +25,8 @@ const (
 	maxChunk        = 2048      // points
 	maxStretch      = 128
 	maxTileSide     = 16
-	partitionMargin = 0.9 // it takes more code, and only long lines
+	partitionMargin = 1.15 // the model is kinder to large straight loops than processors are
+	worthGrowing    = 0.9  // a larger group must beat a smaller one by this factor
 	typicalLine     = 4096
 	typicalRow      = 256
 	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
@@ -137,7 +138,7 @@ func (k *kernel) cheapest(plans [][]plan, plainCost float64, build func(*group))
 					tried = eager
 				}
 			}
-			if tried.Size > maxLoopSize || tried.score > 0.95*previous {
+			if tried.Size > maxLoopSize || tried.score > worthGrowing*previous {
 				break
 			}
 			if previous = tried.score; tried.score < best.score {
@@ -171,7 +172,7 @@ func (k *kernel) partitionPlans(target vector.Target) [][]plan {
 		return nil
 	}
 	var series []plan
-	for vectors := 1; vectors <= 4; vectors *= 2 {
+	for vectors := 1; vectors <= 4; vectors++ {
 		// An odd number of cache lines keeps the stretches out of each other's sets in the cache.
 		line := max(512/k.laneBits, lanes)
 		lines := min(chunkBytes/max(k.bytesPerPoint(), 1), maxChunk) / (vectors * lanes * line)

@@ -102,7 +102,8 @@ func (g *group) summarise(level int) {
 			g.report(s, summary, nil)
 		default:
 			a := g.algebra(s, s.Summary)
-			total, _ := a.accumulate(a.prefixes(s), s.Lines)
+			prefixes := a.prefixes(s)
+			total, _ := a.accumulate(prefixes[len(prefixes)-1], s.Lines)
 			g.report(s, final(total), nil)
 		}
 	}

@@ -44,9 +44,12 @@ type group struct {
 	pending  []func() // sets the next values of what is carried, once the group is built
 
 	// For a tile of a partitioned group: that group, and which of its vectors of stretches the tile is in.
-	whole     *group
-	chain     int
+	whole *group
+	chain int
+
+	// For a partitioned group.
 	summaries map[*stage][]parts // of each stretch
+	buffer    *buffer
 
 	streams    []*stream
 	dealt      map[streamAt][]vector.Value
@@ -77,7 +80,11 @@ type output struct {
 }
 
 func (k *kernel) newGroup(p plan) *group {
-	return k.emptyGroup(p, vector.NewBuilder(p.target, k.laneBits, k.line.Backward), k.detached(nil).scope)
+	g := k.emptyGroup(p, vector.NewBuilder(p.target, k.laneBits, k.line.Backward), k.detached(nil).scope)
+	if p.stretch > 0 {
+		g.buffer = g.newBuffer()
+	}
+	return g
 }
 
 func (k *kernel) emptyGroup(p plan, b *vector.Builder, scope *gotext.Scope) *group {
@@ -158,7 +165,7 @@ func (g *group) eval(exprs []*ir.Expr, v int, given slots) []vector.Value {
 		}
 		if values, ok := given[e.Slot.Kind]; ok {
 			value, usesSlot = values[e.Slot.Part], true
-		} else {
+		} else if value, ok = g.restore(e, v); !ok {
 			value = g.build(e, v, operand)
 		}
 		if usesSlot {

@@ -49,6 +49,9 @@ func (g *group) stretchSummaries(s *stage) []parts {
 			a := tile.algebra(other, other.Summary)
 			running, summary := tile.carryAll(a.name+"Stretch", a.identity(), false)
 			for v := range tile.vectors {
+				if other == s {
+					tile.save(s.level, v)
+				}
 				summary = a.advance(summary, v)
 			}
 			then(running, a.rescale(summary))
@@ -96,7 +99,7 @@ func (tile *group) replay(s *stage) *scanned {
 	result.state, state = tile.carryAll(a.name, tile.whole.scans[s].starts[tile.chain], false)
 	for v := range tile.vectors {
 		result.before = append(result.before, state)
-		state = a.eval(s.Step, v, slots{ir.State: state})
+		state = a.step(s, v, state)
 		result.after = append(result.after, state)
 	}
 	then(result.state, state)
@@ -106,10 +109,15 @@ func (tile *group) replay(s *stage) *scanned {
 // finishStretches builds the sweep that stores the results and takes in the reductions.
 func (g *group) finishStretches() {
 	g.predictBelow(g.levels)
-	reductions := map[*stage]*accumulators{}
+	reductions := map[*stage]*intake{}
 	for _, s := range g.list {
 		if s.reduces {
-			reductions[s] = g.newAccumulators(s, g.vectors)
+			// Stretches may share accumulators unless the order within one matters, as it does among ties.
+			sets := 1
+			if s.Unordered.Exact {
+				sets = g.vectors
+			}
+			reductions[s] = &intake{outer: g.newAccumulators(s, sets)}
 		}
 	}
 	var afterwards []func()
@@ -117,7 +125,7 @@ func (g *group) finishStretches() {
 	g.sweep(func(tile *group) {
 		for _, s := range g.list {
 			if s.reduces {
-				afterwards = append(afterwards, tile.takeIn(s, reductions[s]))
+				reductions[s].takeIn(tile, s)
 				continue
 			}
 			reached := tile.replay(s).state
@@ -147,26 +155,45 @@ func (g *group) finishStretches() {
 	}
 }
 
-// takeIn advances one set of accumulators through a tile. The result hands them back once the sweep is over.
-func (tile *group) takeIn(s *stage, outer *accumulators) func() {
+// intake is a reduction within a sweep.
+type intake struct {
+	outer     *accumulators
+	carried   [][]*vector.Carried
+	summaries []parts
+	peak      *vector.Carried
+	highest   vector.Value
+}
+
+// takeIn advances one set of accumulators through a tile.
+func (r *intake) takeIn(tile *group, s *stage) {
 	a := tile.algebra(s, s.Unordered)
-	carried, summary := tile.carryAll(a.name, outer.now[tile.chain], false)
-	watcher := &guard{algebra: a}
-	if outer.guard.carried != nil {
-		watcher.carried = tile.b.Carry(a.name+"Peak", outer.peak)
-		watcher.peak = watcher.carried.Now
+	if tile.chain < len(r.outer.now) {
+		carried, summary := tile.carryAll(a.name, r.outer.now[tile.chain], false)
+		r.carried, r.summaries = append(r.carried, carried), append(r.summaries, summary)
 	}
+	if tile.chain == 0 && r.outer.guard.carried != nil {
+		r.peak = tile.b.Carry(a.name+"Peak", r.outer.peak)
+		r.highest = r.peak.Now
+	}
+	set, watcher := tile.chain%len(r.summaries), &guard{algebra: a, carried: r.peak, peak: r.highest}
 	for v := range tile.vectors {
-		summary = a.advance(summary, v)
-		watcher.watch(v, summary)
+		r.summaries[set] = a.advance(r.summaries[set], v)
+		watcher.watch(v, r.summaries[set])
 	}
-	then(carried, summary)
+	then(r.carried[set], r.summaries[set])
 	watcher.close()
-	return func() {
-		if outer.now[tile.chain] = final(carried); watcher.carried != nil {
-			outer.peak = tile.b.Peak(outer.peak, watcher.carried.Final())
-		}
+	r.highest = watcher.peak
+}
+
+// result hands the accumulators back once the sweep is over.
+func (r *intake) result() (summary parts, peak *vector.Carried) {
+	for set, carried := range r.carried {
+		r.outer.now[set] = final(carried)
 	}
+	if r.peak != nil {
+		r.outer.peak = r.peak.Final()
+	}
+	return r.outer.result()
 }
 
 // keepLast carries out of the sweep the last value of each variable that the line hands on and no stage holds.

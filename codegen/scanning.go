@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -29,13 +31,26 @@ func (g *group) algebra(s *stage, summary *ir.Summary) algebra {
 	return algebra{g, summary, s.State[0].Variable}
 }
 
+// eval builds part of a summary. What seams will check is only a prediction, and may be careless of NaN and ties.
 func (a algebra) eval(exprs []*ir.Expr, v int, given slots) parts {
-	if !a.Exact {
-		for kind, values := range given {
-			given[kind] = each(values, vector.Value.Loose)
+	loosen := func(value vector.Value) vector.Value {
+		if !a.Exact {
+			value = value.Loose()
 		}
+		return value.Guessed(a.Seams)
 	}
-	return a.group.eval(exprs, v, given)
+	for kind, values := range given {
+		given[kind] = each(values, loosen)
+	}
+	return each(a.group.eval(exprs, v, given), func(value vector.Value) vector.Value { return value.Guessed(false) })
+}
+
+// step runs the step as written.
+func (a algebra) step(s *stage, v int, state parts) parts {
+	if !a.Exact {
+		state = each(state, vector.Value.Loose)
+	}
+	return a.group.eval(s.Step, v, slots{ir.State: state})
 }
 
 func each(values parts, f func(vector.Value) vector.Value) parts {
@@ -175,19 +190,16 @@ func (a algebra) prefixes(s *stage) []parts {
 	return prefixes
 }
 
-// accumulate carries the summary of the block, and returns the prefixes as summaries from its start.
-func (a algebra) accumulate(prefixes []parts, lines int) ([]*vector.Carried, []parts) {
-	carried, total := a.carryAll(a.name+"Total", a.identity(), lines == 1)
-	fromStart := make([]parts, len(prefixes))
-	for v, prefix := range prefixes {
-		fromStart[v] = a.combine(total, prefix)
-	}
-	next := a.spreadLast(fromStart[len(prefixes)-1], lines)
+// accumulate carries the summary of the block, given the last prefix of a group. It also returns the summary of the
+// groups before this one.
+func (a algebra) accumulate(last parts, lines int) (carried []*vector.Carried, total parts) {
+	carried, total = a.carryAll(a.name+"Total", a.identity(), lines == 1)
+	next := a.spreadLast(a.combine(total, last), lines)
 	if a.eager {
-		next = a.combine(total, a.spreadLast(prefixes[len(prefixes)-1], lines))
+		next = a.combine(total, a.spreadLast(last, lines))
 	}
 	then(carried, a.normalise(next))
-	return carried, fromStart
+	return carried, total
 }
 
 // predict gives a stage's state at the end of each stretch, and from it the state at the start of the next.
@@ -202,9 +214,15 @@ func (g *group) predict(s *stage) *scanned {
 	var previous parts
 	ends := make([]parts, len(prefixes))
 	if s.settles() {
-		result.total, prefixes = a.accumulate(prefixes, s.Lines)
+		var total parts
+		result.total, total = a.accumulate(prefixes[len(prefixes)-1], s.Lines)
 		for v, prefix := range prefixes {
-			ends[v] = a.apply(prefix, g.start(s, false))
+			// Where no seam is checked, the values must have the very bits that the block's summary will give.
+			if a.Seams && v < len(prefixes)-1 {
+				ends[v] = a.apply(prefix, a.apply(total, g.start(s, false)))
+			} else {
+				ends[v] = a.apply(a.combine(total, prefix), g.start(s, false))
+			}
 		}
 		result.state, previous = g.carryAll(a.name+"Before", g.start(s, true), false)
 		then(result.state, ends[len(ends)-1])
@@ -243,19 +261,24 @@ func (g *group) scan(s *stage) *scanned {
 	}
 	a := g.algebra(s, s.Summary)
 	guard := a.newGuard(s)
+	// A step that reads no data is the same everywhere, so one seam in each group speaks for the rest.
+	sampled := !a.Exact && !slices.ContainsFunc(s.Summary.Lift, g.varies)
 	for stretch, state := range result.starts {
+		checked := a.Seams && (!sampled || stretch == len(result.starts)-1)
 		for left := g.vectors / len(result.starts); left > 0; left-- {
 			v := len(result.after)
 			result.before = append(result.before, state)
-			if left == 1 && !a.Seams {
+			if left == 1 && !checked {
 				state = result.ends[stretch]
 			} else {
-				state = a.eval(s.Step, v, slots{ir.State: state})
+				state = a.step(s, v, state)
 			}
 			result.after = append(result.after, state)
 			guard.watch(v, nil)
 		}
-		guard.seam(state, result.ends[stretch])
+		if checked {
+			guard.seam(state, result.ends[stretch])
+		}
 	}
 	result.peak = guard.close()
 	return result

@@ -110,8 +110,7 @@ func (d *driver) writeJob() {
 		scans := slices.DeleteFunc(slices.Clone(d.list), func(s *stage) bool { return s.reduces || s.level != level })
 		predict.If(map[bool]string{true: "level == " + gotext.Int(level)}[d.levels > 1], func() { d.applySums(&predict, scans, false) })
 		for _, s := range scans {
-			// A state that is settled from the same summary agrees by construction, and so does one that has no guard.
-			if !s.settles() && (s.Summary.Guarded() || s.blockSummary().Guarded()) {
+			if s.Summary.Guarded() || s.blockSummary().Guarded() {
 				agree = append(agree, d.sameState(s)...)
 			}
 		}

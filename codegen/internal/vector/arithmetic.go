@@ -22,7 +22,7 @@ func (b *Builder) Apply(e *ir.Expr, args ...Value) Value {
 	}
 	result.Type = e.Type
 	for _, arg := range args {
-		result.loose = result.loose || arg.loose && e.Type.IsReal()
+		result.loose, result.guessed = result.loose || arg.loose && e.Type.IsReal(), result.guessed || arg.guessed
 	}
 	return result
 }
@@ -117,6 +117,9 @@ func (b *Builder) realOperation(op ir.Op, args []Value) (Value, bool) {
 	case ir.OpAbs:
 		return Value{node: b.magnitude(x.node)}, true
 	case ir.OpMin, ir.OpMax:
+		if x.guessed || args[1].guessed {
+			return Value{node: b.method(x.node, extremeNames[op], selection, args[1].node)}, true
+		}
 		return Value{node: b.realExtreme(op, x.node, args[1].node)}, true
 	case ir.OpFloor:
 		if b.wide() {

@@ -63,6 +63,7 @@ type cost struct {
 var (
 	nothing   = cost{}
 	simple    = cost{arithmetic, 1, 1}
+	selection = cost{arithmetic, 1.25, 2}
 	realSum   = cost{arithmetic, 1.25, 3}
 	product   = cost{arithmetic, 1.25, 4}
 	quotient  = cost{arithmetic, 14, 14}
@@ -91,6 +92,7 @@ type node struct {
 	cast   bool
 	next   *node   // of a value that is carried from turn to turn
 	loop   *Repeat // the inner loop that it is in
+	source *node   // the store that it reads back
 }
 
 // Builder builds one loop.

@@ -10,8 +10,11 @@ func (b *Builder) live() []*node {
 		pending = pending[:len(pending)-1]
 		if !needed[n.id] {
 			needed[n.id] = true
-			if pending = append(pending, n.args...); n.next != nil {
-				pending = append(pending, n.next)
+			pending = append(pending, n.args...)
+			for _, other := range []*node{n.next, n.source} {
+				if other != nil {
+					pending = append(pending, other)
+				}
 			}
 		}
 	}

@@ -7,7 +7,10 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-var bitwise = map[ir.Op]string{ir.OpBitAnd: "And", ir.OpBitOr: "Or", ir.OpXor: "Xor"}
+var (
+	bitwise      = map[ir.Op]string{ir.OpBitAnd: "And", ir.OpBitOr: "Or", ir.OpXor: "Xor"}
+	extremeNames = map[ir.Op]string{ir.OpMin: "Min", ir.OpMax: "Max"}
+)
 
 // integerOperation returns nil if the target cannot do the operation.
 func (b *Builder) integerOperation(e *ir.Expr, args []Value) *node {
@@ -83,7 +86,7 @@ func (b *Builder) absolute(t ir.Type, x *node) *node {
 }
 
 func (b *Builder) integerExtreme(op ir.Op, t ir.Type, x, y *node) *node {
-	name := map[ir.Op]string{ir.OpMin: "Min", ir.OpMax: "Max"}[op]
+	name := extremeNames[op]
 	on := b.uints()
 	switch {
 	case b.lacks64() && t.Bits() == 64 && op == ir.OpMax:

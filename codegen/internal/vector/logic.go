@@ -25,6 +25,14 @@ func (b *Builder) choose(test, yes, no Value) Value {
 	if negated {
 		yes, no = no, yes
 	}
+	if o := test.ordering; o != nil && test.guessed {
+		switch [2]*node{yes.node, no.node} {
+		case [2]*node{o.greater, o.less}:
+			return Value{node: b.method(yes.node, "Max", selection, no.node)}
+		case [2]*node{o.less, o.greater}:
+			return Value{node: b.method(yes.node, "Min", selection, no.node)}
+		}
+	}
 	return Value{node: b.merge(m, yes.node, no.node)}
 }
 
@@ -103,7 +111,11 @@ func (b *Builder) comparison(op ir.Op, x, y Value) Value {
 	case op == ir.OpNe:
 		return negate(b.comparison(ir.OpEq, x, y))
 	case x.Type.IsReal() && op != ir.OpSame:
-		result.node = b.compare(p, realComparisons[op], q)
+		if result.node = b.compare(p, realComparisons[op], q); op == ir.OpGt || op == ir.OpGe {
+			result.ordering = &ordering{p, q}
+		} else if op != ir.OpEq {
+			result.ordering = &ordering{q, p}
+		}
 	case op == ir.OpEq || op == ir.OpSame:
 		result.node = b.compare(b.as(b.ints(), p), "Equal", b.as(b.ints(), q))
 	default:

@@ -12,15 +12,10 @@ import (
 func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 	size := t.Bits() * b.Lanes
 	load := func(goType string) *node {
-		n := node{goType: goType, phase: b.now(), cost: loadCost}
-		n.spell = func(p *printer, _ []gotext.Operand) gotext.Operand { return b.at(goType, p.use(pointer), offset) }
 		if size >= 128 {
-			n.goType = vectorType("Uint", 8, size)
-			n.spell = func(p *printer, _ []gotext.Operand) gotext.Operand {
-				return gotext.Atom(gotext.Call("vec.Load"+gotext.Int(size), p.use(pointer), gotext.Int(offset)))
-			}
+			return b.as(goType, b.loadRegister(size, pointer, offset))
 		}
-		return b.as(goType, b.add(fmt.Sprint("load", b.turn(), pointer, " ", offset), n))
+		return b.load(goType, pointer, offset, func(pointer string) gotext.Operand { return b.at(goType, pointer, offset) })
 	}
 	result := Value{Type: t}
 	if t == ir.Bool && !b.portable() {
@@ -68,13 +63,46 @@ func (b *Builder) Store(v Value, pointer string, offset int) {
 			n = b.narrow(v.Type, n)
 		}
 	}
-	b.stores = append(b.stores, b.fresh(node{
+	b.stores = append(b.stores, b.store(n, pointer, offset))
+}
+
+func (b *Builder) store(n *node, pointer string, offset int) *node {
+	return b.fresh(node{
 		args: []*node{n}, phase: b.now(), cost: storeCost,
 		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
 			p.out.Line(b.at(n.goType, p.use(pointer), offset).Text, " = ", args[0].Text)
 			return gotext.Operand{}
 		},
-	}))
+	})
+}
+
+// Save stores a whole register of a vector back end, at an offset in bytes, and returns a function that loads it in a
+// later inner loop. If nothing needs that load, there is no store.
+func (b *Builder) Save(v Value, pointer string, offset int) (restore func() Value) {
+	if v.form == mask {
+		v.node, v.form, v.negated = b.held(v), allOnes, false
+	}
+	v.factors = nil
+	stored := b.store(v.node, pointer, offset)
+	return func() Value {
+		loaded := b.loadRegister(b.Target.Bits, pointer, offset)
+		restored := v
+		loaded.source, restored.node = stored, b.as(v.node.goType, loaded)
+		return restored
+	}
+}
+
+func (b *Builder) loadRegister(size int, pointer string, offset int) *node {
+	return b.load(vectorType("Uint", 8, size), pointer, offset, func(pointer string) gotext.Operand {
+		return gotext.Atom(gotext.Call("vec.Load"+gotext.Int(size), pointer, gotext.Int(offset)))
+	})
+}
+
+func (b *Builder) load(goType, pointer string, offset int, spell func(pointer string) gotext.Operand) *node {
+	return b.add(fmt.Sprint("load", b.turn(), pointer, " ", offset), node{
+		goType: goType, phase: b.now(), cost: loadCost,
+		spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return spell(p.use(pointer)) },
+	})
 }
 
 // narrow packs the lanes to the size of their type.

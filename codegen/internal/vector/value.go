@@ -13,9 +13,14 @@ type Value struct {
 	form    form
 	negated bool
 
-	loose   bool      // it comes from regrouped arithmetic, so that its sums and products may fuse
-	factors *[2]Value // if it is a real product
+	loose    bool      // it comes from regrouped arithmetic, so that its sums and products may fuse
+	guessed  bool      // it will be checked, so that its minima and maxima need not mind NaN or the sign of zero
+	factors  *[2]Value // if it is a real product
+	ordering *ordering // if it is a comparison of reals
 }
+
+// ordering says that a bool is true where one real is greater than another.
+type ordering struct{ greater, less *node }
 
 type form uint8
 
@@ -37,6 +42,12 @@ func (v Value) IsFixed() bool { return v.node.phase == before }
 // Settled returns v as it was rounded, so that it is not fused into a later sum.
 func (v Value) Settled() Value {
 	v.factors = nil
+	return v
+}
+
+// Guessed returns v marked as a value that will be checked, or not.
+func (v Value) Guessed(guessed bool) Value {
+	v.guessed = guessed
 	return v
 }
 
@@ -123,7 +134,7 @@ func (b *Builder) test(v Value) (*node, bool) {
 
 func (b *Builder) compare(x *node, name string, y *node) *node {
 	c := simple
-	if b.wide() {
+	if b.wide() || x.goType == b.reals() {
 		c.latency = 3
 	}
 	return b.methodOf(b.masks(), x, name, c, y)
