@@ -34,14 +34,18 @@ func (d *driver) writeBackEnds() {
 	// choice writes calls of which the first whose test holds is made, and otherwise the last.
 	choice := func(w *gotext.Writer, groups []*group, test func(k int) string) {
 		for k, g := range groups {
-			w.If(map[bool]string{true: test(k)}[k < len(groups)-1], func() {
+			condition := ""
+			if k < len(groups)-1 {
+				condition = test(k)
+			}
+			w.If(condition, func() {
 				w.Line("return ", d.call(names[g], "lo", "hi", "in"))
 			})
 		}
 	}
 	d.dispatch(d.finish+" computes whole groups of points on the active back end.", d.signature(d.finish, "in", finishResults),
 		own, func(w *gotext.Writer, way way) {
-			choice(w, way.loops(), func(int) string { return "hi-lo >= " + gotext.Int(way.Chunk) })
+			choice(w, way.loops(), func(int) string { return "(hi-lo)%" + gotext.Int(way.partitioned.size()) + " == 0" })
 		})
 	if d.sharedLevels() > 0 {
 		sharing := slices.DeleteFunc(slices.Clone(own), func(way way) bool { return way.Threads == 0 })

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
@@ -17,10 +16,11 @@ import (
 // The figures of the cost model, in cycles where they have a unit.
 const (
 	callCost        = 40        // of entering a kernel and checking its block
-	cyclesPerByte   = 0.2       // of streaming from memory on one core
+	cyclesPerByte   = 0.15      // of streaming from memory on one core
 	minStretch      = 24        // shorter than any gain, and longer than any lag that registers hold
 	maxLoopSize     = 700       // operations, past which Go stops inlining and spills everything
 	blockBytes      = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
+	cachedBytes     = 4 << 20   // a line up to this size is taken to be in some cache
 	chunkBytes      = 24 << 10  // and those of a partitioned group in the first-level cache
 	maxChunk        = 2048      // points
 	maxStretch      = 128
@@ -36,6 +36,7 @@ const (
 // way is how one back end runs a kernel.
 type way struct {
 	scan.Way
+	near   *scan.Way // if set, it serves instead for a line that fits the cache
 	target vector.Target
 
 	// The loops for long and for short stretches. Either may be nil, and if both are, the plain loop is kept.
@@ -79,22 +80,34 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	if best.score < enough {
 		w.inRegisters, w.Group = best.group, best.size()
 		w.Least = max(minStretch, 2*w.Group, int((best.Once+callCost)/(plainCost-best.perPoint))+w.Group)
-	}
-	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
-	if long.group != nil && long.perPoint < min(enough, partitionMargin*best.perPoint) {
-		best, w.partitioned, w.Chunk = long, long.group, long.size()
-		w.Size, w.Least = max(w.Size/w.Chunk, 1)*w.Chunk, cmp.Or(w.Least, w.Chunk+lanes)
-	}
-	if len(w.loops()) == 0 {
-		if !k.exact() || target != vector.Portable || best.group == nil {
-			return way{}
-		}
+	} else if k.exact() && target == vector.Portable && best.group != nil {
 		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), scan.MinShared, true
 	}
-	if k.shareable() {
+
+	// A processor does not fetch ahead along many short stretches, so partition suits memory only if the work is heavy.
+	memory := cyclesPerByte * float64(k.bytesPerPoint())
+	rival := min(best.perPoint*partitionMargin, enough)
+	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
+	suitsMemory := long.perPoint+1.5*memory < max(rival, memory)+0.3*min(rival, memory)
+	if long.perPoint < rival && (suitsMemory || k.line.Depth == 0) {
+		near := w.Way
+		near.Chunk, near.Size = long.size(), max(w.Size/long.size(), 1)*long.size()
+		if w.inRegisters == nil || w.OnlyShared {
+			near.Group, near.Least, near.OnlyShared = 0, near.Chunk+lanes, false
+		}
+		if w.partitioned = long.group; suitsMemory {
+			w.Way, best = near, long
+		} else {
+			w.near = &near
+		}
+	}
+	if k.shareable() && (w.inRegisters != nil || suitsMemory && w.partitioned != nil) {
 		k.share(&w, best, plainCost)
 	}
 	if w.OnlyShared && w.Threads == 0 {
+		w.inRegisters, w.Way = nil, scan.Way{}
+	}
+	if len(w.loops()) == 0 {
 		return way{}
 	}
 	return w
@@ -177,7 +190,7 @@ func (k *kernel) partitionPlans(target vector.Target) [][]plan {
 		line := max(512/k.laneBits, lanes)
 		lines := min(chunkBytes/max(k.bytesPerPoint(), 1), maxChunk) / (vectors * lanes * line)
 		if vectors*lanes > 1 {
-			series = append(series, plan{target: target, vectors: vectors, stretch: (min(lines, maxStretch/line) | 1) * line})
+			series = append(series, plan{target: target, vectors: vectors, stretch: max(min(lines, maxStretch/line)|1, 3) * line})
 		}
 	}
 	return [][]plan{series}
@@ -235,7 +248,7 @@ func (w way) describe() string {
 		methods = append(methods, fmt.Sprintf("%s in %d x %d lanes", g.method(), g.vectors, w.Lanes))
 	}
 	text := strings.Join(methods, ", then ")
-	if text == "" || w.OnlyShared {
+	if text == "" || w.OnlyShared && w.partitioned == nil {
 		text = "the plain loop"
 	}
 	if w.Threads > 0 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -90,7 +92,7 @@ func (d *driver) writeEntry(doc string) {
 		d.sums = d.global("Sums")
 	}
 	w.Func(doc, d.signature(d.name, "c", d.carry.name), func() {
-		w.Line("way := &", d.table, "[scan.Active]")
+		w.Line("way := ", d.table, "[scan.Active].For(hi - lo)")
 		short := []string{"hi-lo < way.Least"}
 		for _, distance := range d.segment.Reach {
 			// A group must not read what it has yet to store.
@@ -191,13 +193,9 @@ func (d *driver) writeTable() {
 	w.Comment(fmt.Sprintf("%s says how each back end runs %s.", d.table, d.name))
 	w.Block("var "+d.table+" = [...]scan.Way", func() {
 		for backEnd, way := range d.ways {
-			fields := "Least: math.MaxInt"
-			if len(way.loops()) > 0 {
-				fields = fmt.Sprintf("Lanes: %d, Least: %d, Group: %d, Chunk: %d, Size: %d, Threads: %d",
-					way.Lanes, way.Least, way.Group, way.Chunk, way.Size, way.Threads)
-			}
-			if way.OnlyShared {
-				fields += ", OnlyShared: true"
+			fields := spellWay(way.Way)
+			if way.near != nil {
+				fields = fmt.Sprintf("%s,\nCached: %d, Near: &scan.Way{%s}", fields, cachedBytes/max(d.bytesPerPoint(), 1), spellWay(*way.near))
 			}
 			w.Comment(capitalise(way.describe()) + ".")
 			w.Line("scan.", targets[backEnd].Name, ": {", fields, "},")
@@ -220,4 +218,23 @@ func (d *driver) writeTable() {
 			}
 		}
 	})
+}
+
+func spellWay(way scan.Way) string {
+	if way.Least == 0 {
+		return "Least: math.MaxInt"
+	}
+	var fields []string
+	for _, field := range []struct {
+		name  string
+		value int
+	}{{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group}, {"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads}} {
+		if field.value != 0 {
+			fields = append(fields, field.name+": "+gotext.Int(field.value))
+		}
+	}
+	if way.OnlyShared {
+		fields = append(fields, "OnlyShared: true")
+	}
+	return gotext.List(fields...)
 }

@@ -198,7 +198,7 @@ func (b *Builder) realExtreme(op ir.Op, x, y *node) *node {
 // Peak returns about the larger of peak, which is not negative, and the magnitude of x. In vectors a NaN wins.
 func (b *Builder) Peak(peak, x Value) Value {
 	if b.portable() {
-		return like(peak, b.op(peak.node.goType, "scan.Peak(%s, %s)", cost{arithmetic, 3, 0}, peak.node, x.node))
+		return like(peak, b.op(peak.node.goType, "scan.Peak(%s, %s)", cost{arithmetic, 4.5, 0}, peak.node, x.node))
 	}
 	// The upper 32 bits order magnitudes closely enough, and AVX2 has no wider integer maximum.
 	words := b.register("Int", 32)

@@ -66,11 +66,15 @@ type timing struct {
 	size       float64
 }
 
-// turn returns the cycles of one turn. A core looks only so far ahead, so the turns of a large loop hardly overlap.
+// waiting returns the cycles of one turn, given unlimited units. A core looks only so far ahead, so the turns of a
+// large loop hardly overlap.
+func (t timing) waiting() float64 {
+	const lookAhead = 40 // operations
+	return max(t.carried, t.path/(1+lookAhead/max(t.size, 1)))
+}
+
 func (t timing) turn() float64 {
-	const lookAhead = 55 // operations
-	waiting := max(t.carried, t.path/(1+lookAhead/max(t.size, 1)))
-	return max(t.throughput, waiting) + 0.15*min(t.throughput, waiting)
+	return max(t.throughput, t.waiting()) + 0.2*min(t.throughput, t.waiting())
 }
 
 func (b *Builder) time(body []*node) timing {

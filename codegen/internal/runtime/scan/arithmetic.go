@@ -38,13 +38,11 @@ func Abs[T Integer](x T) T {
 
 // Peak returns the larger of peak and the magnitude of x.
 func Peak[T Real](peak, x T) T {
-	if x > peak {
-		return x
+	// This is the cheapest test that nearly always settles it.
+	if x*x < peak*peak {
+		return peak
 	}
-	if -x > peak {
-		return -x
-	}
-	return peak
+	return max(peak, x, -x)
 }
 
 // Same reports whether x and y have the same bits.

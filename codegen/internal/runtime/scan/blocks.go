@@ -14,6 +14,18 @@ type Way struct {
 	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
 	Threads    int
 	OnlyShared bool
+
+	// Near serves instead for up to Cached points.
+	Cached int
+	Near   *Way
+}
+
+// For returns the way to run that many points.
+func (w *Way) For(points int) *Way {
+	if points <= w.Cached && w.Near != nil {
+		return w.Near
+	}
+	return w
 }
 
 // Groups returns the whole chunks within the points from lo up to hi or, if there is none, the whole groups. If there
