@@ -22,8 +22,9 @@ const (
 	blockBytes      = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
 	cachedBytes     = 4 << 20   // a line up to this size is taken to be in some cache
 	chunkBytes      = 24 << 10  // and those of a partitioned group in the first-level cache
-	maxChunk        = 2048      // points
+	maxChunk        = 1280      // points
 	maxStretch      = 128
+	crowding        = 0.06 // for each byte past three arrays, whose stretches compete for the first-level cache
 	maxTileSide     = 16
 	partitionMargin = 1.15 // the model is kinder to large straight loops than processors are
 	worthGrowing    = 0.9  // a larger group must beat a smaller one by this factor
@@ -88,6 +89,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	memory := cyclesPerByte * float64(k.bytesPerPoint())
 	rival := min(best.perPoint*partitionMargin, enough)
 	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
+	long.perPoint += crowding * float64(max(k.bytesPerPoint()-3*k.laneBits/8, 0))
 	suitsMemory := long.perPoint+1.5*memory < max(rival, memory)+0.3*min(rival, memory)
 	if long.perPoint < rival && (suitsMemory || k.line.Depth == 0) {
 		near := w.Way

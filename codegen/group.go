@@ -186,10 +186,7 @@ func (g *group) build(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) ve
 	lag, inRegister := g.segment.Registers[e]
 	switch {
 	case !g.varies(e):
-		if value := g.b.Splat(e); e.Op == ir.OpRead {
-			return value.Named(e.Name)
-		}
-		return g.b.Splat(e)
+		return g.b.Splat(e).Named(e.Name)
 	case inRegister:
 		return g.earlier(e.Name, v, lag)
 	case e.Slot.Kind == ir.Offset || g.isRamp(e):
@@ -204,6 +201,9 @@ func (g *group) build(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) ve
 	args := make([]vector.Value, len(e.Args))
 	for k, arg := range e.Args {
 		args[k] = operand(arg)
+	}
+	if (e.Op == ir.OpExp || e.Op == ir.OpLog) && !g.asWritten && (args[0].IsLoose() || g.mayApproximate(e)) {
+		return g.b.Approximate(e.Op, args[0])
 	}
 	return g.b.Apply(e, args...)
 }

@@ -20,7 +20,7 @@ type kernel struct {
 	name    string
 	inStrip bool
 
-	varying map[*ir.Expr]bool
+	varying, pinned map[*ir.Expr]bool
 	stages
 }
 

@@ -122,6 +122,15 @@ func (g *group) spreadLast(values parts, lines int) parts {
 	return g.shuffle(values, values, func(lane int) int { return g.b.Lanes - lines + lane%lines })
 }
 
+// linedUp takes values that repeat with the interleaved lines of the first vector, and lines them up with another.
+func (g *group) linedUp(values parts, v, lines int) parts {
+	turn := (v + lines) * g.b.Lanes % lines
+	if turn == 0 {
+		return values
+	}
+	return g.shuffle(values, values, func(lane int) int { return (lane + turn) % lines })
+}
+
 // shiftIn moves each line on by one lane, and fills its first from the end of previous.
 func (g *group) shiftIn(previous, values parts, lines int) parts {
 	return g.shuffle(previous, values, func(lane int) int { return g.b.Lanes - lines + lane })
@@ -146,18 +155,13 @@ func then(carried []*vector.Carried, next parts) {
 	}
 }
 
-// start returns a stage's state before the block. Lane l holds that of the line that point l is on; if last is set,
-// it is lined up with the last lanes of the vector before instead.
-func (g *group) start(s *stage, last bool) parts {
+// start returns a stage's state before the block: each lane holds that of the line that it is on in the first vector.
+func (g *group) start(s *stage) parts {
 	state := make(parts, len(s.State))
 	for k, carried := range s.State {
 		lanes := make([]*ir.Expr, g.b.Lanes)
 		for lane := range lanes {
-			line := lane % s.Lines
-			if last {
-				line = (lane + (s.Lines-1)*g.b.Lanes) % s.Lines
-			}
-			lanes[lane] = g.incoming(carried.Variable, carried.Lag*s.Lines-line)
+			lanes[lane] = g.incoming(carried.Variable, carried.Lag*s.Lines-lane%s.Lines)
 		}
 		state[k] = g.b.Assemble(lanes)
 	}
@@ -219,28 +223,25 @@ func (g *group) predict(s *stage) *scanned {
 		for v, prefix := range prefixes {
 			// Where no seam is checked, the values must have the very bits that the block's summary will give.
 			if a.Seams && v < len(prefixes)-1 {
-				ends[v] = a.apply(prefix, a.apply(total, g.start(s, false)))
+				ends[v] = a.apply(prefix, a.apply(total, g.start(s)))
 			} else {
-				ends[v] = a.apply(a.combine(total, prefix), g.start(s, false))
+				ends[v] = a.apply(a.combine(total, prefix), g.start(s))
 			}
 		}
-		result.state, previous = g.carryAll(a.name+"Before", g.start(s, true), false)
+		result.state, previous = g.carryAll(a.name+"Before", g.start(s), false)
 		then(result.state, ends[len(ends)-1])
 	} else {
 		var state parts
-		result.state, state = g.carryAll(a.name+"Before", g.start(s, false), s.Lines == 1)
+		result.state, state = g.carryAll(a.name+"Before", g.start(s), s.Lines == 1)
 		for v, prefix := range prefixes {
-			ends[v] = a.apply(prefix, state)
+			ends[v] = a.apply(prefix, g.linedUp(state, v, s.Lines))
 		}
 		if last := len(ends) - 1; g.eager {
-			then(result.state, a.apply(g.spreadLast(prefixes[last], s.Lines), state))
+			then(result.state, a.apply(g.spreadLast(prefixes[last], s.Lines), g.linedUp(state, last+1, s.Lines)))
 		} else {
 			then(result.state, g.spreadLast(ends[last], s.Lines))
 		}
-		previous = g.shuffle(state, state, func(lane int) int { return (lane + (s.Lines-1)*g.b.Lanes) % s.Lines })
-		if g.b.Lanes%s.Lines == 0 {
-			previous = state
-		}
+		previous = g.linedUp(state, -1, s.Lines)
 	}
 
 	for _, end := range ends {

@@ -74,7 +74,7 @@ func scalarCost(e *ir.Expr) cost {
 	real := e.Args[len(e.Args)-1].Type.IsReal()
 	switch e.Op {
 	case ir.OpExp, ir.OpLog, ir.OpSin, ir.OpCos, ir.OpTanh, ir.OpPow:
-		return cost{arithmetic, 90, 50}
+		return cost{arithmetic, 90, 80}
 	case ir.OpSqrt:
 		return quotient
 	case ir.OpDiv, ir.OpRem:

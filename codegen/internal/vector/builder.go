@@ -7,6 +7,7 @@ package vector
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -230,10 +231,23 @@ func (b *Builder) holder(t ir.Type) string {
 
 // broadcast fills a register with a scalar of a lane's type.
 func (b *Builder) broadcast(goType string, scalar *ir.Expr) *node {
+	hint := ""
 	if v, ok := scalar.Constant(); ok {
-		scalar = ir.Const(scalar.Type, v)
+		scalar, hint = ir.Const(scalar.Type, v), constantName(scalar.Type, v)
 	}
-	return b.add(fmt.Sprintf("%s %p", goType, scalar), node{goType: goType, scalar: scalar, splat: true})
+	return b.add(fmt.Sprintf("%s %p", goType, scalar), node{goType: goType, scalar: scalar, splat: true, hint: hint})
+}
+
+func constantName(t ir.Type, v ir.Value) string {
+	switch {
+	case v == 0:
+		return "zero"
+	case t.IsReal():
+		return map[ir.Value]string{
+			t.Round(1): "one", t.Round(math.Copysign(0, -1)): "minusZero", t.Highest(): "infinity", t.Lowest(): "minusInfinity",
+		}[v]
+	}
+	return map[ir.Value]string{1: "one", t.Wrap(-1): "ones", t.Lowest(): "signBit", t.Highest(): "allButSign"}[v]
 }
 
 // bits fills the integer lanes with a constant.
@@ -262,7 +276,7 @@ func (b *Builder) table(kind string, bits int, elements []int) *node {
 	goType := b.register(kind, bits)
 	literal := fmt.Sprintf("[%d]%s%d{%s}", len(elements), strings.ToLower(kind), bits,
 		strings.ReplaceAll(strings.Trim(fmt.Sprint(elements), "[]"), " ", ", "))
-	return b.add(literal, node{goType: goType, spell: func(p *printer, _ []gotext.Operand) gotext.Operand {
+	return b.add(literal, node{goType: goType, hint: "picks", spell: func(p *printer, _ []gotext.Operand) gotext.Operand {
 		return view(goType, "&"+p.Table(literal)+"[0]", 0)
 	}})
 }

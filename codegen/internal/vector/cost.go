@@ -27,20 +27,21 @@ const callCycles = 20
 type Cost struct {
 	Turn    float64
 	Once    float64 // before and after the loop
-	Size    int     // operations in the text of one turn
+	Size    int     // operations in the largest loop
 	Waiting bool    // a chain that is carried from turn to turn holds it up
 }
 
 // Cost prices the loop.
 func (b *Builder) Cost() Cost {
 	var c Cost
-	bodies := map[*Repeat][]*node{}
+	bodies, sizes := map[*Repeat][]*node{}, map[*Repeat]int{}
 	for _, n := range b.live() {
 		switch {
 		case n.phase == during || n.phase == within:
 			bodies[n.loop] = append(bodies[n.loop], n)
 			if !n.cast {
-				c.Size++
+				sizes[n.loop]++
+				c.Size = max(c.Size, sizes[n.loop])
 			}
 		case !n.cast:
 			c.Once += max(n.cost.ops, 1) / 2

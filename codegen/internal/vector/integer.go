@@ -115,7 +115,7 @@ func (b *Builder) multiply(t ir.Type, x, y *node) *node {
 		p, q := b.as(pairs, x), b.as(pairs, y)
 		low := b.broadcast(pairs, ir.Number(ir.Uint16, 0xFF))
 		even := b.method(b.method(p, "Mul", product, q), "And", simple, low)
-		odd := b.method(b.op(pairs, "%s.ShiftAllRight(8)", simple, p), "Mul", product, b.method(q, "AndNot", simple, low))
+		odd := b.method(b.shiftInZeros(p, 8), "Mul", product, b.method(q, "AndNot", simple, low))
 		return b.as(b.ints(), b.method(even, "Or", simple, odd))
 	case b.lacks64() && t.Bits() == 64:
 		cross := b.method(b.lowProduct(b.shiftRight(x, 32, false), y), "Add", simple, b.lowProduct(x, b.shiftRight(y, 32, false)))
@@ -133,19 +133,6 @@ func (b *Builder) lowProduct(x, y *node) *node {
 		return b.method(b.method(x, "And", simple, low), "Mul", product, b.method(y, "And", simple, low))
 	}
 	return b.as(b.ints(), b.op(b.uints(), "vec.MulEven(%s, %s)", product, b.as("Uint32x8", x), b.as("Uint32x8", y)))
-}
-
-// divide returns the truncated quotient by a positive constant, or nil.
-func (b *Builder) divide(t ir.Type, x *node, divisor uint64) *node {
-	if divisor&(divisor-1) == 0 {
-		count := bits.TrailingZeros64(divisor)
-		if t.IsSigned() {
-			bias := b.merge(b.greater(t, b.bits(0), x), b.bits(int64(divisor-1)), b.bits(0))
-			x = b.method(x, "Add", simple, bias)
-		}
-		return b.shiftRight(x, count, t.IsSigned())
-	}
-	return nil
 }
 
 func (b *Builder) shiftLeft(x *node, count int) *node {
@@ -178,11 +165,26 @@ func (b *Builder) shiftRight(x *node, count int, arithmetic bool) *node {
 // shiftAll shifts in zeros. Bytes have no shift, so they move in pairs and then keep the bits that are their own.
 func (b *Builder) shiftAll(x *node, way string, count int, ownBits int64) *node {
 	on := b.register("Uint", max(b.laneBits, 16))
-	shifted := b.as(b.ints(), b.op(on, fmt.Sprintf("%%s.ShiftAll%s(%d)", way, count), simple, b.as(on, x)))
+	shifted := b.as(on, x)
+	if way == "Left" {
+		shifted = b.op(on, fmt.Sprintf("%%s.ShiftAllLeft(%d)", count), simple, shifted)
+	} else {
+		shifted = b.shiftInZeros(shifted, count)
+	}
+	shifted = b.as(b.ints(), shifted)
 	if b.laneBits == 8 {
 		return b.method(shifted, "And", simple, b.bits(ownBits))
 	}
 	return shifted
+}
+
+// shiftInZeros shifts unsigned lanes right. For ShiftAllRight, Go 1.26 moves the count in with an instruction from
+// before AVX, which stalls.
+func (b *Builder) shiftInZeros(x *node, count int) *node {
+	if x.goType == b.register("Uint", 16) {
+		return b.method(x, "MulHigh", product, b.broadcast(x.goType, ir.Number(ir.Uint16, 1<<(16-count))))
+	}
+	return b.method(x, "ShiftRight", simple, b.as(x.goType, b.bits(int64(count))))
 }
 
 // shiftBy shifts each lane by its own count, which is not negative, or returns nil.

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -13,7 +14,10 @@ type Place struct{ Base, Step int }
 // Lanewise computes a scalar expression for one lane after another. Its Later slots are the inputs. If it uses the
 // loop's counter, a place says where the lanes are.
 func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
-	n := node{goType: b.holder(e.Type), cost: cost{arithmetic, 50, 20}}
+	n := node{goType: b.holder(e.Type)}
+	if !b.portable() {
+		n.cost = cost{arithmetic, 350, 20}
+	}
 	for _, input := range inputs {
 		n.args = append(n.args, b.held(input))
 	}
@@ -31,29 +35,47 @@ func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
 	}
 	n.multiple = func(p *printer, args []gotext.Operand) gotext.Operand {
 		scalar := p.Scalar.Afresh(p.out)
+		if b.portable() {
+			return b.oneLane(scalar, e, inputs, args, place, "")
+		}
 		lane := p.Scalar.Scope.Name("lane")
-		holes := make([]*ir.Expr, len(inputs))
+		elements := make([]gotext.Operand, len(inputs))
 		for k, input := range inputs {
-			held := ir.Hole(ir.Later, k, b.laneType(input.Type))
-			holes[k] = b.fromLane(input.Type, held)
-			scalar.Know(held, gotext.Atom(p.spill(n.args[k], held.Type, args[k])+"["+lane+"]"))
+			elements[k] = gotext.Atom(p.spill(n.args[k], b.laneType(input.Type), args[k]) + "[" + lane + "]")
 		}
 		result := p.array(b.laneType(e.Type))
 		p.out.Line("scan.Apart(func() {")
 		p.out.Line("archsimd.ClearAVXUpperBits()")
 		p.out.Block("for "+lane+" := range "+result, func() {
-			if place != nil {
-				scalar.Indices.Counters = append([]string{}, scalar.Indices.Counters...)
-				counter := &scalar.Indices.Counters[len(scalar.Indices.Counters)-1]
-				*counter = fmt.Sprintf("(%s + %d*%s + %d)", *counter, place.Step, lane, place.Base)
-			}
-			value := scalar.Values(b.toLane(ir.Fill([]*ir.Expr{e}, map[ir.SlotKind][]*ir.Expr{ir.Later: holes})[0]))
-			p.out.Line(result, "[", lane, "] = ", value[0])
+			p.out.Line(result, "[", lane, "] = ", b.oneLane(scalar, e, inputs, elements, place, lane).Text)
 		})
 		p.out.Line("})")
 		return b.at(n.goType, "&"+result+"[0]", 0)
 	}
 	return Value{Type: e.Type, node: b.add(key, n)}
+}
+
+// oneLane spells the work of Lanewise for one lane, given the elements that its inputs have there.
+func (b *Builder) oneLane(
+	scalar *gotext.Scalar, e *ir.Expr, inputs []Value, elements []gotext.Operand, place *Place, lane string,
+) gotext.Operand {
+	holes := make([]*ir.Expr, len(inputs))
+	for k, input := range inputs {
+		held := ir.Hole(ir.Later, k, b.laneType(input.Type))
+		holes[k] = b.fromLane(input.Type, held)
+		scalar.Know(held, elements[k])
+	}
+	if place != nil {
+		scalar.Indices.Counters = slices.Clone(scalar.Indices.Counters)
+		counter := &scalar.Indices.Counters[len(scalar.Indices.Counters)-1]
+		if !b.portable() {
+			*counter += fmt.Sprintf(" + %d*%s", place.Step, lane)
+		}
+		*counter = fmt.Sprintf("(%s + %d)", *counter, place.Base)
+	}
+	value := b.toLane(ir.Fill([]*ir.Expr{e}, map[ir.SlotKind][]*ir.Expr{ir.Later: holes})[0])
+	scalar.Plan(value)
+	return scalar.Value(value)
 }
 
 // Assemble returns a vector of scalars that are known before the loop, one for each logical lane.

@@ -117,7 +117,11 @@ func (b *Builder) narrow(t ir.Type, x *node) *node {
 		packed := k % (size / 8)
 		picks[k] = packed/element*lane + packed%element
 	}
-	b.inBytes(func() { x = b.arrange(Value{node: b.as(b.ints(), x)}, Value{}, picks).node })
+	if x.splat {
+		// Equal lanes are not equal bytes.
+		x = b.move(x.goType, "%s", nothing, x)
+	}
+	b.inLanes(8, func() { x = b.arrange(Value{node: b.as(b.ints(), x)}, Value{}, picks).node })
 	for total := b.Target.Bits; total > max(size, 128); total /= 2 {
 		x = b.move(vectorType("Int", 8, total/2), "%s.GetLo()", near, x)
 	}
@@ -127,10 +131,10 @@ func (b *Builder) narrow(t ir.Type, x *node) *node {
 	return x
 }
 
-// inBytes builds with lanes of one byte.
-func (b *Builder) inBytes(build func()) {
+// inLanes builds with lanes of another width.
+func (b *Builder) inLanes(width int, build func()) {
 	lanes, laneBits := b.Lanes, b.laneBits
-	b.Lanes, b.laneBits = b.Target.Bits/8, 8
+	b.Lanes, b.laneBits = b.Target.Lanes(width), width
 	build()
 	b.Lanes, b.laneBits = lanes, laneBits
 }

@@ -3,6 +3,8 @@ package vector
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
@@ -34,6 +36,7 @@ type printer struct {
 	b             *Builder
 	text          *Text
 	out           *gotext.Writer
+	crowded       bool // more is computed before the loop than the registers hold
 	inner         gotext.Writer
 	innerPointers map[string]bool
 	values        map[*node]gotext.Operand
@@ -47,6 +50,7 @@ func (b *Builder) Print(context Context) *Text {
 	t.p = p
 	nodes := b.live()
 	inline := b.inlined(nodes)
+	p.crowded = len(slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.phase != before || n.cast })) >= b.Target.Registers
 	repeats := b.repeats
 	p.innerPointers = map[string]bool{}
 	for _, n := range nodes {
@@ -227,25 +231,37 @@ func spellFormat(format string, args []gotext.Operand) gotext.Operand {
 }
 
 func (p *printer) broadcast(n *node) gotext.Operand {
-	if n.isZero() && !p.b.portable() {
+	if p.b.portable() {
+		p.Scalar.Plan(n.scalar)
+		return p.Scalar.Value(n.scalar)
+	}
+	if n.isZero() {
 		return gotext.Atom("archsimd." + n.goType + "{}")
 	}
-	p.Scalar.Plan(n.scalar)
-	value := p.Scalar.Value(n.scalar)
-	if p.b.portable() {
-		return value
+	// Every scalar enters the vector code as bits, so that no scalar real is alive there.
+	t := n.scalar.Type
+	size := gotext.Int(t.Bits())
+	v, constant := n.scalar.Constant()
+	var bits string
+	switch {
+	case constant && t.IsReal() && math.Abs(v.Real()) > 0 && !math.IsInf(v.Real(), 0):
+		bits = gotext.Call("math.Float"+size+"bits", gotext.Literal(t, v).Text)
+	case constant && t == ir.Real32:
+		bits = fmt.Sprintf("%#x", math.Float32bits(float32(v.Real())))
+	case constant:
+		bits = fmt.Sprintf("%#x", uint64(v)<<(64-t.Bits())>>(64-t.Bits()))
+	default:
+		convert := map[bool]string{false: "uint" + size, true: "math.Float" + size + "bits"}[t.IsReal()]
+		value := gotext.Call(convert, p.Scalar.Values(n.scalar)[0])
+		bits = p.Scalar.Scope.Name(cmp.Or(n.hint, "scalar") + "Bits")
+		p.Scalar.Line(bits, " := ", value)
 	}
-	// A real enters the vector code as bits, so that no scalar real is alive there.
-	goType, text := n.goType, value.Text
-	if n.scalar.Type.IsReal() {
-		goType, text = p.b.uints(), gotext.Call("math.Float"+gotext.Int(p.b.laneBits)+"bits", text)
+	filled := p.b.register("Uint", t.Bits())
+	text := gotext.Call("archsimd.Broadcast"+filled, bits)
+	if p.crowded {
+		text = gotext.Call("vec.Fill"+strings.TrimPrefix(filled, "Uint"), bits)
 	}
-	if _, constant := n.scalar.Constant(); !constant {
-		name := p.Scalar.Scope.Name(cmp.Or(n.hint, "scalar") + "Bits")
-		p.Scalar.Line(name, " := ", text)
-		text = name
-	}
-	if text = gotext.Call("archsimd.Broadcast"+goType, text); goType != n.goType {
+	if filled != n.goType {
 		text += ".As" + n.goType + "()"
 	}
 	return gotext.Atom(text)

@@ -36,6 +36,9 @@ func (v Value) Loose() Value {
 	return v
 }
 
+// IsLoose reports whether v comes from regrouped arithmetic.
+func (v Value) IsLoose() bool { return v.loose }
+
 // IsFixed reports whether v is the same at every turn.
 func (v Value) IsFixed() bool { return v.node.phase == before }
 
