@@ -83,15 +83,28 @@ type generator struct {
 }
 
 // Generate writes the Go for a schedule.
-func Generate(s *schedule.Schedule, options Options) (p *Package, err error) {
+func Generate(s *schedule.Schedule, options Options) (*Package, error) {
+	return generate(s.System.Name, options, func(g *generator) { g.writeSchedule(s, g.Function) })
+}
+
+// writeSchedule writes a function that runs a schedule.
+func (g *generator) writeSchedule(s *schedule.Schedule, function string) {
+	outer := g.Function
+	g.schedule, g.Function = s, function
+	g.frame = newFrame(s, g.global("Frame"), g.globals.Inner())
+	g.writeFunction()
+	g.Function = outer
+}
+
+// generate returns the package that holds what write writes.
+func generate(system string, options Options, write func(*generator)) (p *Package, err error) {
 	defer poly.Catch(&err)
 	if options.Function == "" {
-		options.Function = FunctionName(s.System.Name)
+		options.Function = FunctionName(system)
 	}
-	g := &generator{Options: options, schedule: s, globals: newScope(), tables: map[string]string{},
+	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
 		carries: map[*schedule.Line]*carry{}}
-	g.frame = newFrame(s, g.global("Frame"))
-	g.writeFunction()
+	write(g)
 
 	p = &Package{Function: g.Function, Ways: g.ways}
 	stem := strings.ToLower(g.Function) + "_scan"
@@ -125,7 +138,7 @@ func (g *generator) file(constraint string, body *gotext.Writer) ([]byte, error)
 
 // global returns a name for the package's scope. It starts with the function's, since other functions share that scope.
 func (g *generator) global(kind string) string {
-	return g.globals.Name(uncapitalise(g.Function) + kind)
+	return g.globals.Unshadowed(uncapitalise(g.Function) + kind)
 }
 
 // newScope returns a scope that keeps clear of the imports and of the names that every generated function may use.

@@ -37,8 +37,8 @@ type array struct {
 	lower, extent []poly.Expr // for each index
 }
 
-func newFrame(s *schedule.Schedule, name string) *frame {
-	f := &frame{name: name, members: newScope().Inner(), params: map[string]string{}, arrays: map[string]*array{}}
+func newFrame(s *schedule.Schedule, name string, members *gotext.Scope) *frame {
+	f := &frame{name: name, members: members, params: map[string]string{}, arrays: map[string]*array{}}
 	f.members.Name("inPlace")
 	f.members.Name("run")
 	for _, param := range s.System.Params {

@@ -23,8 +23,8 @@ type entry struct {
 	results []*array // those that are returned
 }
 
-func (g *generator) writeFunction() {
-	e := &entry{generator: g, w: &g.common, sys: g.schedule.System, x: g.frame.indices(nil)}
+func (g *generator) newEntry(w *gotext.Writer) *entry {
+	e := &entry{generator: g, w: w, sys: g.schedule.System, x: g.frame.indices(nil)}
 	for _, a := range g.frame.order {
 		switch {
 		case a.Role == ir.Input:
@@ -35,6 +35,11 @@ func (g *generator) writeFunction() {
 			e.outputs = append(e.outputs, a)
 		}
 	}
+	return e
+}
+
+func (g *generator) writeFunction() {
+	e := g.newEntry(&g.common)
 	e.w.Func(e.doc(), e.signature(), e.body)
 	g.frame.declare(e.w, e.sys, g.Function)
 	g.writeRoot()

@@ -157,7 +157,7 @@ func (s site) preload(line *schedule.Line, segment *schedule.Segment, latest his
 		if !slices.Contains(segment.Body, carried.Preload) {
 			continue
 		}
-		for back, register := range latest[carried.Variable.Name] {
+		for back, register := range latest[carried.Variable.Name][:carried.Preloaded] {
 			var point []poly.Expr
 			for _, index := range carried.Preload.Point {
 				point = append(point, index.Subst(line.Back(back+1)))

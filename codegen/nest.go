@@ -33,7 +33,7 @@ func (s site) method(doc, name, signature string, body func(site)) {
 
 // detached returns a site in another function that has the same counters.
 func (s site) detached(w *gotext.Writer) site {
-	s.w, s.scope = w, newScope().Inner()
+	s.w, s.scope = w, s.globals.Inner()
 	for _, counter := range s.counters {
 		s.scope.Name(counter)
 	}
@@ -44,7 +44,8 @@ func (s site) afterwards(write func()) { *s.later = append(*s.later, write) }
 
 func (s site) enter(counter schedule.Counter) site {
 	s.scope = s.scope.Inner()
-	s.counters = append(slices.Clip(s.counters), s.scope.Name(counter.Name))
+	// A counter is also a field of jobs, whose methods and embedded fields have capitals.
+	s.counters = append(slices.Clip(s.counters), s.scope.Name(uncapitalise(gotext.Identifier(counter.Name))))
 	s.names = append(slices.Clip(s.names), counter.Name)
 	return s
 }

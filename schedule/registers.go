@@ -73,7 +73,7 @@ func (f *flow) inRegister(line *Line, segment *Segment, sources []*dependence) b
 	if lag > 0 {
 		carried := line.carry(writer.Variable, int(lag))
 		for _, d := range foreign {
-			carried.Preload = writer
+			carried.Preload, carried.Preloaded = writer, max(carried.Preloaded, int(lag))
 			f.throughMemory(d)
 		}
 	}
@@ -191,9 +191,18 @@ func (s *Segment) interleaving(line *Line, r *ir.Recurrence, point []poly.Expr) 
 		if slices.EqualFunc(before, substitute(point, line.Back(lines)), poly.Expr.Equal) {
 			return lines, !slices.ContainsFunc(r.State, func(c ir.Carried) bool {
 				carried := line.Carried(c.Variable)
-				return carried == nil || carried.Depth < c.Lag*lines
+				return carried == nil || carried.Depth < c.Lag*lines ||
+					s.loads(ir.Read(c.Variable, carried.Variable.Type, substitute(point, line.Back(c.Lag*lines))...))
 			})
 		}
 	}
 	return 0, false
+}
+
+// loads reports whether the segment makes a read, and serves it from memory.
+func (s *Segment) loads(read *ir.Expr) bool {
+	_, inRegister := s.Registers[read]
+	return !inRegister && slices.ContainsFunc(s.Body, func(statement *Statement) bool {
+		return slices.Contains(ir.Reads(statement.Value), read)
+	})
 }

@@ -73,3 +73,10 @@ func New(sys *ir.System, options Options) (s *Schedule, err error) {
 func (s *Schedule) statements() []*Statement {
 	return slices.Collect((&Loop{Body: s.Root}).Statements())
 }
+
+// proves runs a test that an optimisation needs. One that is too complex to decide counts as failed.
+func proves(test func() bool) bool {
+	var tooComplex error
+	defer poly.Catch(&tooComplex)
+	return test()
+}

@@ -34,6 +34,9 @@ func (l *Line) cut(context poly.Set) {
 	l.Segments, l.Interleaved = []*Segment{whole}, true
 }
 
+// alternates reports whether the line is one segment of guarded statements, which has no registers.
+func (l *Line) alternates() bool { return l.Segments[0].Guards != nil }
+
 func (l *Line) segments(context poly.Set) ([]*Segment, bool) {
 	cells, ok := l.cells()
 	if !ok {

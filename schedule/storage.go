@@ -40,30 +40,30 @@ func (s *Schedule) assignStorage(f *flow) {
 		storage := &Storage{Box: v.Domain.Box(), Fold: make([]int64, v.Domain.Dims())}
 		s.Storage[v.Name] = storage
 		if v.Role == ir.Local && !s.Options.NoContract {
-			contraction{f.memory[v], writers[v], f.fromOwn[v], storage.Fold}.run()
+			contraction{storage, f.memory[v], writers[v], f.fromOwn[v]}.run()
 		}
 	}
 }
 
 // contraction folds the indices of one variable as far as no value is overwritten before its last read.
 type contraction struct {
+	*Storage
 	reads   []*dependence
 	writers []*Statement
 	fromOwn bool
-	fold    []int64
 }
 
 func (c contraction) run() {
-	for k := range c.fold {
+	for k := range c.Fold {
 		for _, cells := range c.choices(k) {
-			if c.fold[k] = cells; !slices.ContainsFunc(c.reads, c.overwritten) {
+			if c.Fold[k] = cells; proves(c.isSafe) {
 				break
 			}
-			c.fold[k] = 0
+			c.Fold[k] = 0
 		}
 	}
 	for _, s := range c.writers {
-		if s.line != nil && c.keepsOneCell(s) {
+		if c.keepsOneCell(s) {
 			s.line.storeLast(s)
 		}
 	}
@@ -71,37 +71,31 @@ func (c contraction) run() {
 
 // choices returns the folds worth trying for an index.
 func (c contraction) choices(k int) []int64 {
-	inPlace := true
+	choices := []int64{1, 2, 4}
 	for _, s := range c.writers {
-		switch {
-		case s.line == nil:
-		case s.Point[k].Uses(s.line.Depth):
-			// Vectors need neighbouring cells along a line, unless only its last value is kept.
-			alone := !slices.ContainsFunc(slices.Delete(slices.Clone(s.Point), k, k+1),
-				func(e poly.Expr) bool { return e.Uses(s.line.Depth) })
-			if c.fromOwn || !alone || !s.line.onePointOf(s) {
-				return nil
-			}
-			return []int64{1}
-		case s.line.mayReplay() || slices.ContainsFunc(c.reads, func(d *dependence) bool {
-			return d.reader.line == s.line && d.writer.line == s.line && !d.level(s.line.Depth)
-		}):
-			// A block that is redone, or one that runs beside its neighbour, must still find the row before it.
-			inPlace = inPlace && !slices.ContainsFunc(c.reads, func(d *dependence) bool { return d.reader.line == s.line })
+		if !s.movesAlongLine(s.Point[k]) {
+			continue
 		}
+		// Vectors need neighbouring cells along a line, unless only its last value is kept, in a register.
+		alone := !slices.ContainsFunc(slices.Delete(slices.Clone(s.Point), k, k+1), s.movesAlongLine)
+		if c.fromOwn || !alone || !s.line.onePointOf(s) || s.line.alternates() {
+			return nil
+		}
+		choices = choices[:1]
 	}
-	if inPlace {
-		return []int64{1, 2, 4}
-	}
-	return []int64{2, 4}
+	return choices
+}
+
+func (s *Statement) movesAlongLine(index poly.Expr) bool {
+	return s.line != nil && index.Uses(s.line.Depth)
 }
 
 // keepsOneCell reports whether all the points that a statement computes on one line share a cell.
 func (c contraction) keepsOneCell(s *Statement) bool {
 	moves := false
 	for k, index := range s.Point {
-		if index.Uses(s.line.Depth) {
-			if moves = true; c.fold[k] == 0 {
+		if s.movesAlongLine(index) {
+			if moves = true; c.Fold[k] == 0 {
 				return false
 			}
 		}
@@ -109,27 +103,46 @@ func (c contraction) keepsOneCell(s *Statement) bool {
 	return moves
 }
 
-// overwritten reports whether some store to the same cell comes between a write and its read.
-func (c contraction) overwritten(d *dependence) bool {
-	return slices.ContainsFunc(c.writers, func(other *Statement) bool {
-		own := d.where.Dims()
-		dims := own + other.Domain.Dims()
-		at := poly.Identity(dims)[own:]
-		clash := d.where.Extend(dims).Intersect(other.Domain.Preimage(dims, at))
-		for k, index := range substitute(other.Point, at) {
-			switch apart := index.Sub(d.point[k]); c.fold[k] {
-			case 0:
-				clash = clash.With(poly.Eq(apart, poly.Const(0)))
-			case 1:
-			default:
-				clash = clash.With(poly.Eq(apart.Mod(c.fold[k]), poly.Const(0)))
+func (c contraction) isSafe() bool {
+	for _, d := range c.reads {
+		for _, other := range c.writers {
+			if r := c.reuse(d.access(), other); c.overwrites(r, d) || c.fixesOrder(r) {
+				return false
 			}
 		}
-		loadsFirst := other.line != nil && other.line == d.reader.line && !other.line.Interleaved
-		clash = clash.Intersect(precedes(dims, d.writer, d.at, other, at, d.writer.rank < other.rank))
-		clash = clash.Intersect(precedes(dims, other, at, d.reader, poly.Identity(own), other.rank < d.reader.rank && !loadsFirst))
-		return !clash.IsEmpty()
-	})
+	}
+	return true
+}
+
+// overwrites reports whether a store to the same cell comes between a write and its read.
+func (c contraction) overwrites(r reuse, d *dependence) bool {
+	other, dims := r.store, r.where.Dims()
+	loadsFirst := other.line != nil && other.line == d.reader.line && !other.line.Interleaved
+	afterWrite := precedes(dims, d.writer, d.at, other, r.at, d.writer.rank < other.rank)
+	beforeRead := precedes(dims, other, r.at, d.reader, poly.Identity(dims), other.rank < d.reader.rank && !loadsFirst)
+	return !r.where.Intersect(afterWrite).Intersect(beforeRead).IsEmpty()
+}
+
+// fixesOrder reports whether a line that reads a cell also reuses it, in a way that is right only if the points between
+// two folds run once and in order. A block that is redone, or one that runs beside its neighbour, must still find the
+// row before it.
+func (c contraction) fixesOrder(r reuse) bool {
+	s := r.store
+	if s.line == nil || s.line != r.statement.line || c.keepsOneCell(s) {
+		return false
+	}
+	where := r.ofAnotherPoint()
+	for depth := range s.line.Depth {
+		for k, index := range s.Point {
+			if c.Fold[k] != 0 && index.Uses(depth) {
+				where = where.With(r.together(depth))
+			}
+		}
+	}
+	if !s.line.mayReplay() {
+		where = where.Intersect(differ(where.Dims(), poly.Identity(len(r.at)), r.at))
+	}
+	return !where.IsEmpty()
 }
 
 // precedes returns where statement a, at the given counters, runs before statement b. Tie says whether it does in the

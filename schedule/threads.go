@@ -44,53 +44,104 @@ func (t sharing) decide() {
 		}
 	}
 	if !carries {
-		if private, ok := t.private(func(*ir.Variable) bool { return false }); ok {
+		if private, ok := t.private(nil); ok {
 			t.loop.Threading, t.loop.Private = Parallel, private
 		}
 	} else if line, ok := t.pipeline(inner); ok {
-		if private, ok := t.private(func(v *ir.Variable) bool { return t.staysInStrip(v, line) }); ok && t.onlyScalars(private) {
+		if private, ok := t.private(line); ok {
 			t.loop.Threading, t.loop.Private = Pipelined, private
 		}
 	}
 }
 
-// private returns the variables whose cells are reused from one iteration to the next, other than those that may be
-// shared even so. It fails if one of them holds a value across iterations.
-func (t sharing) private(shared func(*ir.Variable) bool) ([]string, bool) {
-	var private []string
+// private returns the variables whose cells threads cannot share, given the line that is cut into strips, if any. It
+// fails if a thread's own cells would not serve for one of them.
+func (t sharing) private(strips *Line) ([]string, bool) {
+	var variables []*ir.Variable
+	stores := map[*ir.Variable][]*Statement{}
 	for s := range t.loop.Statements() {
-		storage := t.schedule.Storage[s.Variable.Name]
-		if storage == nil || slices.Contains(private, s.Variable.Name) || t.ownCells(s, storage) || shared(s.Variable) {
+		if t.schedule.Storage[s.Variable.Name] == nil {
 			continue
 		}
-		for _, d := range t.flow.memory[s.Variable] {
-			if commonLoops(d.reader, s) <= t.loop.Depth || commonLoops(d.writer, s) <= t.loop.Depth {
-				return nil, false
-			}
-			for depth := range t.loop.Depth + 1 {
-				if !d.level(depth) {
-					return nil, false
-				}
-			}
+		if stores[s.Variable] == nil {
+			variables = append(variables, s.Variable)
 		}
-		private = append(private, s.Variable.Name)
+		stores[s.Variable] = append(stores[s.Variable], s)
+	}
+	var private []string
+	for _, v := range variables {
+		if proves(func() bool { return t.canShare(v, stores[v], strips) }) {
+			continue
+		}
+		if v.Role != ir.Local || slices.ContainsFunc(t.flow.memory[v], func(d *dependence) bool { return !t.inOneTask(d, strips) }) {
+			return nil, false
+		}
+		private = append(private, v.Name)
 	}
 	return private, true
 }
 
-// ownCells reports whether each iteration writes cells of its own.
-func (t sharing) ownCells(s *Statement, storage *Storage) bool {
-	counter := s.counters[t.loop.Depth]
-	for k, fold := range storage.Fold {
-		if fold != 0 && counter.Uses(k) {
+func (t sharing) holds(s *Statement) bool {
+	for other := range t.loop.Statements() {
+		return commonLoops(s, other) > t.loop.Depth
+	}
+	return false
+}
+
+// canShare reports whether no thread reuses a cell of a variable that another may be using.
+func (t sharing) canShare(v *ir.Variable, stores []*Statement, strips *Line) bool {
+	storage := t.schedule.Storage[v.Name]
+	if storage.IsScalar() {
+		return false // each thread has a copy of every scalar
+	} else if storage.IsWhole() {
+		return true
+	}
+	var accesses []access
+	for _, s := range stores {
+		accesses = append(accesses, s.access())
+	}
+	for _, d := range t.flow.memory[v] {
+		if t.holds(d.reader) {
+			accesses = append(accesses, d.access())
+		}
+	}
+	for _, a := range accesses {
+		if slices.ContainsFunc(stores, func(s *Statement) bool { return t.races(storage.reuse(a, s), strips) }) {
 			return false
 		}
 	}
 	return true
 }
 
-func (t sharing) onlyScalars(names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !t.schedule.Storage[name].IsScalar() })
+// races reports whether the two sides of a reuse can run in either order.
+func (t sharing) races(r reuse, strips *Line) bool {
+	where := r.where.Intersect(r.apart(t.loop.Depth))
+	for depth := range t.loop.Depth {
+		where = where.With(r.together(depth))
+	}
+	if strips != nil && strips.storesAtOnce(r.store) && r.statement.line == strips {
+		where = where.Intersect(r.apart(strips.Depth))
+	}
+	return !where.Intersect(r.ofAnotherPoint()).IsEmpty()
+}
+
+// inOneTask reports whether a value is read by the thread that wrote it, before that takes other iterations.
+func (t sharing) inOneTask(d *dependence, strips *Line) bool {
+	if !t.holds(d.reader) || !t.holds(d.writer) || strips != nil && (d.reader.line == strips || strips.storesAtOnce(d.writer)) {
+		return false
+	}
+	for depth := range t.loop.Depth + 1 {
+		if !d.level(depth) {
+			return false
+		}
+	}
+	return true
+}
+
+// storesAtOnce reports whether a statement is on the line, and its variable's stores have not moved out of it.
+func (l *Line) storesAtOnce(s *Statement) bool {
+	carried := l.Carried(s.Variable.Name)
+	return s.line == l && (carried == nil || carried.Last == nil)
 }
 
 // pipeline returns the line whose strips can follow one another through the rows: nothing in a strip needs a strip
@@ -115,18 +166,4 @@ func (t sharing) pipeline(inner []*dependence) (*Line, bool) {
 		return d.reader.line == line &&
 			(d.writer.line != line || !d.where.With(poly.Lt(d.distance(line.Depth), poly.Const(0))).IsEmpty())
 	})
-}
-
-// staysInStrip reports whether the rows of a variable that the loop reuses are read only by the strip that wrote them.
-func (t sharing) staysInStrip(v *ir.Variable, line *Line) bool {
-	if carried := line.Carried(v.Name); carried != nil && carried.Last != nil {
-		return false
-	}
-	for _, d := range t.flow.memory[v] {
-		if commonLoops(d.reader, line.statements[0]) > t.loop.Depth &&
-			(d.reader.line != line || d.writer.line == line && !d.level(line.Depth)) {
-			return false
-		}
-	}
-	return slices.ContainsFunc(line.statements, func(s *Statement) bool { return s.Variable == v })
 }

@@ -65,8 +65,9 @@ type Carried struct {
 	Variable *ir.Variable
 	Depth    int // how many values
 
-	// Preload is set if the values before its one segment come from memory, because another loop computed them.
-	Preload *Statement
+	// Preload is set if some values before its one segment come from memory, because another loop computed them.
+	Preload   *Statement
+	Preloaded int // how many
 
 	// Last is set if only the line's last value is stored, once the line is done, where Guard holds.
 	Last  *Statement

@@ -1,6 +1,8 @@
 package gotext
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"go/format"
 	"go/scanner"
@@ -9,6 +11,8 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 )
 
 // identifiers yields the identifiers of some Go text, apart from those that select a field or method.
@@ -58,10 +62,21 @@ func File(head, pkg string, imports [][]string, body string) ([]byte, error) {
 	if list.String() != "" {
 		w.Line("import (\n", list.String(), ")")
 	}
-	w.Line(body)
-	text, err := format.Source([]byte(w.String()))
-	if err != nil {
+	// Formatting is the slowest step, and each declaration can be done apart.
+	pieces := append([]string{w.String()}, strings.SplitAfter(body, "\n"+endOfFunc+"\n")...)
+	formatted, errs := make([][]byte, len(pieces)), make([]error, len(pieces))
+	var formatting sync.WaitGroup
+	for k, piece := range pieces {
+		formatting.Go(func() {
+			piece = strings.TrimSpace(strings.TrimSuffix(piece, endOfFunc+"\n"))
+			formatted[k], errs[k] = format.Source([]byte(piece))
+			formatted[k] = bytes.TrimSpace(formatted[k])
+		})
+	}
+	formatting.Wait()
+	if err := errors.Join(errs...); err != nil {
 		return nil, fmt.Errorf("internal error: the generated Go does not parse: %w", err)
 	}
-	return text, nil
+	formatted = slices.DeleteFunc(formatted, func(piece []byte) bool { return len(piece) == 0 })
+	return append(bytes.Join(formatted, []byte("\n\n")), '\n'), nil
 }

@@ -12,11 +12,12 @@ type Scope struct {
 	outer *Scope
 	taken map[string]bool
 	last  map[string]int
+	inner map[string]bool // the names that scopes within this one have handed out
 }
 
 // NewScope returns a scope in which the given names are taken.
 func NewScope(reserved ...string) *Scope {
-	s := &Scope{taken: map[string]bool{}, last: map[string]int{}}
+	s := &Scope{taken: map[string]bool{}, last: map[string]int{}, inner: map[string]bool{}}
 	for _, name := range reserved {
 		s.taken[name] = true
 	}
@@ -31,17 +32,27 @@ func (s *Scope) Inner() *Scope {
 }
 
 // Name returns a new identifier that resembles hint.
-func (s *Scope) Name(hint string) string {
+func (s *Scope) Name(hint string) string { return s.name(hint, s.has) }
+
+// Unshadowed is Name for an identifier that must be visible in the scopes that are already within s.
+func (s *Scope) Unshadowed(hint string) string {
+	return s.name(hint, func(name string) bool { return s.inner[name] || s.has(name) })
+}
+
+func (s *Scope) name(hint string, taken func(string) bool) string {
 	stem := Identifier(hint)
 	name := stem
 	if last := rune(stem[len(stem)-1]); unicode.IsDigit(last) {
 		stem += "_"
 	}
-	for s.has(name) {
+	for taken(name) {
 		s.last[stem]++
 		name = stem + Int(s.last[stem]+1)
 	}
 	s.taken[name] = true
+	for outer := s.outer; outer != nil; outer = outer.outer {
+		outer.inner[name] = true
+	}
 	return name
 }
 

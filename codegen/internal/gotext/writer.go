@@ -39,7 +39,11 @@ func (w *Writer) Func(doc, signature string, body func()) {
 	w.Line()
 	w.Comment(doc)
 	w.Block("func "+signature, body)
+	w.Line(endOfFunc)
 }
+
+// endOfFunc is a line of white space that marks where File may cut the text.
+const endOfFunc = "\t \t"
 
 // Assign writes a parallel assignment, if there is anything to assign.
 func (w *Writer) Assign(targets []string, operator string, values []string) {

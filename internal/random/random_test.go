@@ -1,0 +1,162 @@
+package random_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"testing"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/random"
+	"github.com/scandetect/scandetect/internal/sample"
+	"github.com/scandetect/scandetect/internal/verify"
+	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first system")
+	compared  = flag.Uint64("compared", 12, "how many systems to build and compare with the evaluator")
+	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
+)
+
+// subject is a random system, and the options that it is compiled with.
+type subject struct {
+	random.System
+	*rand.Rand
+	name    string
+	system  *ir.System
+	options scandetect.Options
+	variant verify.Variant
+}
+
+// withSubject runs a subtest on the system of a seed, and shows the system if that fails.
+func withSubject(t *testing.T, seed uint64, test func(*testing.T, *subject)) {
+	s := &subject{System: random.New(seed), Rand: rand.New(rand.NewPCG(seed, 1)), name: fmt.Sprint("seed", seed)}
+	s.options.Strict = s.Strict
+	if s.IntN(3) == 0 {
+		for _, pass := range scandetect.Passes() {
+			if s.IntN(5) == 0 {
+				s.options.Disable = append(s.options.Disable, pass.Name)
+			}
+		}
+	}
+	s.run(t, func(t *testing.T) {
+		var err error
+		s.system, err = lang.Parse(s.name+".sys", []byte(s.Source))
+		check(t, err)
+		test(t, s)
+	})
+}
+
+func (s *subject) run(t *testing.T, test func(*testing.T)) {
+	t.Run(s.name, func(t *testing.T) {
+		defer func() {
+			if r := recover(); r != nil {
+				t.Errorf("panic: %v\n%s", r, debug.Stack())
+			}
+			if t.Failed() {
+				t.Logf("with %+v:\n%s", s.options, s.Source)
+			}
+		}()
+		test(t)
+	})
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if _, tooComplex := errors.AsType[*poly.LimitError](err); tooComplex || errors.Is(err, schedule.ErrNoOrder) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TestCompared builds systems and compares them with the evaluator on every back end, with threads and in place.
+func TestCompared(t *testing.T) {
+	const batch = 25 // systems in one program
+	t.Setenv(cache.Variable, t.TempDir())
+	for from, end := *firstSeed, *firstSeed+*compared; from < end; from += batch {
+		t.Run(fmt.Sprint("from", from), func(t *testing.T) { compareBatch(t, from, min(from+batch, end)) })
+	}
+}
+
+func compareBatch(t *testing.T, from, to uint64) {
+	var module driver.Module
+	var subjects []*subject
+	for seed := from; seed < to; seed++ {
+		withSubject(t, seed, func(t *testing.T, s *subject) {
+			var err error
+			s.variant, err = verify.AddVariant(&module, "generated", s.system, s.options)
+			check(t, err)
+			subjects = append(subjects, s)
+		})
+	}
+	binary, err := module.Build(driver.SIMD)
+	check(t, err)
+	dir := t.TempDir()
+	check(t, module.Write(dir))
+	if err := driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./..."); err != nil {
+		t.Error(err)
+	}
+	for _, s := range subjects {
+		s.run(t, func(t *testing.T) { s.compare(t, binary) })
+	}
+}
+
+func (s *subject) compare(t *testing.T, binary string) {
+	rig, err := verify.Start(binary)
+	check(t, err)
+	defer rig.Close()
+	ordinary, _, err := sample.Ordinary(s.system, nil)
+	check(t, err)
+	sizer := sample.NewSizer(s.system)
+	for _, params := range s.sizes(sizer) {
+		recipe := ordinary
+		if awkward := ordinary.Awkward(); sizer.Points(params) < 10_000 && s.IntN(3) == 0 {
+			recipe = awkward[s.IntN(len(awkward))]
+		}
+		inputs, err := recipe.Inputs(s.system, params, s.Uint64(), nil)
+		check(t, err)
+		reference := verify.Evaluate(&driver.Arguments{System: s.system, Params: params, Inputs: inputs}, 0)
+		if err := rig.Try(reference, []verify.Variant{s.variant}); err != nil {
+			t.Fatalf("with %s and %s: %v", data.FormatParams(s.system, params), recipe.Name, err)
+		}
+	}
+}
+
+// sizes returns tiny sizes, and then those that reach vector kernels, partition chunks, threads and pipelines.
+func (s *subject) sizes(sizer sample.Sizer) []map[string]int64 {
+	const threaded, mostPoints = 150_000, 400_000
+	var sizes []map[string]int64
+	add := func(params map[string]int64) {
+		if sizer.Points(params) <= mostPoints {
+			sizes = append(sizes, params)
+		}
+	}
+	fixed := func() map[string]int64 { return map[string]int64{s.Distance: 1 + s.Int64N(1<<s.IntN(6))} }
+	for _, limit := range []int64{1, 2, 3, 4, 4, 6, 8, 8, 12, 24, 40, 70, 140} {
+		params := fixed()
+		for _, name := range s.Sizes {
+			params[name] = s.Int64N(limit)
+		}
+		add(sizer.Near(params, 0))
+	}
+	for _, name := range s.Sizes {
+		params := fixed()
+		params[name] = 2600 + s.Int64N(3000)
+		add(sizer.Near(params, 3))
+		if len(s.Sizes) > 1 {
+			add(sizer.Within(params, threaded))
+		}
+	}
+	add(sizer.Within(fixed(), threaded+s.IntN(1000)))
+	return sizes
+}

@@ -1,0 +1,156 @@
+// Package random makes up systems of equations from a seed, to test the whole compiler against the evaluator.
+//
+// They are well formed by construction. Each read narrows its branch to the points at which it is in bounds, and a
+// further branch takes the rest; a variable reads those of its own cycle only at points that come earlier.
+package random
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// System is a generated program.
+type System struct {
+	Source string
+
+	// Strict says that its reals may be ill-conditioned, so that only strict code is bound to come near the evaluator.
+	Strict bool
+
+	Sizes    []string // the parameters that bound its domains
+	Distance string   // the parameter that is a lag or the width of a window
+}
+
+type variable struct {
+	name    string
+	typ     ir.Type
+	axes    []axis
+	domain  poly.Set
+	isBox   bool
+	isInput bool
+
+	// soft marks a real that may be regrouped. Only well-conditioned operations make other reals of it.
+	soft bool
+}
+
+type generator struct {
+	dice
+	System
+	indices   []string
+	spare     []string // awkward names that are still free
+	types     []ir.Type
+	axes      []axis   // those that most variables have
+	context   poly.Set // the allowed parameters
+	variables []*variable
+	count     int // of the names made up
+	calm      int // how many times rarer oddities are; only regular systems fuse and fold much
+
+	declarations, equations strings.Builder
+}
+
+var scalarTypes = []ir.Type{
+	ir.Real, ir.Real, ir.Real, ir.Real32, ir.Int, ir.Int, ir.Int32, ir.Int32, ir.Bool,
+	ir.Int16, ir.Int8, ir.Uint, ir.Uint32, ir.Uint16, ir.Uint8,
+}
+
+// awkwardNames mean something to Go or to the generated code.
+var awkwardNames = strings.Fields(`f c lo hi from to in out ok err want way job tile sums carry carries level scratch
+	fault undo scan vec math errors archsimd run inPlace Run Way Kernel Levels Backward Finish Plain func type range var
+	go len nil float64 int64 copy k t t2 v v2 at fixed _ _x y' y'' yPrime loopY rowsY sFrame sCarry sJob sPool sWays S`)
+
+// New returns the system for a seed.
+func New(seed uint64) System {
+	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, 0))}}
+	if g.chance(5) {
+		g.spare = slices.Clone(awkwardNames)
+		g.Shuffle(len(g.spare), func(a, b int) { g.spare[a], g.spare[b] = g.spare[b], g.spare[a] })
+	}
+	g.Strict, g.calm = g.chance(4), pick(g.dice, 1, 2, 6)
+	for _, usual := range []string{"i", "j", "l", "r"} {
+		g.indices = append(g.indices, g.name(usual))
+	}
+	for range 1 + g.IntN(2) {
+		g.types = append(g.types, pick(g.dice, scalarTypes...))
+	}
+	g.declareParams()
+	for k := range 1 + g.IntN(3) {
+		v := g.newVariable("x", g.axes)
+		if k > 0 {
+			v = g.newVariable("x", g.someAxes())
+		}
+		v.isInput = true
+		g.declare("input ", v)
+		g.variables = append(g.variables, v)
+	}
+	for left := pick(g.dice, 1, 2, 2, 2, 3, 3, 4); left > 0; left-- {
+		define := pick(g.dice, g.pointwise, g.pointwise, g.cycle, g.cycle, g.cycle, g.cycle, g.writtenScan, g.reduce)
+		if last := g.variables[len(g.variables)-1]; !last.isInput && len(last.axes) > 0 && g.chance(left+1) {
+			define = func() []*variable { return g.face(last) }
+		}
+		defined := define()
+		for k, v := range defined {
+			role := ""
+			if left == 1 && k == 0 || g.chance(5) {
+				role = "output "
+			}
+			g.declare(role, v)
+		}
+		g.variables = append(g.variables, defined...)
+	}
+	g.Source = "system s;\n" + g.declarations.String() + "\n" + g.equations.String()
+	return g.System
+}
+
+func (g *generator) name(usual string) string {
+	if len(g.spare) > 0 && !g.chance(4) {
+		usual, g.spare = g.spare[0], g.spare[1:]
+	}
+	return usual
+}
+
+func (g *generator) declareParams() {
+	g.context = poly.Where(0)
+	declare := func(usual string, least int64) string {
+		name := g.name(usual)
+		g.context = g.context.With(poly.Ge(poly.Param(name), poly.Const(least)))
+		fmt.Fprintf(&g.declarations, "param %[1]s : %[1]s >= %d;\n", name, least)
+		return name
+	}
+	for k := range pick(g.dice, 1, 1, 1, 2, 2, 2, 2, 3, 3) {
+		if k == 0 || !g.chance(5) {
+			g.Sizes = append(g.Sizes, declare([]string{"n", "m", "p"}[k], pick[int64](g.dice, 0, 1, 1, 3)))
+		}
+		g.axes = append(g.axes, axis{last: poly.Param(g.Sizes[len(g.Sizes)-1]).Plus(-1)})
+	}
+	g.Distance = declare("w", 1)
+}
+
+func (g *generator) newVariable(stem string, axes []axis) *variable {
+	g.count++
+	v := &variable{name: g.name(fmt.Sprint(stem, g.count)), typ: pick(g.dice, g.types...)}
+	if g.chance(8) {
+		v.typ = pick(g.dice, scalarTypes...)
+	}
+	g.shape(v, axes)
+	return v
+}
+
+func (g *generator) declare(role string, v *variable) {
+	domain := ""
+	if len(v.axes) > 0 {
+		domain = v.domain.Format(g.indices[:len(v.axes)]) + " of "
+	}
+	fmt.Fprintf(&g.declarations, "%s%s : %s%v;\n", role, v.name, domain, v.typ)
+}
+
+// dice are the source of every choice.
+type dice struct{ *rand.Rand }
+
+// chance is true one time in n.
+func (d dice) chance(n int) bool { return d.IntN(n) == 0 }
+
+func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
