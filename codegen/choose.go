@@ -2,14 +2,17 @@ package codegen
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -59,8 +62,20 @@ type priced struct {
 // choose finds the cheapest way for each back end, narrowest first.
 func (k *kernel) choose() (ways [3]way) {
 	plain := k.price(plan{target: vector.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
+	var searches sync.WaitGroup
+	var limits [len(targets)]error // a back end whose addresses overflow gets no kernel
 	for backEnd, target := range targets {
-		if ways[backEnd] = k.chooseFor(target, plain.perPoint); backEnd > 0 && len(ways[backEnd].loops()) == 0 {
+		// Each search fills caches of its own.
+		own := *k
+		own.varying = maps.Clone(k.varying)
+		searches.Go(func() {
+			defer poly.Catch(&limits[backEnd])
+			ways[backEnd] = own.chooseFor(target, plain.perPoint)
+		})
+	}
+	searches.Wait()
+	for backEnd := 1; backEnd < len(ways); backEnd++ {
+		if len(ways[backEnd].loops()) == 0 {
 			ways[backEnd] = ways[backEnd-1]
 		}
 	}
@@ -159,6 +174,9 @@ func (k *kernel) cheapest(plans [][]plan, plainCost float64, build func(*group))
 			if previous = tried.score; tried.score < best.score {
 				best = tried
 			}
+			if 3*tried.Size > 2*maxLoopSize {
+				break
+			}
 		}
 	}
 	return best
@@ -174,7 +192,11 @@ func (k *kernel) registerPlans(target vector.Target) [][]plan {
 	if !k.canRake() || k.maxLanes < math.MaxInt && target != vector.Portable {
 		return [][]plan{consecutive}
 	}
-	return [][]plan{consecutive, raked[1:]}
+	// Where lanes can take stretches, the longer groups of consecutive lanes pay only if the scans read no data.
+	if slices.ContainsFunc(k.list, func(s *stage) bool { return !s.reduces && slices.ContainsFunc(s.Summary.Lift, k.varies) }) {
+		consecutive = consecutive[:3]
+	}
+	return [][]plan{consecutive, raked[2:]}
 }
 
 // partitionPlans returns the plans that give each lane a long stretch, with more and more vectors of them.

@@ -33,6 +33,9 @@ type Package struct {
 	Files    []File   // the function's own
 	Runtime  []File   // the same for every function of the package
 	Ways     []string // for each loop, how it runs on each back end
+
+	// Vectorised holds the variables of the source whose recurrences run on some vector back end.
+	Vectorised map[string]bool
 }
 
 // File is a generated file.
@@ -77,9 +80,10 @@ type generator struct {
 	common, simd, portable gotext.Writer
 	constants              gotext.Writer // waits for the end of a kernel
 
-	tables  map[string]string
-	carries map[*schedule.Line]*carry
-	ways    []string
+	tables     map[string]string
+	carries    map[*schedule.Line]*carry
+	ways       []string
+	vectorised map[string]bool
 }
 
 // Generate writes the Go for a schedule.
@@ -103,10 +107,10 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 		options.Function = FunctionName(system)
 	}
 	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
-		carries: map[*schedule.Line]*carry{}}
+		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{}}
 	write(g)
 
-	p = &Package{Function: g.Function, Ways: g.ways}
+	p = &Package{Function: g.Function, Ways: g.ways, Vectorised: g.vectorised}
 	stem := strings.ToLower(g.Function) + "_scan"
 	for _, part := range []struct {
 		suffix, constraint string

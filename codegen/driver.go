@@ -7,6 +7,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
+	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -38,6 +39,11 @@ func (k *kernel) write() {
 	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
 		k.writePlain(doc, k.name)
 		return
+	}
+	for _, statement := range k.body {
+		if statement.Recurrence() != nil && d.ways[len(targets)-1].target != vector.Portable {
+			k.vectorised[statement.Variable.Source] = true
+		}
 	}
 	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
 	d.plain, d.finish, d.settle, d.summarise = k.member("Plain"), k.member("Finish"), k.member("Settle"), k.member("Summarise")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/scandetect/scandetect"
@@ -27,6 +28,8 @@ func (c genCommand) Validate() error {
 }
 
 func (c genCommand) Run() error {
+	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
+	debug.SetGCPercent(800)
 	var programs []*scandetect.Program
 	if err := c.each(func(path string) error {
 		program, err := c.compile(path)

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 )
 
@@ -32,18 +34,42 @@ func (c reportCommand) Run() error {
 		if err != nil {
 			return err
 		}
-		return printText(report(result))
+		return printText(report(result, c.vectorised(path, result)))
 	})
 }
 
+// maxPriced is the most recurrences for which the report waits for the cost model.
+const maxPriced = 100
+
+// vectorised returns the variables whose recurrences run in vectors, or nil if that is not known.
+func (c reportCommand) vectorised(path string, result *detect.Result) map[string]bool {
+	if len(result.Findings) > maxPriced {
+		return nil
+	}
+	program, err := c.compile(path)
+	if err != nil {
+		return nil
+	}
+	generated, err := program.Generate(codegen.Options{Package: "report"})
+	if err != nil {
+		return nil
+	}
+	return generated.Vectorised
+}
+
 // report gives each recurrence a line that starts with its place, as an editor expects.
-func report(result *detect.Result) string {
+func report(result *detect.Result, vectorised map[string]bool) string {
 	if len(result.Findings) == 0 {
 		return result.System.File + ": no recurrences\n"
 	}
 	var text strings.Builder
 	for _, f := range result.Findings {
-		fmt.Fprintf(&text, "%s:%d: %s: %s\n", result.System.File, f.Line, strings.Join(f.Variables, ", "), verdict(f))
+		fmt.Fprintf(&text, "%s:%d: %s: %s", result.System.File, f.Line, strings.Join(f.Variables, ", "), verdict(f))
+		fast := slices.ContainsFunc(f.Variables, func(name string) bool { return vectorised[name] })
+		if vectorised != nil && !fast && f.Reason == nil && f.Note == "" {
+			text.WriteString("; the plain loop is kept, as vectors would not be faster")
+		}
+		text.WriteString("\n")
 	}
 	return text.String()
 }

@@ -101,12 +101,13 @@ type Builder struct {
 	Target   Target
 	Lanes    int
 	laneBits int
+	types    registerTypes
 
 	// mirrored puts logical lane 0 last in the register, so that a backward loop needs no reversal.
 	mirrored bool
 
 	nodes   []*node
-	shared  map[string]*node
+	shared  map[nodeKey]*node
 	stores  []*node
 	results []*node
 	inner   *Repeat // the inner loop that is being built
@@ -115,30 +116,37 @@ type Builder struct {
 
 // NewBuilder returns a builder for lanes of the given width. In a backward loop, logical lanes go down through memory.
 func NewBuilder(target Target, laneBits int, backward bool) *Builder {
-	return &Builder{
-		Target: target, Lanes: target.Lanes(laneBits), laneBits: laneBits, mirrored: backward, shared: map[string]*node{},
-	}
+	b := &Builder{Target: target, mirrored: backward, shared: map[nodeKey]*node{}}
+	b.setLanes(laneBits)
+	return b
 }
 
 func (b *Builder) portable() bool { return b.Target.Bits == 0 }
 func (b *Builder) wide() bool     { return b.Target.Bits == 512 }
 
+type nodeKey struct {
+	text string
+	args [3]int32
+}
+
 // add returns the node that key and its arguments describe, making it from n if it is new.
 func (b *Builder) add(key string, n node) *node {
-	var full strings.Builder
-	full.WriteString(key)
-	for _, arg := range n.args {
-		full.WriteByte(' ')
-		full.WriteString(strconv.Itoa(arg.id))
+	full := nodeKey{text: key}
+	for k, arg := range n.args {
+		if k < len(full.args) {
+			full.args[k] = int32(arg.id + 1)
+		} else {
+			full.text += " " + strconv.Itoa(arg.id)
+		}
 	}
-	if known := b.shared[full.String()]; known != nil {
+	if known := b.shared[full]; known != nil {
 		return known
 	}
 	for _, arg := range n.args {
 		n.phase = max(n.phase, arg.phase)
 	}
 	made := b.fresh(n)
-	b.shared[full.String()] = made
+	b.shared[full] = made
 	return made
 }
 
@@ -170,7 +178,7 @@ func (b *Builder) method(x *node, name string, c cost, others ...*node) *node {
 }
 
 func (b *Builder) methodOf(goType string, x *node, name string, c cost, others ...*node) *node {
-	format := "%s." + name + "(" + strings.TrimSuffix(strings.Repeat("%s, ", len(others)), ", ") + ")"
+	format := "%s." + name + [...]string{"()", "(%s)", "(%s, %s)"}[len(others)]
 	return b.op(goType, format, c, append([]*node{x}, others...)...)
 }
 
@@ -183,10 +191,18 @@ func vectorType(kind string, bits, total int) string {
 	return kind + strconv.Itoa(bits) + "x" + strconv.Itoa(total/bits)
 }
 
-func (b *Builder) ints() string  { return b.register("Int", b.laneBits) }
-func (b *Builder) uints() string { return b.register("Uint", b.laneBits) }
-func (b *Builder) reals() string { return b.register("Float", b.laneBits) }
-func (b *Builder) masks() string { return b.register("Mask", b.laneBits) }
+// registerTypes are the Go types of a register whose lanes have one width.
+type registerTypes struct{ ints, uints, reals, masks string }
+
+func (b *Builder) setLanes(bits int) {
+	b.Lanes, b.laneBits = b.Target.Lanes(bits), bits
+	b.types = registerTypes{b.register("Int", bits), b.register("Uint", bits), b.register("Float", bits), b.register("Mask", bits)}
+}
+
+func (b *Builder) ints() string  { return b.types.ints }
+func (b *Builder) uints() string { return b.types.uints }
+func (b *Builder) reals() string { return b.types.reals }
+func (b *Builder) masks() string { return b.types.masks }
 
 // as reinterprets the bits of x.
 func (b *Builder) as(goType string, x *node) *node {
@@ -215,7 +231,7 @@ func (b *Builder) laneType(t ir.Type) ir.Type {
 }
 
 func signed(bits int) ir.Type {
-	return map[int]ir.Type{8: ir.Int8, 16: ir.Int16, 32: ir.Int32, 64: ir.Int}[bits]
+	return [...]ir.Type{1: ir.Int8, 2: ir.Int16, 4: ir.Int32, 8: ir.Int}[bits/8]
 }
 
 // holder returns the Go type of a register that holds values of type t, as numbers.

@@ -133,8 +133,7 @@ func (b *Builder) narrow(t ir.Type, x *node) *node {
 
 // inLanes builds with lanes of another width.
 func (b *Builder) inLanes(width int, build func()) {
-	lanes, laneBits := b.Lanes, b.laneBits
-	b.Lanes, b.laneBits = b.Target.Lanes(width), width
+	defer b.setLanes(b.laneBits)
+	b.setLanes(width)
 	build()
-	b.Lanes, b.laneBits = lanes, laneBits
 }

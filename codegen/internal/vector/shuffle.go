@@ -96,11 +96,16 @@ func (b *Builder) arrangeBytes(x, y *node, picks []int) *node {
 		}
 	}
 	sources := make([]source, registerBytes)
+	var placed [2][4]*node
 	for k, origin := range origins {
 		half := origin / halfBytes
 		sources[k] = source{inputs[half/2], origin % halfBytes}
 		if !inputs[half/2].splat {
-			sources[k].from = b.placed(inputs, halves, k/halfBytes, half)
+			side := k / halfBytes
+			if placed[side][half] == nil {
+				placed[side][half] = b.placed(inputs, halves, side, half)
+			}
+			sources[k].from = placed[side][half]
 		}
 	}
 	return b.withinHalves(sources)
@@ -214,16 +219,21 @@ func (b *Builder) matches(sources []source, p pattern, pair [2]*node) bool {
 	return true
 }
 
-// patterns returns the instructions that need no table and might give the sources.
-func patterns(sources []source) []pattern {
+// fixedPatterns are leaving a register as it is, and the interleavings.
+var fixedPatterns = func() []pattern {
 	all := []pattern{{origin: func(k int) (bool, int) { return false, k }}}
 	for _, size := range []int{8, 4, 2} {
 		for high, name := range []string{"Lo", "Hi"} {
-			all = append(all, pattern{vectorType("Int", 8*size, 256), "%s.Interleave" + name + "Grouped(%s)", func(k int) (bool, int) {
-				return k/size%2 == 1, high*8 + k/size/2*size + k%size
-			}})
+			origin := func(k int) (bool, int) { return k/size%2 == 1, high*8 + k/size/2*size + k%size }
+			all = append(all, pattern{vectorType("Int", 8*size, 256), "%s.Interleave" + name + "Grouped(%s)", origin})
 		}
 	}
+	return all
+}()
+
+// patterns returns the instructions that need no table and might give the sources.
+func patterns(sources []source) []pattern {
+	all := slices.Clone(fixedPatterns)
 	words := [4]int{sources[0].at / 4, sources[4].at / 4, sources[8].at / 4, sources[12].at / 4}
 	picks := gotext.List(gotext.Int(words[0]), gotext.Int(words[1]), gotext.Int(4+words[2]), gotext.Int(4+words[3]))
 	all = append(all, pattern{"Float32x8", "vec.Pick32(%s, %s, " + picks + ")", func(k int) (bool, int) {

@@ -84,6 +84,7 @@ type Blocks[C, S comparable] struct {
 	confirmed     baton[C]
 	failed        atomic.Int64 // the first block that the threads could not confirm
 	first         int
+	stalls        atomic.Int64 // waits so long that some thread must have lost its core
 }
 
 // baton holds the carry into the block whose number its count has reached.
@@ -97,12 +98,15 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
 	b.lo, b.hi, b.count = lo, hi, (hi-lo+b.Way.Size-1)/b.Way.Size
 	// Data that keeps failing should not keep paying for the attempt, so each failure in a row doubles the pause.
 	const maxPause = 15
-	pause, trusted := 0, true
+	pause, trusted, retry := 0, true, 0
 	for block := 0; block < b.count; {
-		if threads := min(Threads(), b.count-block); trusted && b.Way.Threads > 0 && threads >= b.Way.Threads &&
+		if threads := min(Threads(), b.count-block); trusted && block >= retry && b.Way.Threads > 0 && threads >= b.Way.Threads &&
 			(b.count-block)*b.Way.Size >= MinShared {
 			if block, carry = b.share(block, carry, threads); block == b.count {
 				break
+			}
+			if b.stalled(block) {
+				retry = block + busyBlocks
 			}
 		}
 		if b.Way.OnlyShared {
@@ -150,17 +154,24 @@ func (b *Blocks[C, S]) conclude(undo *Undo, lo, hi int, ok bool) {
 	undo.Release()
 }
 
-// share runs blocks on threads until one fails, and returns its number and the carry into it.
+// On a busy machine, threads that wait for each other at every block are slower than one. It then takes this many
+// blocks alone before they try again.
+const busyBlocks = 256
+
+func (b *Blocks[C, S]) stalled(block int) bool { return b.stalls.Load() > int64(2+(block-b.first)/16) }
+
+// share runs blocks on threads until one fails or they stall, and returns the next block and the carry into it.
 func (b *Blocks[C, S]) share(first int, carry C, threads int) (int, C) {
 	b.first, b.start, b.confirmed.carry = first, carry, carry
 	b.failed.Store(int64(b.count))
+	b.stalls.Store(0)
 	b.confirmed.reach(first)
 	for level := range b.Levels {
 		b.predicted[level].carry = carry
 		b.predicted[level].reach(first)
 	}
 	b.run(b, threads)
-	return int(b.failed.Load()), b.confirmed.carry
+	return int(min(b.failed.Load(), b.confirmed.count.Load())), b.confirmed.carry
 }
 
 var undos Pool[Undo]
@@ -169,7 +180,7 @@ func (b *Blocks[C, S]) work() {
 	undo := undos.Get()
 	defer undos.Put(undo)
 	// A block that is claimed is seen through, since later ones may be waiting for it.
-	for b.failed.Load() == int64(b.count) {
+	for b.failed.Load() == int64(b.count) && !b.stalled(int(b.confirmed.count.Load())) {
 		block := b.first + b.claim()
 		if block >= b.count {
 			return
@@ -179,7 +190,7 @@ func (b *Blocks[C, S]) work() {
 		b.Kernel.Keep(undo, lo, hi)
 		out, total, ok := b.Kernel.Finish(lo, hi, in)
 
-		b.confirmed.await(block)
+		b.await(&b.confirmed, block)
 		if ok = ok && b.failed.Load() > int64(block); ok {
 			out, ok = b.Kernel.Settle(lo, hi, total, b.confirmed.carry, out)
 		}
@@ -199,12 +210,12 @@ func (b *Blocks[C, S]) predict(block, lo, hi int) (in, out C) {
 	for level := range b.Levels {
 		baton := &b.predicted[level]
 		if block == b.count-1 {
-			baton.await(block)
+			b.await(baton, block)
 			in = baton.carry
 			continue
 		}
 		total := b.Kernel.Summarise(level, lo, hi, in)
-		baton.await(block)
+		b.await(baton, block)
 		in = baton.carry
 		out = b.Kernel.Predict(level, lo, hi, total, in, out)
 		baton.carry = out
@@ -215,3 +226,9 @@ func (b *Blocks[C, S]) predict(block, lo, hi int) (in, out C) {
 
 // None is the carry of a line that has none, or the summaries of a kernel that needs none.
 type None struct{}
+
+func (b *Blocks[C, S]) await(baton *baton[C], block int) {
+	if baton.await(block) {
+		b.stalls.Add(1)
+	}
+}

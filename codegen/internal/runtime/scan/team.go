@@ -72,10 +72,11 @@ type progress struct {
 // A wait is usually shorter than a sleep would be. One that is not means that the other thread has lost its core.
 const spins = 1 << 17
 
-func (p *progress) await(count int) {
+// await returns once the count is reached, and reports whether it had to sleep.
+func (p *progress) await(count int) (slept bool) {
 	for range spins {
 		if p.count.Load() >= int64(count) {
-			return
+			return false
 		}
 	}
 	p.mutex.Lock()
@@ -88,6 +89,7 @@ func (p *progress) await(count int) {
 	}
 	p.sleepers.Add(-1)
 	p.mutex.Unlock()
+	return true
 }
 
 func (p *progress) reach(count int) {
