@@ -29,7 +29,7 @@ func (c benchCommand) Run() error {
 		return err
 	}
 	defer given.Close()
-	fmt.Print(report(program.Detection))
+	fmt.Print(report(program.Detection, nil))
 
 	status := showStatus("building (the first time, Go also compiles its standard library)")
 	defer status.clear()
