@@ -224,6 +224,7 @@ func (n *nester) loop(g *group, graph *ir.Graph, outer []*Counter) (Node, error)
 	for _, s := range line.statements {
 		s.line = line
 	}
+	line.closeUp()
 	n.lines = append(n.lines, line)
 	return line, nil
 }

@@ -50,7 +50,10 @@ func (s *Schedule) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "time bases of %s (steps: %d)\n", r.System, r.Steps)
 	for _, base := range r.TimeBases {
-		fmt.Fprintf(&text, "  θ(%s.%d) = %d  on %s", base.Variable, base.Branch, base.Time, base.Domain)
+		fmt.Fprintf(&text, "  θ(%s.%d) = %d", base.Variable, base.Branch, base.Time)
+		if base.Domain != poly.Where(0).Format(nil) {
+			fmt.Fprintf(&text, "  on %s", base.Domain)
+		}
 		if base.Operator != "" {
 			fmt.Fprintf(&text, "  as a scan of %s", base.Operator)
 		} else if base.InOrder {

@@ -1,3 +1,7 @@
+// A long run, and then one system of it again:
+//
+//	go test ./internal/random -timeout 0 -seed 1000 -compared 2000 -typed 10000
+//	go test ./internal/random -seed 1234 -compared 1 -typed 1
 package random_test
 
 import (
@@ -25,6 +29,7 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first system")
 	compared  = flag.Uint64("compared", 12, "how many systems to build and compare with the evaluator")
 	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
+	vet       = flag.Bool("vet", true, "run go vet on the systems that are built")
 )
 
 // subject is a random system, and the options that it is compiled with.
@@ -101,13 +106,13 @@ func compareBatch(t *testing.T, from, to uint64) {
 	}
 	binary, err := module.Build(driver.SIMD)
 	check(t, err)
-	dir := t.TempDir()
-	check(t, module.Write(dir))
-	if err := driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./..."); err != nil {
-		t.Error(err)
-	}
 	for _, s := range subjects {
 		s.run(t, func(t *testing.T) { s.compare(t, binary) })
+	}
+	if *vet {
+		dir := t.TempDir()
+		check(t, module.Write(dir))
+		check(t, driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./..."))
 	}
 }
 

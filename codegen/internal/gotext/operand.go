@@ -16,6 +16,9 @@ type Operand struct {
 
 	loose   int     // how far its outermost operator is from binding like an atom; 0 for an atom
 	untyped ir.Type // set for a bare literal, which needs this type from somewhere
+
+	operator token.Token // of a binary operation
+	sides    *[2]Operand
 }
 
 // Atom returns an operand that needs no parentheses.
@@ -28,8 +31,18 @@ func Prefix(operator string, x Operand) Operand {
 
 // Infix returns a binary operation.
 func Infix(x Operand, operator token.Token, y Operand) Operand {
+	if operator == token.LAND || operator == token.LOR {
+		return connect(x, operator, y)
+	}
+	return binary(x, operator, y)
+}
+
+func binary(x Operand, operator token.Token, y Operand) Operand {
 	loose := token.HighestPrec - operator.Precedence()
-	return Operand{Text: x.within(loose) + " " + operator.String() + " " + y.within(loose-1), loose: loose}
+	return Operand{
+		Text:  x.within(loose) + " " + operator.String() + " " + y.within(loose-1),
+		loose: loose, operator: operator, sides: &[2]Operand{x, y},
+	}
 }
 
 // Receiver returns the text of x, ready for a selector.

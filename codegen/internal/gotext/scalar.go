@@ -176,9 +176,6 @@ func (s *Scalar) troublesVet(e *ir.Expr) bool {
 	case ir.OpDiv:
 		divisor, constant := e.Args[1].Constant()
 		return constant && e.Type.IsReal() && divisor.Real() == 0
-	case ir.OpAnd, ir.OpOr:
-		suspect := map[ir.Op]ir.Op{ir.OpAnd: ir.OpEq, ir.OpOr: ir.OpNe}[e.Op]
-		return e.Args[0] == e.Args[1] || e.Args[1].Op == suspect
 	}
 	return false
 }
