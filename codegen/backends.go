@@ -25,7 +25,11 @@ func (d *driver) writeBackEnds() {
 		}
 		own = append(own, way)
 		for _, g := range way.loops() {
-			names[g] = d.member(map[bool]string{true: "Partition"}[g.stretch > 0] + g.target.Name)
+			suffix := g.target.Name
+			if g == way.partitioned {
+				suffix = "Partition" + suffix
+			}
+			names[g] = d.member(suffix)
 		}
 		for _, g := range way.summaries {
 			names[g] = d.member("Summary" + g.target.Name)
@@ -43,8 +47,8 @@ func (d *driver) writeBackEnds() {
 			})
 		}
 	}
-	d.dispatch(d.finish+" computes whole groups of points on the active back end.", d.signature(d.finish, "in", finishResults),
-		own, func(w *gotext.Writer, way way) {
+	d.dispatch(d.finish+" computes whole groups of points on the active back end.",
+		d.signature(d.finish, "in", finishResults), own, func(w *gotext.Writer, way way) {
 			choice(w, way.loops(), func(int) string { return "(hi-lo)%" + gotext.Int(way.partitioned.size()) + " == 0" })
 		})
 	if d.sharedLevels() > 0 {
@@ -152,7 +156,10 @@ func (g *group) printLoop(w *gotext.Writer, text *vector.Text) {
 	}
 	w.Append(&text.Before)
 	names, values := g.step(text.Pointers, g.size())
-	last := values[len(values)-1] + map[bool]string{false: " >= hi", true: " < lo"}[g.line.Backward]
+	last := values[len(values)-1] + " >= hi"
+	if g.line.Backward {
+		last = values[len(values)-1] + " < lo"
+	}
 	w.Block("for", func() {
 		w.Append(&text.During)
 		// The pointers move only if there is another group, so that they never leave their arrays.

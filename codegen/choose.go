@@ -13,28 +13,25 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // The figures of the cost model, in cycles where they have a unit.
 const (
-	callCost        = 40        // of entering a kernel and checking its block
-	cyclesPerByte   = 0.15      // of streaming from memory on one core
-	minStretch      = 24        // shorter than any gain, and longer than any lag that registers hold
-	maxLoopSize     = 700       // operations, past which Go stops inlining and spills everything
-	blockBytes      = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
-	cachedBytes     = 4 << 20   // a line up to this size is taken to be in some cache
-	chunkBytes      = 24 << 10  // and those of a partitioned group in the first-level cache
-	maxChunk        = 1280      // points
-	maxStretch      = 128
-	crowding        = 0.06 // for each byte past three arrays, whose stretches compete for the first-level cache
-	maxTileSide     = 16
-	partitionMargin = 1.15 // the model is kinder to large straight loops than processors are
-	worthGrowing    = 0.9  // a larger group must beat a smaller one by this factor
-	typicalLine     = 4096
-	typicalRow      = 256
+	callCost      = 40   // of entering a kernel and checking its block
+	cyclesPerByte = 0.15 // of streaming from memory on one core
+	crowding      = 0.06 // for each byte past three arrays, whose stretches compete for the first-level cache
+
+	minStretch  = 24        // points: shorter than any gain, and longer than any lag that registers hold
+	typicalLine = 4096      // points, outside any other loop
+	typicalRow  = 256       // points, within one
+	maxLoopSize = 700       // operations, past which Go stops inlining and spills everything
+	blockBytes  = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
+	cachedBytes = 4 << 20   // a line up to this size is taken to be in some cache
+
 	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
 	portableMargin  = 0.75 // scalar code gains only by hiding latency, which the model may overrate
+	partitionMargin = 1.15 // the model is kinder to large straight loops than processors are
+	worthGrowing    = 0.9  // a larger group must beat a smaller one by this factor
 )
 
 // way is how one back end runs a kernel.
@@ -175,56 +172,11 @@ func (k *kernel) cheapest(plans [][]plan, plainCost float64, build func(*group))
 				best = tried
 			}
 			if 3*tried.Size > 2*maxLoopSize {
-				break
+				break // the next would be too large
 			}
 		}
 	}
 	return best
-}
-
-// registerPlans returns the plans that scan each group within registers, in growing sizes for each layout.
-func (k *kernel) registerPlans(target vector.Target) [][]plan {
-	var consecutive, raked []plan
-	for vectors := 1; vectors <= 8; vectors *= 2 {
-		consecutive = append(consecutive, plan{target: target, vectors: vectors})
-		raked = append(raked, plan{target: target, vectors: vectors, raked: true})
-	}
-	if !k.canRake() || k.maxLanes < math.MaxInt && target != vector.Portable {
-		return [][]plan{consecutive}
-	}
-	// Where lanes can take stretches, the longer groups of consecutive lanes pay only if the scans read no data.
-	if slices.ContainsFunc(k.list, func(s *stage) bool { return !s.reduces && slices.ContainsFunc(s.Summary.Lift, k.varies) }) {
-		consecutive = consecutive[:3]
-	}
-	return [][]plan{consecutive, raked[2:]}
-}
-
-// partitionPlans returns the plans that give each lane a long stretch, with more and more vectors of them.
-func (k *kernel) partitionPlans(target vector.Target) [][]plan {
-	lanes := target.Lanes(k.laneBits)
-	if !k.canRake() || !k.summarised || lanes > maxTileSide || slices.ContainsFunc(k.line.Carry, func(c *schedule.Carried) bool {
-		s := k.stageOf[c.Variable.Name]
-		return s == nil && c.Depth > 1 || s != nil && (s.part(c.Variable.Name, c.Depth) < 0 || len(s.finishing().Watch) > 0 && !s.reduces)
-	}) {
-		return nil
-	}
-	var series []plan
-	for vectors := 1; vectors <= 4; vectors++ {
-		// An odd number of cache lines keeps the stretches out of each other's sets in the cache.
-		line := max(512/k.laneBits, lanes)
-		lines := min(chunkBytes/max(k.bytesPerPoint(), 1), maxChunk) / (vectors * lanes * line)
-		if vectors*lanes > 1 {
-			series = append(series, plan{target: target, vectors: vectors, stretch: max(min(lines, maxStretch/line)|1, 3) * line})
-		}
-	}
-	return [][]plan{series}
-}
-
-// canRake reports whether lanes may take stretches of their own and run the step along them.
-func (k *kernel) canRake() bool {
-	return k.levels > 0 && k.minLanes == 1 && !slices.ContainsFunc(k.list, func(s *stage) bool {
-		return !s.reduces && !s.Summary.Exact && !s.Summary.Seams
-	})
 }
 
 func (k *kernel) price(p plan, plainCost float64, build func(*group)) priced {
@@ -279,18 +231,4 @@ func (w way) describe() string {
 		text += fmt.Sprintf(", threaded from %d threads", w.Threads)
 	}
 	return text
-}
-
-func (g *group) method() string {
-	switch {
-	case g.stretch > 0:
-		return "partition"
-	case g.levels > 0 && g.raked:
-		return "raking in registers"
-	case g.levels > 0:
-		return "log-step scan"
-	case len(g.list) > 0:
-		return "several accumulators"
-	}
-	return "independent points"
 }

@@ -46,7 +46,8 @@ func (k *kernel) write() {
 		}
 	}
 	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
-	d.plain, d.finish, d.settle, d.summarise = k.member("Plain"), k.member("Finish"), k.member("Settle"), k.member("Summarise")
+	d.plain, d.finish = k.member("Plain"), k.member("Finish")
+	d.settle, d.summarise = k.member("Settle"), k.member("Summarise")
 	d.writeEntry(doc)
 	k.writePlain(fmt.Sprintf("%s is %s, one point at a time.", d.plain, k.name), d.plain)
 	d.writeTable()
@@ -201,7 +202,8 @@ func (d *driver) writeTable() {
 		for backEnd, way := range d.ways {
 			fields := spellWay(way.Way)
 			if way.near != nil {
-				fields = fmt.Sprintf("%s,\nCached: %d, Near: &scan.Way{%s}", fields, cachedBytes/max(d.bytesPerPoint(), 1), spellWay(*way.near))
+				cached := cachedBytes / max(d.bytesPerPoint(), 1)
+				fields = fmt.Sprintf("%s,\nCached: %d, Near: &scan.Way{%s}", fields, cached, spellWay(*way.near))
 			}
 			w.Comment(capitalise(way.describe()) + ".")
 			w.Line("scan.", targets[backEnd].Name, ": {", fields, "},")
@@ -234,7 +236,10 @@ func spellWay(way scan.Way) string {
 	for _, field := range []struct {
 		name  string
 		value int
-	}{{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group}, {"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads}} {
+	}{
+		{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group},
+		{"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads},
+	} {
 		if field.value != 0 {
 			fields = append(fields, field.name+": "+gotext.Int(field.value))
 		}

@@ -14,7 +14,8 @@ type accumulators struct {
 }
 
 func (g *group) newAccumulators(s *stage, count int) *accumulators {
-	a := &accumulators{algebra: g.algebra(s, s.Unordered), carried: make([][]*vector.Carried, count), now: make([]parts, count)}
+	a := &accumulators{algebra: g.algebra(s, s.Unordered)}
+	a.carried, a.now = make([][]*vector.Carried, count), make([]parts, count)
 	a.guard = a.newGuard(s)
 	for k := range count {
 		a.carried[k], a.now[k] = g.carryAll(a.name, a.identity(), false)

@@ -83,7 +83,8 @@ func all(tests []string) string {
 // writeJob writes the type through which the runtime runs the kernel in blocks.
 func (d *driver) writeJob() {
 	w, j, c := &d.common, d.job, d.carry.name
-	j.declare(w, d.frame.name, "runs "+d.name+" in blocks, as a scan.Kernel.", fmt.Sprintf("scan.Blocks[%s, %s]", c, d.sums))
+	blocks := fmt.Sprintf("scan.Blocks[%s, %s]", c, d.sums)
+	j.declare(w, d.frame.name, "runs "+d.name+" in blocks, as a scan.Kernel.", blocks)
 	method := func(signature string, body ...string) {
 		signature = strings.NewReplacer("$C", c, "$S", d.sums).Replace(signature)
 		w.Func("", j.method(signature), func() {
@@ -108,7 +109,7 @@ func (d *driver) writeJob() {
 	var agree []string
 	for level := range d.sharedLevels() {
 		scans := slices.DeleteFunc(slices.Clone(d.list), func(s *stage) bool { return s.reduces || s.level != level })
-		predict.If(map[bool]string{true: "level == " + gotext.Int(level)}[d.levels > 1], func() { d.applySums(&predict, scans, false) })
+		predict.Block("if level == "+gotext.Int(level), func() { d.applySums(&predict, scans, false) })
 		for _, s := range scans {
 			if s.Summary.Guarded() || s.blockSummary().Guarded() {
 				agree = append(agree, d.sameState(s)...)
@@ -132,7 +133,8 @@ func (d *driver) sameState(s *stage) (tests []string) {
 	for line := range s.Lines {
 		for k, field := range d.stateFields(s, line) {
 			hole := ir.Hole(ir.State, 0, s.Step[k].Type)
-			tests = append(tests, gotext.Apply(ir.Binary(ir.OpSame, hole, hole), gotext.Atom("in."+field), gotext.Atom("out."+field)).Text)
+			same := gotext.Apply(ir.Binary(ir.OpSame, hole, hole), gotext.Atom("in."+field), gotext.Atom("out."+field))
+			tests = append(tests, same.Text)
 		}
 	}
 	return tests
@@ -141,9 +143,12 @@ func (d *driver) sameState(s *stage) (tests []string) {
 // unpackJob returns a body after the declarations that give it the job's frame and counters.
 func (d *driver) unpackJob(body *gotext.Writer) string {
 	var names, values []string
-	for _, name := range append([]string{"f"}, d.outer()...) {
+	if gotext.Mentions(body.String(), "f") {
+		names, values = []string{"f"}, []string{"&job.f"}
+	}
+	for _, name := range d.outer() {
 		if gotext.Mentions(body.String(), name) {
-			names, values = append(names, name), append(values, map[bool]string{true: "&"}[name == "f"]+"job."+name)
+			names, values = append(names, name), append(values, "job."+name)
 		}
 	}
 	var w gotext.Writer

@@ -62,7 +62,8 @@ type stages struct {
 // analyse reports whether the kernel can be vectorised at all.
 func (k *kernel) analyse() bool {
 	k.stages = stages{stageOf: map[string]*stage{}, minLanes: 1, maxLanes: math.MaxInt}
-	if k.Plain || k.segment.InOrder || len(k.body) == 0 || len(k.owner) < len(k.body) || k.segment.IsShort(k.line, minStretch) {
+	if k.Plain || k.segment.InOrder || len(k.body) == 0 || len(k.owner) < len(k.body) ||
+		k.segment.IsShort(k.line, minStretch) {
 		return false
 	}
 	for _, statement := range k.body {

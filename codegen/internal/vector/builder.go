@@ -171,7 +171,8 @@ func (b *Builder) op(goType, format string, c cost, args ...*node) *node {
 func (b *Builder) method(x *node, name string, c cost, others ...*node) *node {
 	// Go 1.26 and 1.27 merge trees of logical operations on signed 512-bit vectors into ternary ones, and go wrong
 	// where a part of a tree is shared. They leave unsigned vectors alone.
-	if logical := name == "And" || name == "AndNot" || name == "Or" || name == "Xor"; logical && b.wide() && x.goType == b.ints() {
+	logical := name == "And" || name == "AndNot" || name == "Or" || name == "Xor"
+	if logical && b.wide() && x.goType == b.ints() {
 		return b.as(x.goType, b.method(b.as(b.uints(), x), name, c, b.as(b.uints(), others[0])))
 	}
 	return b.methodOf(x.goType, x, name, c, others...)
@@ -196,7 +197,9 @@ type registerTypes struct{ ints, uints, reals, masks string }
 
 func (b *Builder) setLanes(bits int) {
 	b.Lanes, b.laneBits = b.Target.Lanes(bits), bits
-	b.types = registerTypes{b.register("Int", bits), b.register("Uint", bits), b.register("Float", bits), b.register("Mask", bits)}
+	b.types = registerTypes{
+		b.register("Int", bits), b.register("Uint", bits), b.register("Float", bits), b.register("Mask", bits),
+	}
 }
 
 func (b *Builder) ints() string  { return b.types.ints }

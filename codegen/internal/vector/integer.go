@@ -118,7 +118,8 @@ func (b *Builder) multiply(t ir.Type, x, y *node) *node {
 		odd := b.method(b.shiftInZeros(p, 8), "Mul", product, b.method(q, "AndNot", simple, low))
 		return b.as(b.ints(), b.method(even, "Or", simple, odd))
 	case b.lacks64() && t.Bits() == 64:
-		cross := b.method(b.lowProduct(b.shiftRight(x, 32, false), y), "Add", simple, b.lowProduct(x, b.shiftRight(y, 32, false)))
+		highX, highY := b.shiftRight(x, 32, false), b.shiftRight(y, 32, false)
+		cross := b.method(b.lowProduct(highX, y), "Add", simple, b.lowProduct(x, highY))
 		return b.method(b.lowProduct(x, y), "Add", simple, b.shiftLeft(cross, 32))
 	case b.lacks64():
 		return b.lowProduct(x, y)
@@ -179,7 +180,7 @@ func (b *Builder) shiftAll(x *node, way string, count int, ownBits int64) *node 
 }
 
 // shiftInZeros shifts unsigned lanes right. For ShiftAllRight, Go 1.26 moves the count in with an instruction from
-// before AVX, which stalls.
+// before AVX, which stalls, and can overwrite a live register as it does so.
 func (b *Builder) shiftInZeros(x *node, count int) *node {
 	if x.goType == b.register("Uint", 16) {
 		return b.method(x, "MulHigh", product, b.broadcast(x.goType, ir.Number(ir.Uint16, 1<<(16-count))))

@@ -40,7 +40,8 @@ func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 			format := "archsimd." + vectorType("Uint", size, 128) + "{}.SetElem(0, %s).As" + narrow + "()"
 			n, extend = b.move(narrow, format, nothing, load(strings.ToLower(word))), fmt.Sprintf("ExtendLo%dTo", b.Lanes)
 		}
-		result.node = b.as(b.ints(), b.move(b.register(kind, b.laneBits), fmt.Sprintf("%%s.%s%s%d()", extend, kind, b.laneBits), far, n))
+		format := fmt.Sprintf("%%s.%s%s%d()", extend, kind, b.laneBits)
+		result.node = b.as(b.ints(), b.move(b.register(kind, b.laneBits), format, far, n))
 	}
 	return result
 }

@@ -50,7 +50,8 @@ func (b *Builder) Print(context Context) *Text {
 	t.p = p
 	nodes := b.live()
 	inline := b.inlined(nodes)
-	p.crowded = len(slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.phase != before || n.cast })) >= b.Target.Registers
+	fixed := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.phase != before || n.cast })
+	p.crowded = len(fixed) >= b.Target.Registers
 	repeats := b.repeats
 	p.innerPointers = map[string]bool{}
 	for _, n := range nodes {
@@ -103,7 +104,9 @@ func (p *printer) repeat(loop *Repeat, nodes []*node) {
 	limit := p.Scalar.Scope.Name("end")
 	w.Line("scan.Apart(func() {")
 	w.Assign(inside, ":=", outside)
-	w.Block(fmt.Sprintf("for %[1]s, %[2]s := %[1]s, %[3]s; %[4]s != %[2]s;", gotext.List(names...), limit, end[0], names[len(names)-1]), func() {
+	header := fmt.Sprintf("for %[1]s, %[2]s := %[1]s, %[3]s; %[4]s != %[2]s;",
+		gotext.List(names...), limit, end[0], names[len(names)-1])
+	w.Block(header, func() {
 		w.Append(&p.inner)
 		w.Assign(names, "=", values)
 	})
@@ -251,7 +254,10 @@ func (p *printer) broadcast(n *node) gotext.Operand {
 	case constant:
 		bits = fmt.Sprintf("%#x", uint64(v)<<(64-t.Bits())>>(64-t.Bits()))
 	default:
-		convert := map[bool]string{false: "uint" + size, true: "math.Float" + size + "bits"}[t.IsReal()]
+		convert := "uint" + size
+		if t.IsReal() {
+			convert = "math.Float" + size + "bits"
+		}
 		value := gotext.Call(convert, p.Scalar.Values(n.scalar)[0])
 		bits = p.Scalar.Scope.Name(cmp.Or(n.hint, "scalar") + "Bits")
 		p.Scalar.Line(bits, " := ", value)

@@ -31,7 +31,11 @@ func (b *Builder) arrange(x, y Value, picks []int) Value {
 	case slices.Max(picks) < b.Lanes:
 		y = x
 	}
-	if x == y && (x.node.splat || slices.IsSorted(picks) && picks[0] == 0 && len(slices.Compact(slices.Clone(picks))) == b.Lanes && picks[b.Lanes-1] == b.Lanes-1) {
+	moves := false
+	for place, from := range picks {
+		moves = moves || from != place
+	}
+	if !moves || x == y && x.node.splat {
 		return x
 	}
 	result := Value{Type: x.Type}

@@ -2,46 +2,6 @@ package scan
 
 import "sync/atomic"
 
-// Way is how one back end runs a kernel.
-type Way struct {
-	Lanes int
-	Least int // the shortest stretch worth starting it for
-	Group int // points for each turn of its loop for short stretches, a power of two
-	Chunk int // points for each turn of its loop for long ones, or 0
-	Size  int // points in a block
-
-	// Threads is the least number of threads among which blocks are worth sharing, or 0 for none. If OnlyShared is
-	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
-	Threads    int
-	OnlyShared bool
-
-	// Near serves instead for up to Cached points.
-	Cached int
-	Near   *Way
-}
-
-// For returns the way to run that many points.
-func (w *Way) For(points int) *Way {
-	if points <= w.Cached && w.Near != nil {
-		return w.Near
-	}
-	return w
-}
-
-// Groups returns the whole chunks within the points from lo up to hi or, if there is none, the whole groups. If there
-// are many, they start where a vector of the main array does, given the offset there of the point lo. That depends on
-// sizes and never on addresses, so it cannot change a result from run to run.
-func (w *Way) Groups(lo, hi, offset int) (from, to int) {
-	head := -offset & (w.Lanes - 1)
-	if w.Chunk > 0 && hi-lo-head >= w.Chunk {
-		return lo + head, hi - (hi-lo-head)%w.Chunk
-	}
-	if spare := (hi - lo) & (w.Group - 1); head > spare && hi-lo < 32*w.Group && (w.Chunk == 0 || hi-lo < w.Chunk) {
-		head = 0
-	}
-	return lo + head, lo + head + (hi-lo-head)&^(w.Group-1)
-}
-
 // Kernel is a stretch of a line that can run in blocks. C is its carry, and S the summaries of one block.
 type Kernel[C, S comparable] interface {
 	// Plain runs the points in order.
@@ -100,8 +60,9 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
 	const maxPause = 15
 	pause, trusted, retry := 0, true, 0
 	for block := 0; block < b.count; {
-		if threads := min(Threads(), b.count-block); trusted && block >= retry && b.Way.Threads > 0 && threads >= b.Way.Threads &&
-			(b.count-block)*b.Way.Size >= MinShared {
+		threads := min(Threads(), b.count-block)
+		repays := b.Way.Threads > 0 && threads >= b.Way.Threads && (b.count-block)*b.Way.Size >= MinShared
+		if repays && trusted && block >= retry {
 			if block, carry = b.share(block, carry, threads); block == b.count {
 				break
 			}

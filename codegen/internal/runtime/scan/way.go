@@ -1,0 +1,41 @@
+package scan
+
+// Way is how one back end runs a kernel.
+type Way struct {
+	Lanes int
+	Least int // the shortest stretch worth starting it for
+	Group int // points for each turn of its loop for short stretches, a power of two
+	Chunk int // points for each turn of its loop for long ones, or 0
+	Size  int // points in a block
+
+	// Threads is the least number of threads among which blocks are worth sharing, or 0 for none. If OnlyShared is
+	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
+	Threads    int
+	OnlyShared bool
+
+	// Near serves instead for up to Cached points.
+	Cached int
+	Near   *Way
+}
+
+// For returns the way to run that many points.
+func (w *Way) For(points int) *Way {
+	if points <= w.Cached && w.Near != nil {
+		return w.Near
+	}
+	return w
+}
+
+// Groups returns the whole chunks within the points from lo up to hi or, if there is none, the whole groups. If there
+// are many, they start where a vector of the main array does, given the offset there of the point lo. That depends on
+// sizes and never on addresses, so it cannot change a result from run to run.
+func (w *Way) Groups(lo, hi, offset int) (from, to int) {
+	head := -offset & (w.Lanes - 1)
+	if w.Chunk > 0 && hi-lo-head >= w.Chunk {
+		return lo + head, hi - (hi-lo-head)%w.Chunk
+	}
+	if spare := (hi - lo) & (w.Group - 1); head > spare && hi-lo < 32*w.Group && (w.Chunk == 0 || hi-lo < w.Chunk) {
+		head = 0
+	}
+	return lo + head, lo + head + (hi-lo-head)&^(w.Group-1)
+}

@@ -1,0 +1,104 @@
+package codegen
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// plan is one way to run a kernel on one back end. Each turn of its loop takes a group of vectors.
+type plan struct {
+	target  vector.Target
+	vectors int
+
+	// raked gives each lane its own stretch of consecutive points, one in each vector. Otherwise consecutive points
+	// lie in consecutive lanes.
+	raked bool
+
+	// stretch, if not 0, partitions the group: each lane takes that many consecutive points, in inner loops.
+	stretch int
+
+	// eager spends operations and registers to shorten the chains that are carried from turn to turn.
+	eager bool
+
+	// asWritten ignores the summaries, to price the plain loop.
+	asWritten bool
+}
+
+// registerPlans returns the plans that scan each group within registers, in growing sizes for each layout.
+func (k *kernel) registerPlans(target vector.Target) [][]plan {
+	var consecutive, raked []plan
+	for vectors := 1; vectors <= 8; vectors *= 2 {
+		consecutive = append(consecutive, plan{target: target, vectors: vectors})
+		raked = append(raked, plan{target: target, vectors: vectors, raked: true})
+	}
+	if !k.canRake() || k.maxLanes < math.MaxInt && target != vector.Portable {
+		return [][]plan{consecutive}
+	}
+	// Where lanes can take stretches, the longer groups of consecutive lanes pay only if the scans read no data.
+	readsData := func(s *stage) bool { return !s.reduces && slices.ContainsFunc(s.Summary.Lift, k.varies) }
+	if slices.ContainsFunc(k.list, readsData) {
+		consecutive = consecutive[:3]
+	}
+	return [][]plan{consecutive, raked[2:]}
+}
+
+// The bounds of a partitioned group, which should stay in the first-level cache between its sweeps.
+const (
+	chunkBytes  = 24 << 10
+	maxChunk    = 1280 // points
+	maxStretch  = 128
+	maxTileSide = 16
+)
+
+// partitionPlans returns the plans that give each lane a long stretch, with more and more vectors of them.
+func (k *kernel) partitionPlans(target vector.Target) [][]plan {
+	lanes := target.Lanes(k.laneBits)
+	if !k.canRake() || !k.summarised || lanes > maxTileSide || slices.ContainsFunc(k.line.Carry, k.outlastsTile) {
+		return nil
+	}
+	var series []plan
+	for vectors := 1; vectors <= 4; vectors++ {
+		// An odd number of cache lines keeps the stretches out of each other's sets in the cache. It also means that
+		// no power of two is a whole number of chunks.
+		line := max(512/k.laneBits, lanes)
+		lines := min(chunkBytes/max(k.bytesPerPoint(), 1), maxChunk) / (vectors * lanes * line)
+		if lines = max(min(lines, maxStretch/line)|1, 3); vectors*lanes > 1 {
+			series = append(series, plan{target: target, vectors: vectors, stretch: lines * line})
+		}
+	}
+	return [][]plan{series}
+}
+
+// outlastsTile reports whether a sweep would have to keep more of a variable than its state or its last value.
+func (k *kernel) outlastsTile(c *schedule.Carried) bool {
+	s := k.stageOf[c.Variable.Name]
+	if s == nil {
+		return c.Depth > 1
+	}
+	return s.part(c.Variable.Name, c.Depth) < 0 || !s.reduces && len(s.Summary.Watch) > 0
+}
+
+// canRake reports whether lanes may take stretches of their own and run the step along them.
+func (k *kernel) canRake() bool {
+	return k.levels > 0 && k.minLanes == 1 && !slices.ContainsFunc(k.list, func(s *stage) bool {
+		return !s.reduces && !s.Summary.Exact && !s.Summary.Seams
+	})
+}
+
+// method names the plan for a reader.
+func (g *group) method() string {
+	switch {
+	case g.stretch > 0:
+		return "partition"
+	case g.levels > 0 && g.raked:
+		return "raking in registers"
+	case g.levels > 0:
+		return "log-step scan"
+	case len(g.list) > 0:
+		return "several accumulators"
+	}
+	return "independent points"
+}
