@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -12,12 +13,12 @@ type Scope struct {
 	outer *Scope
 	taken map[string]bool
 	last  map[string]int
-	inner map[string]bool // the names that scopes within this one have handed out
+	inner sync.Map // the names that scopes within this one have handed out, perhaps concurrently
 }
 
 // NewScope returns a scope in which the given names are taken.
 func NewScope(reserved ...string) *Scope {
-	s := &Scope{taken: map[string]bool{}, last: map[string]int{}, inner: map[string]bool{}}
+	s := &Scope{taken: map[string]bool{}, last: map[string]int{}}
 	for _, name := range reserved {
 		s.taken[name] = true
 	}
@@ -36,7 +37,10 @@ func (s *Scope) Name(hint string) string { return s.name(hint, s.has) }
 
 // Unshadowed is Name for an identifier that must be visible in the scopes that are already within s.
 func (s *Scope) Unshadowed(hint string) string {
-	return s.name(hint, func(name string) bool { return s.inner[name] || s.has(name) })
+	return s.name(hint, func(name string) bool {
+		_, shadowed := s.inner.Load(name)
+		return shadowed || s.has(name)
+	})
 }
 
 func (s *Scope) name(hint string, taken func(string) bool) string {
@@ -51,7 +55,7 @@ func (s *Scope) name(hint string, taken func(string) bool) string {
 	}
 	s.taken[name] = true
 	for outer := s.outer; outer != nil; outer = outer.outer {
-		outer.inner[name] = true
+		outer.inner.Store(name, true)
 	}
 	return name
 }
