@@ -132,14 +132,14 @@ func (f *file) checkStages(t *testing.T) {
 	}
 }
 
-// checkSameMeaning evaluates another text of the system. A rewritten one has no guards, so its data is ordinary.
+// checkSameMeaning evaluates another text of the system. A rewritten one has no guards, so hard data is not for it.
 func (f *file) checkSameMeaning(t *testing.T, what string, source []byte, regrouped map[string]bool) {
 	other, err := lang.Parse(f.path, source)
 	if err != nil {
 		t.Fatalf("the %s system is refused: %v\n%s", what, err, source)
 	}
 	f.trials(t, 100, func(tr trial) {
-		if !tr.ordinary {
+		if !tr.ordinary || regrouped != nil && strings.HasPrefix(f.name, "hard/") {
 			return
 		}
 		outputs, fault := eval.Run(other, tr.args.Params, tr.args.Inputs)
@@ -226,8 +226,15 @@ func (f *file) checkGenerated(t *testing.T, binary string) {
 	check(t, err)
 	defer rig.Close()
 	f.trials(t, math.Inf(1), func(tr trial) {
-		if err := rig.Try(verify.Evaluate(tr.args, f.tolerance), f.variants); err != nil {
+		reference := verify.Evaluate(tr.args, f.tolerance)
+		reference.Pointwise = f.pointwise && tr.ordinary
+		if err := rig.Try(reference, f.variants); err != nil {
 			t.Fatalf("with %s: %v", tr.name, err)
+		}
+		for _, tally := range rig.TakeTallies() {
+			if f.trusted && tr.ordinary && tally.Replayed > 0 {
+				t.Errorf("with %s, %d calls on %s replayed %d blocks", tr.name, tally.Calls, tally.BackEnd, tally.Replayed)
+			}
 		}
 	})
 }

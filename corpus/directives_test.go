@@ -18,6 +18,8 @@ type expectations struct {
 	data      map[string]string // the equation for each input
 	sizes     []map[string]int64
 	exact     bool
+	pointwise bool
+	trusted   bool
 	tolerance float64
 	texts     []text
 	refusals  []refusal
@@ -75,6 +77,10 @@ func (e *expectations) add(line int, word, rest string) (err error) {
 		return e.addSizes(words)
 	case word == "exact":
 		e.exact = true
+	case word == "pointwise":
+		e.pointwise = true
+	case word == "trusted":
+		e.trusted = true
 	case word == "tolerance":
 		e.tolerance, err = strconv.ParseFloat(rest, 64)
 	case (word == "code" || word == "schedule" || word == "rewritten") && textDirective.MatchString(rest):

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"text/tabwriter"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/verify"
 )
 
@@ -13,9 +15,15 @@ type verifyCommand struct {
 	oneFile
 	compileFlags
 	Seed uint64 `default:"1" help:"The seed of the random data."`
+	Save string `placeholder:"FILE" help:"Where to write the inputs that show a difference, for run --input."`
 }
 
 func (c verifyCommand) Run() error {
+	if c.Save != "" {
+		if err := data.CheckOutputPath(c.Save); err != nil {
+			return err
+		}
+	}
 	sys, err := scandetect.Load(c.File)
 	if err != nil {
 		return err
@@ -25,7 +33,9 @@ func (c verifyCommand) Run() error {
 		status.show(fmt.Sprintf("comparing: %.0f%%", 100*done))
 	})
 	status.clear()
-	if err != nil {
+	if failure, ok := errors.AsType[*verify.Failure](err); ok {
+		return fmt.Errorf("%w\n%s", err, c.keepInputs(failure))
+	} else if err != nil {
 		return err
 	}
 	fmt.Printf("%s agrees with plain evaluation on %d sets of data at %d sizes, on 1, 2 and 5 threads.\n",
@@ -40,5 +50,35 @@ func (c verifyCommand) Run() error {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t\n",
 			ordinary.BackEnd, ordinary.Calls+awkward.Calls, ordinary.Replayed, awkward.Replayed)
 	}
+	if err := table.Flush(); err != nil || len(summary.Accuracy) == 0 {
+		return err
+	}
+	fmt.Printf("\nThe largest error with %s, against 100-bit arithmetic, as a share of the largest value:\n\n",
+		data.FormatParams(sys, summary.Largest))
+	fmt.Fprint(table, "output\tplain loop\t")
+	for _, tally := range summary.Ordinary {
+		fmt.Fprint(table, tally.BackEnd, "\t")
+	}
+	for _, accuracy := range summary.Accuracy {
+		fmt.Fprintf(table, "\n%s\t%.1e\t", accuracy.Output, accuracy.Plain)
+		for _, share := range accuracy.Generated {
+			fmt.Fprintf(table, "%.1e\t", share)
+		}
+	}
+	fmt.Fprintln(table)
 	return table.Flush()
+}
+
+// keepInputs says what the inputs of a failure are, or saves them if it was asked to.
+func (c verifyCommand) keepInputs(failure *verify.Failure) string {
+	if c.Save != "" {
+		if err := data.Write(c.Save, failure.Inputs()); err != nil {
+			return err.Error()
+		}
+		return "The inputs are in " + c.Save + "."
+	}
+	if text, short := failure.Spelling(); short {
+		return "The inputs are " + text
+	}
+	return "Add --save FILE.npz to keep the inputs."
 }

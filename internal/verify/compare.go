@@ -15,6 +15,11 @@ import (
 // Compare returns an error at the first element of got that is not want's. Any NaN equals any NaN. Finite reals may
 // differ by the allowance; if that is 0 they must have the same bits.
 func Compare(name string, got, want eval.Array, allowance float64) error {
+	return compare(name, got, want, func(float64) float64 { return allowance })
+}
+
+// compare is Compare with an allowance that depends on the value that is wanted.
+func compare(name string, got, want eval.Array, allow func(float64) float64) error {
 	if got.Type != want.Type || !slices.Equal(got.Shape, want.Shape) {
 		return fmt.Errorf("%s is %v%v, not %v%v", name, got.Type, got.Shape, want.Type, want.Shape)
 	}
@@ -28,7 +33,7 @@ func Compare(name string, got, want eval.Array, allowance float64) error {
 			continue
 		}
 		within := ""
-		if t.IsReal() && allowance > 0 {
+		if allowance := allow(w.Real()); t.IsReal() && allowance > 0 {
 			if math.Abs(g.Real()-w.Real()) <= min(allowance, math.MaxFloat64) {
 				continue
 			}

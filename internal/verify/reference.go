@@ -3,8 +3,10 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -17,6 +19,10 @@ import (
 type Reference struct {
 	Fault error // the run-time error, if there is one
 
+	// Pointwise measures a regrouped real against its own magnitude, for data on which plain evaluation is that good.
+	Pointwise bool
+
+	precise    func() (truth, error)
 	args       *driver.Arguments
 	values     map[string]eval.Array
 	allowances map[string]float64 // for each output, if it is regrouped
@@ -27,6 +33,7 @@ type Reference struct {
 // as a share of the largest magnitude that is computed on the way to it.
 func Evaluate(args *driver.Arguments, tolerance float64) *Reference {
 	r := &Reference{args: args, allowances: map[string]float64{}, outside: map[string][]int{}}
+	r.precise = sync.OnceValues(func() (truth, error) { return evaluatePrecisely(args) })
 	exposed := sample.Exposed(args.System)
 	if r.values, r.Fault = eval.Run(exposed, args.Params, args.Inputs); r.Fault != nil {
 		return r
@@ -94,15 +101,34 @@ func (r *Reference) Check(outputs map[string]eval.Array, fault error, regrouped 
 		return r.checkFault(fault)
 	}
 	for _, v := range r.args.System.WithRole(ir.Output) {
-		allowance := 0.0
-		if regrouped[v.Name] {
-			allowance = r.allowances[v.Name]
-		}
-		if err := Compare(v.Name, outputs[v.Name], r.values[v.Name], allowance); err != nil {
+		if err := r.checkOutput(v.Name, outputs[v.Name], regrouped[v.Name]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// ownErrors is how many times its own error plain evaluation may be from a result that is as good.
+const ownErrors = 8
+
+func (r *Reference) checkOutput(name string, got eval.Array, regrouped bool) error {
+	want := r.values[name]
+	switch {
+	case !regrouped:
+		return Compare(name, got, want, 0)
+	case r.Pointwise:
+		share := Rounding(want.Type, float64(want.Len()))
+		return compare(name, got, want, func(x float64) float64 { return share * math.Abs(x) })
+	}
+	difference := Compare(name, got, want, r.allowances[name])
+	if difference == nil {
+		return nil
+	}
+	precise, err := r.precise()
+	if err != nil {
+		return difference
+	}
+	return Compare(name, got, want, r.allowances[name]+ownErrors*precise.distance(name, want))
 }
 
 // faultKinds tells run-time errors apart by their text, which is all that a driver passes on.

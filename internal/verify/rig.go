@@ -36,6 +36,7 @@ type Rig struct {
 
 	processes []*driver.Process
 	tries     int
+	crashed   bool // a driver has stopped, so that every later call fails
 }
 
 // Start starts a driver once for each back end.
@@ -96,7 +97,7 @@ func (rig *Rig) tryCalls(backEnd int, reference *Reference, variant Variant, cal
 		call.Function = variant.Function
 		result, err := rig.processes[backEnd].Call(reference.args, call)
 		tally.Calls, tally.Replayed = tally.Calls+1, tally.Replayed+result.Replayed
-		if err == nil {
+		if rig.crashed = rig.crashed || err != nil; err == nil {
 			err = reference.checkUntouched(call, result.Outputs)
 		}
 		switch {

@@ -27,10 +27,13 @@ type Summary struct {
 	Faults        int     // the trials that end in a run-time error
 	Ordinary      []Tally // over ordinary data
 	Awkward       []Tally
+
+	Accuracy []Accuracy       // on ordinary data
+	Largest  map[string]int64 // the parameters at which that was measured
 }
 
-// Run verifies a system, compiled with some options and also strictly. It returns an error at the first difference.
-// It calls progress with the share of the work that is done.
+// Run verifies a system, compiled with some options and also strictly. It stops at the first difference, with an error
+// that wraps a *Failure. It calls progress with the share of the work that is done.
 func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(float64)) (_ *Summary, err error) {
 	defer poly.Catch(&err)
 	sizer := sample.NewSizer(sys)
@@ -49,18 +52,25 @@ func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(
 	}
 
 	summary := &Summary{Sizes: len(sizes)}
+	var reference *Reference // of the latest trial
 	try := func(params map[string]int64, recipe sample.Recipe) error {
 		inputs, err := recipe.Inputs(sys, params, seed<<32+uint64(summary.Trials), nil)
 		if err != nil {
 			return err
 		}
-		reference := Evaluate(&driver.Arguments{System: sys, Params: params, Inputs: inputs}, 0)
+		reference = Evaluate(&driver.Arguments{System: sys, Params: params, Inputs: inputs}, 0)
 		if summary.Trials++; reference.Fault != nil {
 			summary.Faults++
 		}
 		if err := rig.Try(reference, variants); err != nil {
-			return fmt.Errorf("%s: the generated code differs from plain evaluation with %s and %s (seed %d):\n%w",
-				sys.File, data.FormatParams(sys, params), recipe.Name, seed, err)
+			failure := shrink(reference.args, err, func(args *driver.Arguments) error {
+				if smaller := rig.Try(Evaluate(args, 0), variants); !rig.crashed {
+					return smaller
+				}
+				return nil
+			})
+			const message = "%s: the generated code differs from plain evaluation with %s and %s (seed %d),\nand %w"
+			return fmt.Errorf(message, sys.File, data.FormatParams(sys, params), recipe.Name, seed, failure)
 		}
 		return nil
 	}
@@ -70,7 +80,10 @@ func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(
 			return nil, err
 		}
 	}
-	summary.Ordinary = rig.takeTallies()
+	summary.Ordinary, summary.Largest = rig.TakeTallies(), reference.args.Params
+	if summary.Accuracy, err = rig.measure(reference, variants[0]); err != nil {
+		return nil, err
+	}
 	for k, params := range sizes {
 		progress(float64(len(sizes)+k) / float64(2*len(sizes)))
 		recipes := ordinary.Awkward()
@@ -83,11 +96,12 @@ func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(
 			}
 		}
 	}
-	summary.Awkward = rig.takeTallies()
+	summary.Awkward = rig.TakeTallies()
 	return summary, nil
 }
 
-func (rig *Rig) takeTallies() []Tally {
+// TakeTallies returns the tallies, and starts them afresh.
+func (rig *Rig) TakeTallies() []Tally {
 	taken := slices.Clone(rig.Tallies)
 	for k, tally := range taken {
 		rig.Tallies[k] = Tally{BackEnd: tally.BackEnd}
