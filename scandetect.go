@@ -81,6 +81,10 @@ type Program struct {
 	Source    *ir.System
 	Detection *detect.Result
 	Schedule  *schedule.Schedule
+
+	// AsWritten is set if a real reduce was regrouped. The last output of Schedule then says whether that was safe,
+	// and the generated function runs this schedule if it was not.
+	AsWritten *schedule.Schedule
 }
 
 // Compile detects and schedules a system. If its points cannot be put in loops, the error wraps schedule.ErrNoOrder.
@@ -93,7 +97,14 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 	if p.Detection, err = detect.Run(sys, s.detect); err != nil {
 		return nil, err
 	}
-	if p.Schedule, err = schedule.New(p.Detection.System, s.schedule); err != nil {
+	detected := p.Detection.System
+	if fallback := p.Detection.Fallback; fallback != nil {
+		detected = fallback.Checked
+		if p.AsWritten, err = schedule.New(fallback.AsWritten, s.schedule); err != nil {
+			return nil, err
+		}
+	}
+	if p.Schedule, err = schedule.New(detected, s.schedule); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -101,5 +112,8 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 
 // Generate writes the program as Go.
 func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
+	if p.AsWritten != nil {
+		return codegen.GenerateWithFallback(p.Schedule, p.AsWritten, options)
+	}
 	return codegen.Generate(p.Schedule, options)
 }

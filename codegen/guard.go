@@ -5,27 +5,28 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// seamTolerance is how far a stretch may end from its prediction, relative to the largest state so far.
+// seamTolerance is how far a stretch may end from its prediction, as a share of the state.
 var seamTolerance = map[ir.Type]float64{ir.Real: 0x1p-36, ir.Real32: 0x1p-14}
 
 // guard gathers, over a block, what decides whether a stage can be trusted.
 type guard struct {
 	algebra
+	stage   *stage
 	carried *vector.Carried
 	peak    vector.Value
 }
 
 func (a algebra) newGuard(s *stage) *guard {
-	g := &guard{algebra: a}
+	g := &guard{algebra: a, stage: s}
 	var first vector.Value
 	switch {
 	case a.Seams && !a.Exact:
-		for _, value := range a.start(s, false) {
+		for _, value := range a.start(s) {
 			if value.Type.IsReal() && first.Type == 0 {
 				first = a.b.Splat(ir.Number(value.Type, 0))
 			}
 			if value.Type == first.Type {
-				first = a.b.Peak(first, value)
+				first = a.b.Peak(first, a.finitePart(value))
 			}
 		}
 	case len(a.Watch) > 0:
@@ -36,6 +37,13 @@ func (a algebra) newGuard(s *stage) *guard {
 		g.peak = g.carried.Now
 	}
 	return g
+}
+
+// finitePart returns zero in the place of an infinity or NaN, which as a peak would excuse any seam.
+func (a algebra) finitePart(value vector.Value) vector.Value {
+	x := ir.Hole(ir.Earlier, 0, value.Type)
+	finite := ir.Binary(ir.OpLt, ir.Unary(ir.OpAbs, x), ir.Const(x.Type, x.Type.Highest()))
+	return a.group.eval([]*ir.Expr{ir.Select(finite, x, ir.Number(x.Type, 0))}, 0, slots{ir.Earlier: parts{value}})[0]
 }
 
 // watch takes in the magnitudes at one vector, given the lanes' summaries after it.
@@ -55,9 +63,21 @@ func (g *guard) seam(reached, predicted parts) {
 	}
 	b := g.b
 	approximate := func(value vector.Value) bool { return !g.Exact && value.Type == g.peak.Type }
+	var size vector.Value
 	for _, value := range reached {
-		if approximate(value) {
-			g.peak = b.Peak(g.peak, value)
+		if !approximate(value) {
+			continue
+		}
+		if g.Infinities {
+			value = g.finitePart(value)
+		}
+		switch g.peak = b.Peak(g.peak, value); {
+		case !g.Relative:
+			size = g.peak
+		case size.Type == 0:
+			size = b.Unary(ir.OpAbs, value)
+		default:
+			size = b.Peak(size, value)
 		}
 	}
 	for k, value := range reached {
@@ -65,13 +85,38 @@ func (g *guard) seam(reached, predicted parts) {
 			g.trusted = append(g.trusted, b.Binary(ir.OpSame, value, predicted[k]))
 			continue
 		}
-		allowed := b.Binary(ir.OpMul, g.peak, b.Splat(ir.Const(value.Type, value.Type.Round(seamTolerance[value.Type]))))
+		allowed := b.Binary(ir.OpMul, size, b.Splat(ir.Const(value.Type, value.Type.Round(seamTolerance[value.Type]))))
 		apart := b.Unary(ir.OpAbs, b.Binary(ir.OpSub, value.Settled(), predicted[k].Settled()))
-		g.trusted = append(g.trusted, b.Binary(ir.OpLe, apart, allowed))
+		agrees := b.Binary(ir.OpLe, apart, allowed)
+		if g.Infinities {
+			agrees = b.Binary(ir.OpOr, agrees, b.Binary(ir.OpEq, value, predicted[k]))
+		}
+		g.trusted = append(g.trusted, agrees)
 	}
 }
 
+// probe tests each stretch of a partitioned group. A group in registers is short enough to be tested as one run.
+func (g *guard) probe() {
+	scan := g.scans[g.stage]
+	runs, starts := g.summaries[g.stage], scan.starts
+	if g.stretch == 0 {
+		prefixes, total := g.prefixes(g.stage), make(parts, len(scan.total))
+		for k, carried := range scan.total {
+			total[k] = carried.Now
+		}
+		runs, starts = prefixes[len(prefixes)-1:], []parts{g.apply(total, g.start(g.stage))}
+	}
+	for v, run := range runs {
+		given := slots{ir.Earlier: run, ir.State: starts[v], ir.Peak: parts{g.peak}}
+		g.trusted = append(g.trusted, g.eval([]*ir.Expr{g.Probe}, 0, given)...)
+	}
+}
+
+// close ends a group, and returns the peak of the block.
 func (g *guard) close() *vector.Carried {
+	if g.Probe != nil {
+		g.probe()
+	}
 	if g.carried != nil {
 		g.carried.Then(g.peak)
 	}

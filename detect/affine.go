@@ -22,21 +22,27 @@ func fitAffine(step *Step) (*Fit, *Obstacle) {
 		summary.Exact = true
 	case t == ir.Real32 && len(m) == 1 && !slices.Contains(m[0], nil) && step.Invariant(m[0][0]):
 		summary = slowAffine(step, m[0][0], m[0][1])
+	case isResonant(step, ring, m):
+		summary = resonant(step, parts, m)
 	default:
-		guardAffine(step, parts, summary)
+		guardAffine(step, parts, summary, parts.apply(linearPart(parts.holes(ir.Earlier)), step.State))
 	}
 	return &Fit{Operator: "affine", Summary: summary, Scan: ring.scanForm("affine", step, rows)}, nil
 }
 
-// guardAffine flushes the coefficients that vanish, and trusts a stable block.
-func guardAffine(step *Step, parts shape, summary *ir.Summary) {
-	earlier := parts.holes(ir.Earlier)
-	linearPart := newMatrix(parts.order, func(i, j int) *ir.Expr {
-		if j == parts.order {
+// linearPart returns a map without its constant terms.
+func linearPart(m matrix) matrix {
+	return newMatrix(len(m), func(i, j int) *ir.Expr {
+		if j == len(m) {
 			return nil
 		}
-		return earlier[i][j]
+		return m[i][j]
 	})
+}
+
+// guardAffine flushes the coefficients that vanish, and trusts a stable block, given what it leaves of the state.
+func guardAffine(step *Step, parts shape, summary *ir.Summary, carried []*ir.Expr) {
+	earlier := parts.holes(ir.Earlier)
 	summary.Normalise = parts.flatten(earlier)
 	conditional := false
 	for k, at := range parts.parts {
@@ -45,7 +51,15 @@ func guardAffine(step *Step, parts shape, summary *ir.Summary) {
 			conditional = conditional || isConditional(summary.Lift[k])
 		}
 	}
-	summary.Seams, summary.Safe = true, stable(step, summary, parts.apply(linearPart, step.State), conditional)
+	summary.Seams, summary.Safe = true, stable(step, summary, carried, conditional)
+
+	// The mean of the eigenvalues is beyond 1 only if one of them is.
+	var trace *ir.Expr
+	for k := range parts.order {
+		trace = parts.plus(trace, earlier[k][k])
+	}
+	mean := parts.times(realConst(trace.Type, 1/float64(parts.order)), trace)
+	guardRepelling(step, summary, mean, summary.Apply...)
 }
 
 // slowAffine summarises a real32 step whose coefficient is the same at every point. Rounding a coefficient near 1, or
@@ -67,7 +81,11 @@ func slowAffine(step *Step, coefficient, constant *ir.Expr) *ir.Summary {
 		Combine:   append(split(t, times(earlier[0], later[0]), rest), apply(later, earlier[2])),
 		Apply:     exprs(apply(earlier, step.State[0])),
 		Normalise: exprs(earlier[0], flushed(earlier[1])[0], earlier[2])}
+	// Advance runs only along one lane's stretch, which is too short for the rounded coefficient to matter.
+	summary.Advance = ir.Fill(summary.Combine, map[ir.SlotKind][]*ir.Expr{ir.Later: lift})
+	summary.Advance[2] = plus(times(converted(t, coefficient), earlier[2]), constant)
 	summary.Safe = stable(step, summary, exprs(times(plus(earlier[0], earlier[1]), step.State[0])), false)
+	guardRepelling(step, summary, plus(earlier[0], earlier[1]), summary.Apply[0])
 	return summary
 }
 

@@ -50,6 +50,11 @@ func fitClamp(step *Step) (*Fit, *Obstacle) {
 		summary.Normalise = append(flushed(scale), c.parts(earlier)[1:]...)
 		summary.Safe = stable(step, summary, exprs(times(scale, step.State[0])),
 			isConditional(c[scalePart]) || spelt.uses(ir.OpAdd))
+		if spelt.uses(ir.OpAdd) {
+			guardRepelling(step, summary, scale, earlier.moved(step.State[0]))
+		} else {
+			summary.Relative = !step.Invariant(c[scalePart]) && !neverAmplifies(c[scalePart])
+		}
 	}
 
 	found := &Fit{Operator: "clamp", Summary: summary, Selects: true, Scan: inOrder(step)}

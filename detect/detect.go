@@ -48,6 +48,7 @@ type Options struct {
 type Result struct {
 	System   *ir.System // with no Reduce left, and Recurrences attached
 	Findings []Finding  // in source order
+	Fallback *Fallback  // what generated code must run instead of System, or nil
 
 	printed *ir.System           // System before its small reductions were unfolded
 	scans   map[*ir.Branch]*scan // of printed
@@ -82,11 +83,20 @@ type detector struct {
 // Run detects the recurrences of a checked system, which it leaves unchanged.
 func Run(source *ir.System, options Options) (result *Result, err error) {
 	defer poly.Catch(&err)
-	var notes map[string]string
-	if !options.Disabled[passSimplify] {
-		source, notes = simplify(source, options)
+	simplified := simplify(source, options, regroup)
+	if result = simplified.detect(); simplified.inexact {
+		result.Fallback = &Fallback{
+			Checked:   simplify(source, options, regroupAndCheck).detect().System,
+			AsWritten: simplify(source, options, keepOrder).detect().System,
+		}
 	}
-	d := restructure(source, options)
+	return result, nil
+}
+
+// detect finds the recurrences of the simplified system.
+func (simplified *simplifier) detect() *Result {
+	source, notes := simplified.sys, simplified.notes
+	d := restructure(source, simplified.Options)
 	d.rewrite()
 	needed := d.sys.Needed()
 	d.keepRounding(needed)
@@ -102,7 +112,7 @@ func Run(source *ir.System, options Options) (result *Result, err error) {
 		d.joinPositions(usage)
 	}
 
-	result = &Result{System: d.sys, printed: d.sys, Findings: d.report(needed), scans: map[*ir.Branch]*scan{}}
+	result := &Result{System: d.sys, printed: d.sys, Findings: d.report(needed), scans: map[*ir.Branch]*scan{}}
 	for _, s := range d.scans {
 		for _, branch := range s.branches {
 			result.scans[branch] = s
@@ -111,7 +121,7 @@ func Run(source *ir.System, options Options) (result *Result, err error) {
 	if !d.Disabled[passUnroll] {
 		result.System = unfoldAll(d.sys, source)
 	}
-	return result, nil
+	return result
 }
 
 // analyse examines each cycle, producers first.

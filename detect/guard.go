@@ -18,15 +18,18 @@ type limits struct {
 	tiny           float64 // a coefficient below it is flushed, so that the product of two is never subnormal
 	decay          float64 // how far a state may fall in a block before a flushed coefficient could matter
 	subnormal      float64 // the least normal magnitude
+	rest           float64 // how near to a fixed point a state may be through rounding alone, as a share of it
+	swallowing     float64 // how much larger than another a term must be to ruin it in a sum
+	factors        float64 // no product or quotient of four values between this and its inverse leaves the range
 }
 
 func limitsOf(t ir.Type) limits {
 	if t == ir.Real32 {
 		return limits{huge: 0x1p104, cancellation: 0x1p8, acrossRestarts: 0x1p14, growth: 1 + 0x1p-10,
-			tiny: 0x1p-62, decay: 0x1p38, subnormal: 0x1p-126}
+			tiny: 0x1p-62, decay: 0x1p38, subnormal: 0x1p-126, rest: 0x1p-19, swallowing: 0x1p16, factors: 0x1p30}
 	}
 	return limits{huge: 0x1p1000, cancellation: 0x1p16, acrossRestarts: 0x1p28, growth: 1 + 0x1p-20,
-		tiny: 0x1p-500, decay: 0x1p440, subnormal: 0x1p-1022}
+		tiny: 0x1p-500, decay: 0x1p440, subnormal: 0x1p-1022, rest: 0x1p-32, swallowing: 0x1p20, factors: 0x1p240}
 }
 
 // norm returns the largest magnitude among reals, or NaN if one is NaN.
@@ -70,7 +73,10 @@ func largestState(step *Step, summary *ir.Summary) *ir.Expr {
 func stable(step *Step, summary *ir.Summary, carried []*ir.Expr, conditional bool) *ir.Expr {
 	largest, in := largestState(step, summary), norm(step.State...)
 	limits := limitsOf(in.Type)
-	safe := and(finite(largest), within(norm(carried...), limits.growth, largest))
+	// A state that grows almost as fast as its error keeps its accuracy, whichever way the inputs push it.
+	gain := func(values []*ir.Expr) *ir.Expr { return ir.Binary(ir.OpSub, norm(values...), in) }
+	keepsUp := within(gain(carried), 1.125, gain(summary.Apply))
+	safe := and(finite(largest), or(within(norm(carried...), limits.growth, largest), keepsUp))
 	if conditional {
 		return safe
 	}

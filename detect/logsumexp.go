@@ -26,6 +26,7 @@ func fitLogSumExp(step *Step) (*Fit, *Obstacle) {
 		return nil, obstacle
 	}
 	predict(step, summary)
+	summary.Infinities = true
 	return &Fit{Operator: "log-sum-exp", Summary: summary, Selects: true, Scan: inOrder(step)}, nil
 }
 

@@ -48,7 +48,9 @@ func fitMobius(step *Step) (*Fit, *Obstacle) {
 	summary := parts.summary(step.respelt(exprs(step.Next[0], step.Next[0])), m)
 	earlier := parts.flatten(parts.holes(ir.Earlier))
 	image := ring.apply(parts.holes(ir.Earlier), exprs(step.State[0], ring.one))
-	summary.Apply = exprs(unlessVanishing(ir.Binary(ir.OpDiv, image[0], image[1]), step.State[0]))
+	// The next step may divide by a zero, whose sign a prediction does not keep. No seam accepts NaN.
+	predicted := ir.Binary(ir.OpDiv, image[0], image[1])
+	summary.Apply = exprs(choose(isZero(predicted), realConst(t, math.NaN()), predicted))
 
 	// Any multiple of a matrix is the same function.
 	var size *ir.Expr
@@ -57,19 +59,13 @@ func fitMobius(step *Step) (*Fit, *Obstacle) {
 	}
 	shrink := ir.Binary(ir.OpDiv, ring.one, size)
 	summary.Normalise = ir.Map(earlier, func(e *ir.Expr) *ir.Expr { return times(e, shrink) })
-	summary.Seams, summary.Rescale = true, true
+	summary.Seams, summary.Relative, summary.Rescale = true, true, true
 
 	determinant := ir.Binary(ir.OpSub, times(earlier[0], earlier[3]), times(earlier[1], earlier[2]))
 	slope := ir.Binary(ir.OpDiv, ir.Binary(ir.OpDiv, determinant, image[1]), image[1])
 	summary.Safe = stable(step, summary, exprs(times(slope, step.State[0])), false)
+	guardRepelling(step, summary, slope, summary.Apply[0])
 	return &Fit{Operator: "mobius", Summary: summary, Scan: inOrder(step)}, nil
-}
-
-// unlessVanishing turns a prediction that is zero, or far below the incoming state, into NaN, which no seam accepts.
-// The next step may divide by it, so that an error too small for a seam to see, or the sign of a zero, would matter.
-func unlessVanishing(predicted, in *ir.Expr) *ir.Expr {
-	least := times(realConst(in.Type, 1/limitsOf(in.Type).cancellation), norm(in))
-	return choose(ir.Binary(ir.OpGt, norm(predicted), least), predicted, realConst(in.Type, math.NaN()))
 }
 
 // evaluateFraction returns the step in its lowest terms, if those are linear and the state is in the denominator.

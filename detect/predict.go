@@ -62,9 +62,6 @@ func predict(step *Step, summary *ir.Summary) {
 	summary.Exact = !slices.ContainsFunc(ir.Nodes(step.Next...), func(e *ir.Expr) bool {
 		return rounds(e) && step.DependsOnState(e)
 	})
-	if !summary.Exact {
-		summary.Safe = finite(largestState(step, summary))
-	}
 }
 
 // inOrder is the Scan that any step is: its data is the step itself, and its operator keeps the later value.

@@ -70,5 +70,6 @@ func fitComplex(step *Step, re, im *ir.Expr) *Fit {
 func guardProduct(step *Step, summary *ir.Summary) {
 	factor := ir.Holes(ir.Earlier, summary.Lift)
 	summary.Exact, summary.Seams, summary.Normalise = false, true, flushed(factor...)
+	summary.Relative = true
 	summary.Safe = and(finite(norm(summary.Apply...)), or(not(isZero(norm(factor...))), isZero(norm(step.State...))))
 }

@@ -37,12 +37,14 @@ func (w *sweep) regrouped() *semigroup {
 			obstacle = "its operator is not proved to be associative"
 		}
 	case !slices.ContainsFunc(nodes, rounds):
-	case w.Strict:
+	case w.Strict, w.treatment == keepOrder:
 		obstacle = "strict arithmetic is not regrouped"
-	case g.Name != "+":
-		obstacle = "a regrouped product could overflow or underflow"
+	case g.Name != "+" && len(g.data) > 1:
+		obstacle = "a regrouped complex product could overflow or underflow"
 	case w.decides():
 		obstacle = "its rounding decides a comparison or an integer"
+	default:
+		w.inexact = true
 	}
 	if obstacle == "" {
 		return g

@@ -66,7 +66,7 @@ func (d *detector) deciding(needed map[string]bool) map[string]*decision {
 	}
 	for _, v := range d.sys.Variables {
 		for _, branch := range v.Branches {
-			if !needed[v.Name] {
+			if !needed[v.Name] || v.Source == verdictName {
 				continue
 			}
 			values, exempt := exprs(branch.Value), func(*ir.Expr) bool { return false }

@@ -57,17 +57,27 @@ type simplifier struct {
 	sys      *ir.System
 	deciding map[string]*decision
 	notes    map[string]string // for each part of a reduce that shares terms and is left as written, why
+
+	treatment treatment
+	inexact   bool           // some reduce was regrouped, and rounds differently
+	demands   []*ir.Variable // the bools that make up the verdict
 }
 
-// simplify returns a system in which ranges share their work, and a note for each part of a reduce that may not.
-func simplify(source *ir.System, options Options) (*ir.System, map[string]string) {
-	s := &simplifier{Options: options, sys: source.Clone(), notes: map[string]string{}}
+// simplify makes a system in which ranges share their work.
+func simplify(source *ir.System, options Options, how treatment) *simplifier {
+	s := &simplifier{Options: options, sys: source.Clone(), notes: map[string]string{}, treatment: how}
+	if options.Disabled[passSimplify] {
+		return s
+	}
 	for _, r := range reductions(s.sys) {
 		if len(r.Indices) == 1 && unfold(s.sys, r) == nil {
 			s.simplify(r)
 		}
 	}
-	return s.sys, s.notes
+	if len(s.demands) > 0 {
+		s.addVerdict()
+	}
+	return s
 }
 
 func (s *simplifier) simplify(r writtenReduce) {
@@ -205,6 +215,9 @@ func (w *sweep) anchored() []piece {
 			g = g.reversed()
 		}
 		scan := w.accumulate(g, sign)
+		if sign != inOrder {
+			w.check(scan)
+		}
 		var pieces []piece
 		for _, p := range w.spans {
 			_, last := ends(p)

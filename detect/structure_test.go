@@ -86,7 +86,7 @@ func TestRangesAsWritten(t *testing.T) {
 	}{
 		{"real", "reduce(+, " + rest + ", x[j])", detect.Options{Strict: true}, "strict"},
 		{"real", "floor(reduce(+, " + window + ", x[j]))", detect.Options{}, "decides"},
-		{"real", "reduce(*, " + window + ", x[j])", detect.Options{}, "overflow"},
+		{"real", "reduce(*, " + window + ", x[j])", detect.Options{Strict: true}, "strict"},
 		{"int", "reduce(capped, " + window + ", x[j])", detect.Options{}, "not proved"},
 		{"int", "int(reduce(and, " + rest + ", 6 / x[j] > 0))", detect.Options{}, "can fail"},
 		{"int", "reduce(+, " + rest + ", x[j] * z[i])", detect.Options{}, ""},

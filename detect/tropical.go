@@ -32,6 +32,8 @@ func fitTropical(step *Step) (*Fit, *Obstacle) {
 		saturate(ring, spelt, op, summary)
 	}
 	predict(step, summary)
+	// A lone state leaves an infinity at the first step; one of several may stand for a path that stays impossible.
+	summary.Infinities = !summary.Exact && len(step.Next) > 1
 
 	name := op.String() + "-plus"
 	var forms []*ScanForm

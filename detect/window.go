@@ -43,6 +43,7 @@ func (w *sweep) sliding() []piece {
 	position := poly.Dim(w.axis)
 	prefixes := w.restarting(upwards, 1, b.startsAt(position))
 	suffixes := w.restarting(upwards.reversed(), -1, b.startsAt(position.Plus(1)))
+	w.check(prefixes, suffixes)
 
 	var pieces []piece
 	for _, p := range w.spans {

@@ -79,6 +79,18 @@ type Summary struct {
 	// which keeps a sum of non-negative values from stepping down.
 	Seams bool
 
+	// Relative measures an inexact seam against the state there instead. It is for steps that can make a large state
+	// of a small one, as a product or a quotient can.
+	Relative bool
+
+	// Infinities says that an infinite state is ordinary, so that an inexact seam accepts one that was predicted.
+	Infinities bool
+
+	// Probe is optional, and needs Seams: a bool over Earlier (a run within the block), State (before that run) and
+	// Peak (so far). It must hold for each of some short runs that cover the block, so it sees what a restart hides
+	// from Safe.
+	Probe *Expr
+
 	// Watch lists reals of one type whose largest magnitude over a block is the Peak slot: data, or for an Unordered
 	// summary also Earlier, a lane's summary after each point. With Seams the state is watched instead.
 	Watch []*Expr
@@ -142,8 +154,10 @@ func (s *Summary) rewrite(f func(*Expr) *Expr) *Summary {
 			*exprs = Map(*exprs, f)
 		}
 	}
-	if s.Safe != nil {
-		rewritten.Safe = f(s.Safe)
+	for _, test := range []**Expr{&rewritten.Probe, &rewritten.Safe} {
+		if *test != nil {
+			*test = f(*test)
+		}
 	}
 	return &rewritten
 }

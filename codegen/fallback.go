@@ -1,0 +1,69 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// GenerateWithFallback writes a function that runs one schedule, and then another if the first cannot be trusted. They
+// have the same inputs and outputs, except that checked ends with a scalar bool that says whether it can be.
+func GenerateWithFallback(checked, fallback *schedule.Schedule, options Options) (*Package, error) {
+	if options.Plain {
+		return Generate(fallback, options)
+	}
+	return generate(fallback.System.Name, options, func(g *generator) {
+		first, second := g.global("Regrouped"), g.global("AsWritten")
+		g.writeSchedule(checked, first)
+		ways := g.ways
+		g.writeSchedule(fallback, second)
+		g.ways = ways
+
+		var head gotext.Writer
+		e := g.newEntry(&head)
+		head.Func(e.doc(), e.signature(), func() { e.tryInTurn(first, second) })
+		head.Append(&g.common)
+		g.common = gotext.Writer{}
+		g.common.Append(&head)
+	})
+}
+
+// tryInTurn calls one function, and another if the first reports that it cannot be trusted.
+func (e *entry) tryInTurn(first, second string) {
+	var args, results []string
+	for _, param := range e.sys.Params {
+		args = append(args, e.frame.params[param])
+	}
+	args = append(args, fieldsOf(slices.Concat(e.inputs, e.outputs))...)
+	results = fieldsOf(e.results)
+
+	// The second function needs the inputs that the first would overwrite.
+	var copying gotext.Writer
+	for _, input := range e.inputs {
+		for _, output := range e.outputs {
+			if !input.IsScalar() && input.Type == output.Type {
+				copying.If(gotext.Call("scan.Overlap", output.field, input.field)+" && "+
+					gotext.Call("scan.Identical", output.field, input.field), func() {
+					copying.Line(input.field, " = scan.Copy(&scratch, ", input.field, ")")
+				})
+			}
+		}
+	}
+	returned := gotext.List(append(slices.Clip(results), "err")...)
+	withScratch(e.w, &copying, func() {
+		e.w.Line(gotext.List(append(results, "ok", "err")...), " := ", gotext.Call(first, args...))
+		e.w.If("err == nil && !ok", func() {
+			e.w.Line("scan.Replayed()")
+			e.w.Line(returned, " = ", gotext.Call(second, args...))
+		})
+	})
+	e.w.Line("return ", returned)
+}
+
+func fieldsOf(arrays []*array) (names []string) {
+	for _, a := range arrays {
+		names = append(names, a.field)
+	}
+	return names
+}

@@ -1,0 +1,44 @@
+package detect
+
+// This file summarises y = a*y[i-1] + b*y[i-2] + x for fixed a and b. In a filter of low frequency the two parts of the
+// state are nearly equal, so that the powers of its matrix have large entries that cancel, and lose more bits with each
+// squaring. They are held instead as acting on the latest value and its difference from the one before.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// isResonant reports whether a real step has that form.
+func isResonant(step *Step, ring semiring, m matrix) bool {
+	return len(m) == 2 && slices.Equal(m[1], exprs(ring.one, nil, nil)) &&
+		!slices.ContainsFunc(m[0][:2], func(e *ir.Expr) bool { return e == nil || !step.Invariant(e) })
+}
+
+// resonant returns the summary of such a step. Its constant terms are still those of the state itself.
+func resonant(step *Step, parts shape, m matrix) *ir.Summary {
+	minus := func(a, b *ir.Expr) *ir.Expr { return binary(ir.OpSub, a, b) }
+	apply := func(f matrix, state []*ir.Expr) []*ir.Expr {
+		before := exprs(minus(f[0][0], f[1][0]), minus(f[0][1], f[1][1]), f[1][2])
+		return parts.apply(matrix{f[0], before}, exprs(state[0], minus(state[0], state[1])))
+	}
+	gain, damping := plus(m[0][0], m[0][1]), negated(m[0][1])
+	lifted := matrix{{gain, damping, m[0][2]}, {minus(gain, parts.one), damping, nil}}
+	earlier, later := parts.holes(ir.Earlier), parts.holes(ir.Later)
+	combined, advanced := parts.compose(earlier, later), parts.compose(earlier, lifted)
+	if constants := exprs(earlier[0][2], earlier[1][2]); m[0][2] != nil {
+		for i := range m {
+			combined[i][2], advanced[i][2] = apply(later, constants)[i], parts.apply(m, constants)[i]
+		}
+	}
+	summary := parts.summary(step, lifted)
+	summary.Combine, summary.Advance = parts.flatten(combined), parts.flatten(advanced)
+	summary.Apply = apply(earlier, step.State)
+
+	// With no pole outside the unit circle, a free response that swells is only a phase of its swing.
+	bounded := and(within(norm(damping), 1, parts.one), within(norm(m[0][0]), 1, plus(parts.one, damping)))
+	free := apply(linearPart(earlier), step.State)
+	guardAffine(step, parts, summary, ir.Map(free, func(e *ir.Expr) *ir.Expr { return choose(bounded, parts.zero, e) }))
+	return summary
+}
