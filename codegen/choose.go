@@ -30,7 +30,7 @@ const (
 
 	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
 	portableMargin  = 0.75 // scalar code gains only by hiding latency, which the model may overrate
-	partitionMargin = 1.15 // the model is kinder to large straight loops than processors are
+	partitionMargin = 1.05 // it is the steadier where the two are close
 	worthGrowing    = 0.9  // a larger group must beat a smaller one by this factor
 )
 
@@ -87,12 +87,15 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	enough := vectorMargin * plainCost
 	if target == vector.Portable {
 		enough = portableMargin * plainCost
+	} else if k.AlwaysVectorise {
+		enough = math.MaxFloat64
 	}
 	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize()}, target: target}
 	best := k.cheapest(k.registerPlans(target), plainCost, (*group).finish)
 	if best.score < enough {
 		w.inRegisters, w.Group = best.group, best.size()
-		w.Least = max(minStretch, 2*w.Group, int((best.Once+callCost)/(plainCost-best.perPoint))+w.Group)
+		gain := max(math.Abs(plainCost-best.perPoint), (1-vectorMargin)*plainCost)
+		w.Least = max(minStretch, 2*w.Group, int((best.Once+callCost)/gain)+w.Group)
 	} else if k.exact() && target == vector.Portable && best.group != nil {
 		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), scan.MinShared, true
 	}
@@ -102,7 +105,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	rival := min(best.perPoint*partitionMargin, enough)
 	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
 	long.perPoint += crowding * float64(max(k.bytesPerPoint()-3*k.laneBits/8, 0))
-	suitsMemory := long.perPoint+1.5*memory < max(rival, memory)+0.3*min(rival, memory)
+	suitsMemory := long.group != nil && long.leaps || long.perPoint+1.5*memory < max(rival, memory)+0.3*min(rival, memory)
 	if long.perPoint < rival && (suitsMemory || k.line.Depth == 0) {
 		near := w.Way
 		near.Chunk, near.Size = long.size(), max(w.Size/long.size(), 1)*long.size()

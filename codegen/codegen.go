@@ -25,6 +25,9 @@ type Options struct {
 
 	// Plain asks for the loop that one would write by hand: no checks of the arguments, no vectors and no threads.
 	Plain bool
+
+	// AlwaysVectorise keeps a vector kernel even where the plain loop would be faster, to test or study it.
+	AlwaysVectorise bool
 }
 
 // Package is the code for one system.

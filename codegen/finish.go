@@ -100,6 +100,8 @@ func (g *group) summarise(level int) {
 		case s.blockSummary() == s.Unordered:
 			summary, _ := g.reduce(s)
 			g.report(s, summary, nil)
+		case g.leaps:
+			g.report(s, final(g.predict(s).total), nil)
 		default:
 			a := g.algebra(s, s.Summary)
 			prefixes := a.prefixes(s)

@@ -77,7 +77,10 @@ func (k *kernel) emptyGroup(p plan, b *vector.Builder, scope *gotext.Scope) *gro
 
 // size returns the number of points by which a turn moves on.
 func (g *group) size() int {
-	if g.whole != nil {
+	switch {
+	case g.whole != nil && g.whole.leaps:
+		return g.whole.vectors * g.b.Lanes
+	case g.whole != nil:
 		return g.vectors
 	}
 	return g.vectors * g.b.Lanes * max(g.stretch, 1)
@@ -90,6 +93,8 @@ func (g *group) position(v, lane int) int {
 		return g.whole.position(g.chain, lane) + v
 	case g.raked:
 		return lane*g.vectors + v
+	case g.leaps:
+		return v*g.b.Lanes + lane
 	}
 	return (v*g.b.Lanes + lane) * max(g.stretch, 1)
 }

@@ -15,9 +15,13 @@ import (
 // sweep builds one inner loop. It calls build for the tile of each vector of stretches.
 func (g *group) sweep(build func(tile *group)) {
 	side := g.b.Lanes
-	g.b.Repeat(g.stretch/side, side, func() {
+	shape, turns, points := plan{target: g.target, vectors: side, raked: true}, g.stretch/side, side
+	if g.leaps {
+		shape, turns, points = plan{target: g.target, vectors: 1}, g.stretch, g.vectors*side
+	}
+	g.b.Repeat(turns, points, func() {
 		for chain := range g.vectors {
-			tile := g.emptyGroup(plan{target: g.target, vectors: side, raked: true}, g.b, g.scope)
+			tile := g.emptyGroup(shape, g.b, g.scope)
 			tile.whole, tile.chain = g, chain
 			build(tile)
 			tile.complete()
@@ -94,6 +98,10 @@ func (tile *group) replay(s *stage) *scanned {
 	}
 	result := &scanned{}
 	tile.scans[s] = result
+	if tile.whole.leaps {
+		tile.leap(s, result)
+		return result
+	}
 	a := tile.algebra(s, s.Summary)
 	var state parts
 	result.state, state = tile.carryAll(a.name, tile.whole.scans[s].starts[tile.chain], false)
@@ -133,7 +141,11 @@ func (g *group) finishStretches() {
 				if guards[s] == nil {
 					guards[s] = g.algebra(s, s.Summary).newGuard(s)
 				}
-				guards[s].seam(final(reached), g.scans[s].ends[tile.chain])
+				predicted := g.scans[s]
+				guards[s].seam(final(reached), predicted.ends[tile.chain])
+				if g.leaps && tile.chain == 0 {
+					guards[s].seam(guards[s].step(s, 0, predicted.leaper.before[0]), predicted.starts[0])
+				}
 			})
 		}
 		tile.evaluate()

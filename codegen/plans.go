@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -19,6 +20,9 @@ type plan struct {
 
 	// stretch, if not 0, partitions the group: each lane takes that many consecutive points, in inner loops.
 	stretch int
+
+	// leaps, with a stretch, keeps consecutive points in consecutive lanes even so.
+	leaps bool
 
 	// eager spends operations and registers to shorten the chains that are carried from turn to turn.
 	eager bool
@@ -51,6 +55,7 @@ const (
 	maxChunk    = 1280 // points
 	maxStretch  = 128
 	maxTileSide = 16
+	smallStep   = 64 // operations in a tile
 )
 
 // partitionPlans returns the plans that give each lane a long stretch, with more and more vectors of them.
@@ -61,6 +66,10 @@ func (k *kernel) partitionPlans(target vector.Target) [][]plan {
 	}
 	var series []plan
 	for vectors := 1; vectors <= 4; vectors++ {
+		if k.canLeap() {
+			series = append(series, plan{target: target, vectors: vectors, stretch: maxChunk/2/(vectors*lanes) | 1, leaps: true})
+			continue
+		}
 		// An odd number of cache lines keeps the stretches out of each other's sets in the cache. It also means that
 		// no power of two is a whole number of chunks.
 		line := max(512/k.laneBits, lanes)
@@ -69,7 +78,30 @@ func (k *kernel) partitionPlans(target vector.Target) [][]plan {
 			series = append(series, plan{target: target, vectors: vectors, stretch: lines * line})
 		}
 	}
+	// One vector of stretches waits for its own chain, so it is only for steps too large to repeat.
+	if len(series) > 3 && k.stepSize()*lanes < smallStep {
+		series = series[1:]
+	}
 	return [][]plan{series}
+}
+
+// stepSize returns the operations of one point.
+func (k *kernel) stepSize() int {
+	var values []*ir.Expr
+	for _, statement := range k.body {
+		values = append(values, statement.Value)
+	}
+	size := 0
+	for _, e := range ir.Nodes(values...) {
+		switch {
+		case !k.varies(e) || e.Op == ir.OpIndex:
+		case e.Op == ir.OpExp || e.Op == ir.OpLog:
+			size += smallStep
+		default:
+			size++
+		}
+	}
+	return size
 }
 
 // outlastsTile reports whether a sweep would have to keep more of a variable than its state or its last value.
@@ -91,6 +123,8 @@ func (k *kernel) canRake() bool {
 // method names the plan for a reader.
 func (g *group) method() string {
 	switch {
+	case g.leaps:
+		return "leaps"
 	case g.stretch > 0:
 		return "partition"
 	case g.levels > 0 && g.raked:

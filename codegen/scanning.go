@@ -18,6 +18,8 @@ type scanned struct {
 	state []*vector.Carried // between groups; the last lane of each line counts
 	total []*vector.Carried // the summary of the block so far, where that is kept
 	peak  *vector.Carried
+
+	leaper *leaper
 }
 
 // algebra builds the operations of a summary.
@@ -185,10 +187,15 @@ func (a algebra) prefixes(s *stage) []parts {
 			summaries = append(summaries, a.lift(v))
 		}
 	}
+	return a.acrossVectors(summaries, s.Lines)
+}
+
+// acrossVectors is acrossLanes for several vectors that follow one another.
+func (a algebra) acrossVectors(summaries []parts, lines int) []parts {
 	prefixes := make([]parts, len(summaries))
 	for v, summary := range summaries {
-		if prefixes[v] = a.acrossLanes(summary, s.Lines); v > 0 {
-			prefixes[v] = a.rescale(a.combine(a.spreadLast(prefixes[v-1], s.Lines), prefixes[v]))
+		if prefixes[v] = a.acrossLanes(summary, lines); v > 0 {
+			prefixes[v] = a.rescale(a.combine(a.spreadLast(prefixes[v-1], lines), prefixes[v]))
 		}
 	}
 	return prefixes
@@ -213,6 +220,10 @@ func (g *group) predict(s *stage) *scanned {
 	}
 	result := &scanned{}
 	g.scans[s] = result
+	if g.leaps {
+		g.predictLeaps(s, result)
+		return result
+	}
 	a := g.algebra(s, s.Summary)
 	prefixes := a.prefixes(s)
 	var previous parts

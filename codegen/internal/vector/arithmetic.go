@@ -181,18 +181,19 @@ func (b *Builder) magnitude(x *node) *node {
 	return b.as(b.reals(), b.method(b.as(b.ints(), x), "And", simple, b.bits(math.MaxInt64>>(64-b.laneBits))))
 }
 
-// realExtreme keeps NaN and the order of the zeros, which the instruction does not. It picks the winner both ways
-// round; the picks differ only between zeros or beside a NaN, and are then merged bit by bit.
+// realExtreme mends what the instruction leaves open. A maximum is negative only if both sides are, and a minimum if
+// either is, which settles the zeros; and all ones is a NaN.
 func (b *Builder) realExtreme(op ir.Op, x, y *node) *node {
-	wins := map[ir.Op]string{ir.OpMin: "Less", ir.OpMax: "Greater"}[op]
-	p := b.as(b.ints(), b.merge(b.compare(x, wins, y), x, y))
-	q := b.as(b.ints(), b.merge(b.compare(y, wins, x), y, x))
-	merged := b.method(p, "Or", simple, q)
+	picked := b.as(b.ints(), b.method(x, extremeNames[op], selection, y))
+	p, q := b.as(b.ints(), x), b.as(b.ints(), y)
+	unordered := b.held(Value{Type: ir.Bool, form: mask, node: b.op(b.masks(), "%s.IsNaN().Or(%s.IsNaN())", selection, x, y)})
+	sign := int64(math.MinInt64) >> (64 - b.laneBits)
 	if op == ir.OpMax {
-		signs := b.method(b.method(p, "Xor", simple, q), "And", simple, b.bits(math.MinInt64>>(64-b.laneBits)))
-		merged = b.method(merged, "Xor", simple, signs)
+		picked = b.method(picked, "And", simple, b.method(b.method(p, "And", simple, q), "Or", simple, b.bits(^sign)))
+	} else {
+		unordered = b.method(unordered, "Or", simple, b.method(b.method(p, "Or", simple, q), "And", simple, b.bits(sign)))
 	}
-	return b.as(b.reals(), merged)
+	return b.as(b.reals(), b.method(picked, "Or", simple, unordered))
 }
 
 // Peak returns about the larger of peak, which is not negative, and the magnitude of x. In vectors a NaN wins.

@@ -68,8 +68,8 @@ var (
 	realSum   = cost{arithmetic, 1.25, 3}
 	product   = cost{arithmetic, 1.25, 4}
 	quotient  = cost{arithmetic, 14, 14}
-	near      = cost{shuffling, 1, 1} // within 128 bits
-	far       = cost{shuffling, 1.5, 3}
+	near      = cost{shuffling, 1, 2} // within 128 bits
+	far       = cost{shuffling, 1.5, 4}
 	loadCost  = cost{loading, 1, 5}
 	storeCost = cost{storing, 1, 0}
 )
@@ -106,17 +106,18 @@ type Builder struct {
 	// mirrored puts logical lane 0 last in the register, so that a backward loop needs no reversal.
 	mirrored bool
 
-	nodes   []*node
-	shared  map[nodeKey]*node
-	stores  []*node
-	results []*node
-	inner   *Repeat // the inner loop that is being built
-	repeats []*Repeat
+	nodes     []*node
+	shared    map[nodeKey]*node
+	unwrapped map[typedNode]*node // what each narrow integer was before it was wrapped
+	stores    []*node
+	results   []*node
+	inner     *Repeat // the inner loop that is being built
+	repeats   []*Repeat
 }
 
 // NewBuilder returns a builder for lanes of the given width. In a backward loop, logical lanes go down through memory.
 func NewBuilder(target Target, laneBits int, backward bool) *Builder {
-	b := &Builder{Target: target, mirrored: backward, shared: map[nodeKey]*node{}}
+	b := &Builder{Target: target, mirrored: backward, shared: map[nodeKey]*node{}, unwrapped: map[typedNode]*node{}}
 	b.setLanes(laneBits)
 	return b
 }

@@ -70,23 +70,27 @@ type timing struct {
 // waiting returns the cycles of one turn, given unlimited units. A core looks only so far ahead, so the turns of a
 // large loop hardly overlap.
 func (t timing) waiting() float64 {
-	const lookAhead = 40 // operations
-	return max(t.carried, t.path/(1+lookAhead/max(t.size, 1)))
+	const lookAhead = 110 // operations
+	return max(t.carried, t.path/(0.2+max(1, lookAhead/max(t.size, 1))))
 }
 
 func (t timing) turn() float64 {
-	return max(t.throughput, t.waiting()) + 0.2*min(t.throughput, t.waiting())
+	const clumsy = 800 // the operations at which Go's moves and spills about double the time
+	return (max(t.throughput, t.waiting()) + 0.2*min(t.throughput, t.waiting())) * (1 + t.size/clumsy)
 }
 
 func (b *Builder) time(body []*node) timing {
 	const loopOps = 3
 	var demand [ports]float64
+	var count float64
 	for _, n := range body {
-		demand[n.cost.port] += n.cost.ops
+		if demand[n.cost.port] += n.cost.ops; n.cost.port == arithmetic || n.cost.port == shuffling {
+			count += min(n.cost.ops, 1.5)
+		}
 	}
 	moves := 2 * max(pressure(body)-float64(b.Target.Registers), 0)
 	computing := demand[arithmetic] + demand[shuffling]
-	t := timing{size: computing, throughput: max(
+	t := timing{size: count, throughput: max(
 		computing/3.2, demand[shuffling]/1.8, (demand[loading]+moves)/2, demand[storing]+moves/4,
 		(computing+2*demand[loading]+2*demand[storing]+2*moves+loopOps)/5,
 	)}

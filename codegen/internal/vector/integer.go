@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 
@@ -25,11 +26,11 @@ func (b *Builder) integerOperation(e *ir.Expr, args []Value) *node {
 	constant, isConstant := e.Args[1].Constant()
 	switch e.Op {
 	case ir.OpAdd:
-		return b.wrap(t, b.method(x, "Add", simple, y))
+		return b.wrap(t, b.method(b.lowBits(args[0]), "Add", simple, b.lowBits(args[1])))
 	case ir.OpSub:
-		return b.wrap(t, b.method(x, "Sub", simple, y))
+		return b.wrap(t, b.method(b.lowBits(args[0]), "Sub", simple, b.lowBits(args[1])))
 	case ir.OpMul:
-		return b.wrap(t, b.multiply(t, x, y))
+		return b.wrap(t, b.multiply(t, b.lowBits(args[0]), b.lowBits(args[1])))
 	case ir.OpBitAnd, ir.OpBitOr, ir.OpXor:
 		return b.method(x, bitwise[e.Op], simple, y)
 	case ir.OpMin, ir.OpMax:
@@ -59,11 +60,23 @@ func (b *Builder) wrap(t ir.Type, x *node) *node {
 	if t.Bits() == b.laneBits {
 		return x
 	}
-	low := b.method(x, "And", simple, b.bits(1<<t.Bits()-1))
-	if !t.IsSigned() {
-		return low
+	wrapped := b.method(x, "And", simple, b.bits(1<<t.Bits()-1))
+	if t.IsSigned() {
+		wrapped = b.extendSign(wrapped, t.Bits())
 	}
-	return b.extendSign(low, t.Bits())
+	b.unwrapped[typedNode{wrapped, t}] = x
+	return wrapped
+}
+
+type typedNode struct {
+	*node
+	ir.Type
+}
+
+// lowBits returns a register in which the bits that v's type has are right, and the others perhaps not. Sums and
+// products need no more, so a chain of them wraps only once.
+func (b *Builder) lowBits(v Value) *node {
+	return cmp.Or(b.unwrapped[typedNode{v.node, v.Type}], v.node)
 }
 
 // extendSign takes lanes that hold a signed number in their low bits, and zeros above.

@@ -55,7 +55,7 @@ func (b *Builder) at(goType, pointer string, offset int) gotext.Operand {
 
 // Store writes v from a given offset after a pointer.
 func (b *Builder) Store(v Value, pointer string, offset int) {
-	n := v.node
+	n := b.lowBits(v)
 	if !b.portable() {
 		if v.Type == ir.Bool && (v.form != unit || v.negated) {
 			n = b.method(b.held(v), "And", simple, b.bits(1))

@@ -38,6 +38,10 @@ func (b *Builder) arrange(x, y Value, picks []int) Value {
 	if !moves || x == y && x.node.splat {
 		return x
 	}
+	if p, q := b.lowBits(x), b.lowBits(y); p != x.node || q != y.node {
+		moved := b.arrange(Value{node: p}, Value{node: q}, picks)
+		return Value{Type: x.Type, node: b.wrap(x.Type, moved.node)}
+	}
 	result := Value{Type: x.Type}
 	p, q := x.node, y.node
 	if x.form == unit && y.form == unit && x.negated == y.negated {
