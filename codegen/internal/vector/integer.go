@@ -170,7 +170,7 @@ func (b *Builder) shiftRight(x *node, count int, arithmetic bool) *node {
 		return b.bits(0)
 	case !arithmetic:
 		return b.shiftAll(x, "Right", count, 0xFF>>count)
-	case b.laneBits == 8 || b.lacks64():
+	case b.laneBits == 8 || b.laneBits == 64 || b.wide():
 		return b.extendSign(b.shiftRight(x, count, false), b.laneBits-count)
 	}
 	return b.op(b.ints(), fmt.Sprintf("%%s.ShiftAllRight(%d)", count), simple, x)
@@ -180,10 +180,15 @@ func (b *Builder) shiftRight(x *node, count int, arithmetic bool) *node {
 func (b *Builder) shiftAll(x *node, way string, count int, ownBits int64) *node {
 	on := b.register("Uint", max(b.laneBits, 16))
 	shifted := b.as(on, x)
-	if way == "Left" {
-		shifted = b.op(on, fmt.Sprintf("%%s.ShiftAllLeft(%d)", count), simple, shifted)
-	} else {
+	switch {
+	case way == "Right":
 		shifted = b.shiftInZeros(shifted, count)
+	case b.wide():
+		// Go folds a selection into a 512-bit shift by a literal, and makes no valid instruction of it.
+		counts := b.broadcast(vectorType("Int", max(b.laneBits, 16), 512), ir.Number(signed(max(b.laneBits, 16)), int64(count)))
+		shifted = b.method(shifted, "ShiftLeft", simple, b.as(on, counts))
+	default:
+		shifted = b.op(on, fmt.Sprintf("%%s.ShiftAllLeft(%d)", count), simple, shifted)
 	}
 	shifted = b.as(b.ints(), shifted)
 	if b.laneBits == 8 {
