@@ -76,7 +76,8 @@ func stable(step *Step, summary *ir.Summary, carried []*ir.Expr, conditional boo
 	// A state that grows almost as fast as its error keeps its accuracy, whichever way the inputs push it.
 	gain := func(values []*ir.Expr) *ir.Expr { return ir.Binary(ir.OpSub, norm(values...), in) }
 	keepsUp := within(gain(carried), 1.125, gain(summary.Apply))
-	safe := and(finite(largest), or(within(norm(carried...), limits.growth, largest), keepsUp))
+	// Near overflow, a fused product could stay finite where the loop's does not.
+	safe := and(below(largest, limits.huge), or(within(norm(carried...), limits.growth, largest), keepsUp))
 	if conditional {
 		return safe
 	}
