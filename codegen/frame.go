@@ -184,7 +184,8 @@ func (f *frame) lookup(s *gotext.Scalar, read *ir.Expr, subscripts []gotext.Oper
 	var names, values []string
 	for k, subscript := range read.Args {
 		if subscript.Op != ir.OpIndex {
-			names, values = append(names, s.Scope.Name("at")), append(values, gotext.Call("scan.Subscript", subscripts[k].Text))
+			names = append(names, s.Scope.Name("at"))
+			values = append(values, gotext.Call("scan.Subscript", subscripts[k].Text))
 		}
 	}
 	x.Counters = append(x.Counters, names...)
@@ -192,7 +193,8 @@ func (f *frame) lookup(s *gotext.Scalar, read *ir.Expr, subscripts []gotext.Oper
 	s.Line("var ", result, " ", read.Type.GoName())
 	fail := fmt.Sprintf("%s.Raise(%s, %s)", s.Fault, strconv.Quote(read.Site),
 		strconv.Quote("a subscript is outside the domain of "+a.Source))
-	s.Line("if ", gotext.List(names...), " := ", gotext.List(values...), "; ", x.Condition(a.Domain.Preimage(dims, point)), " {")
+	inside := x.Condition(a.Domain.Preimage(dims, point))
+	s.Line("if ", gotext.List(names...), " := ", gotext.List(values...), "; ", inside, " {")
 	s.Line(result, " = ", f.address(x, read.Name, point).cell(x))
 	s.Line("} else {")
 	s.Line(fail)

@@ -193,7 +193,9 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 				}
 			})
 			if !direct {
-				taking.If(overlap, func() { taking.Line("f.", other.field, " = scan.Copy(&scratch, ", other.field, ")") })
+				taking.If(overlap, func() {
+					taking.Line("f.", other.field, " = scan.Copy(&scratch, ", other.field, ")")
+				})
 			}
 		}
 	}

@@ -79,7 +79,8 @@ func (s site) line(line *schedule.Line, strip *strip) {
 	for _, carried := range line.Carry {
 		if carried.Last != nil {
 			s.w.If(s.indices().Condition(carried.Guard), func() {
-				s.w.Line(s.enter(line.Counter).cell(carried.Last), " = ", holder, ".", c.fields[carried.Variable.Name][0])
+				latest := c.fields.in(holder)[carried.Variable.Name][0]
+				s.w.Line(s.enter(line.Counter).cell(carried.Last), " = ", latest)
 			})
 		}
 	}
@@ -131,7 +132,8 @@ func (s site) segment(line *schedule.Line, segment *schedule.Segment, holder str
 			s.loop(line.Counter, lo, hi, func(inner site) { inner.alternate(segment) })
 			return
 		}
-		if slices.ContainsFunc(line.Carry, func(c *schedule.Carried) bool { return slices.Contains(segment.Body, c.Preload) }) {
+		preloads := func(c *schedule.Carried) bool { return slices.Contains(segment.Body, c.Preload) }
+		if slices.ContainsFunc(line.Carry, preloads) {
 			first := map[bool]string{false: lo, true: hi + " - 1"}[line.Backward]
 			s.w.If(fmt.Sprintf("%s := %s; %s < %s", inner.counters[line.Depth], first, lo, hi), func() {
 				inner.preload(line, segment, latest, []string{inner.counters[line.Depth]})

@@ -30,7 +30,9 @@ func (k *kernel) writePlain(doc, name string) {
 		scalar := s.scalar()
 		k.hoist(scalar)
 		rows := &rows{site: s, kernel: k, prelude: &prelude, index: s.scope.Name("k"), names: map[string]string{}}
-		scalar.Read = func(_ *gotext.Scalar, read *ir.Expr) gotext.Operand { return gotext.Atom(rows.cell(k.address(read))) }
+		scalar.Read = func(_ *gotext.Scalar, read *ir.Expr) gotext.Operand {
+			return gotext.Atom(rows.cell(k.address(read)))
+		}
 		s.w, scalar.Writer = &body, &body
 		s.point(scalar, k.line, k.segment, latest, func(statement *schedule.Statement) string {
 			return rows.cell(k.destination(statement))

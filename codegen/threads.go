@@ -82,7 +82,8 @@ func (s site) parallel(loop *schedule.Loop) {
 	name, what := s.rowsName(loop)
 	j := s.newJob(s.counters)
 	lo, hi := s.indices().Span(loop.Bounds)
-	s.w.Line("if lo, hi := ", lo, ", ", hi, "; ", gotext.Call("scan.Worthwhile", append([]string{"hi - lo"}, s.innerExtents(loop)...)...), " {")
+	worthwhile := gotext.Call("scan.Worthwhile", append([]string{"hi - lo"}, s.innerExtents(loop)...)...)
+	s.w.Line("if lo, hi := ", lo, ", ", hi, "; ", worthwhile, " {")
 	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, lo, hi))") })
 	s.w.Line("} else {")
 	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "lo", "hi")...))
@@ -90,7 +91,8 @@ func (s site) parallel(loop *schedule.Loop) {
 	s.afterwards(func() {
 		j.declare(&s.common, s.frame.name, "shares "+name+" among threads.")
 		s.runPrivately(j, loop, "lo, hi int", j.call("f."+name, "lo", "hi"))
-		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.", name, what, loop.Name)
+		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.",
+			name, what, loop.Name)
 		s.method(doc, name, "("+ints(append(slices.Clip(s.counters), "lo", "hi")...)+")", func(body site) {
 			body.loop(loop.Counter, "lo", "hi", func(inner site) { inner.nodes(loop.Body) })
 		})
@@ -129,7 +131,8 @@ func (s site) pipeline(loop *schedule.Loop) {
 	carries := "[]" + s.carryOf(line).name
 	lo, hi := s.indices().Span(loop.Bounds)
 	from, to := s.indices().Span(line.Bounds)
-	s.w.Line(fmt.Sprintf("if lo, hi, from, to := %s, %s, %s, %s; to-from >= 2*scan.MinStrip && lo < hi {", lo, hi, from, to))
+	s.w.Line(fmt.Sprintf("if lo, hi, from, to := %s, %s, %s, %s; to-from >= 2*scan.MinStrip && lo < hi {",
+		lo, hi, from, to))
 	var taking gotext.Writer
 	taking.Line("carries := scan.Take[", s.carryOf(line).name, "](&scratch, hi-lo)")
 	withScratch(s.w, &taking, func() {
@@ -146,8 +149,10 @@ func (s site) pipeline(loop *schedule.Loop) {
 	s.afterwards(func() {
 		j.declare(&s.common, s.frame.name, "runs the strips of "+name+" as a pipeline.", "carries "+carries)
 		s.runPrivately(j, loop, "tile scan.Tile", j.call("f."+name, "tile", "job.carries"))
-		doc := fmt.Sprintf("%s computes %s on one tile. Each row's carry passes from strip to strip in carries.", name, what)
-		s.method(doc, name, gotext.Call("", ints(s.counters...), "tile scan.Tile", "carries "+carries), func(body site) {
+		doc := fmt.Sprintf("%s computes %s on one tile. Each row's carry passes from strip to strip in carries.",
+			name, what)
+		signature := gotext.Call("", ints(s.counters...), "tile scan.Tile", "carries "+carries)
+		s.method(doc, name, signature, func(body site) {
 			body.loop(loop.Counter, "tile.Lo", "tile.Hi", func(inner site) {
 				row := strings.TrimSuffix(inner.counters[loop.Depth]+" - ("+lo+")", " - (0)")
 				inner.line(line, &strip{"carries[" + row + "]", loop.Body[1:]})

@@ -25,11 +25,14 @@ func (s *Schedule) findInPlace() {
 	s.InPlace = map[Alias]bool{}
 	for _, output := range s.System.WithRole(ir.Output) {
 		for _, input := range s.System.WithRole(ir.Input) {
-			if input.Type != output.Type || !slices.EqualFunc(s.Storage[input.Name].Box, s.Storage[output.Name].Box, sameInterval) {
+			if input.Type != output.Type ||
+				!slices.EqualFunc(s.Storage[input.Name].Box, s.Storage[output.Name].Box, sameInterval) {
 				continue
 			}
 			s.InPlace[Alias{output.Name, input.Name}] = !slices.ContainsFunc(uses[input.Name], func(u use) bool {
-				return slices.ContainsFunc(writers[output.Name], func(w *Statement) bool { return !readsFirst(u.statement, u.read, w) })
+				return slices.ContainsFunc(writers[output.Name], func(w *Statement) bool {
+					return !readsFirst(u.statement, u.read, w)
+				})
 			})
 		}
 	}

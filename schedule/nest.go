@@ -153,7 +153,9 @@ func (n *nester) split(c *component) (changed bool) {
 }
 
 func (n *nester) component(strong *ir.Graph) *component {
-	seed := slices.MaxFunc(strong.Nodes, func(a, b *ir.Node) int { return len(n.units[a].free()) - len(n.units[b].free()) })
+	seed := slices.MaxFunc(strong.Nodes, func(a, b *ir.Node) int {
+		return len(n.units[a].free()) - len(n.units[b].free())
+	})
 	u := n.units[seed]
 	c := &component{Graph: strong, free: len(u.free())}
 	if c.free == 0 {

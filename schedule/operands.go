@@ -26,8 +26,9 @@ func (s *Schedule) storeOperands() {
 			for _, operand := range operands(r.Step) {
 				count++
 				array := &ir.Variable{
-					Name: fmt.Sprintf("%s.t%d", v.Name, count), Source: v.Source, Type: operand.Type, Indices: v.Indices,
-					Domain: r.Domain, Pos: v.Pos, Branches: []*ir.Branch{{Domain: r.Domain, Value: operand, Pos: branch.Pos}},
+					Name: fmt.Sprintf("%s.t%d", v.Name, count), Source: v.Source, Type: operand.Type,
+					Indices: v.Indices, Domain: r.Domain, Pos: v.Pos,
+					Branches: []*ir.Branch{{Domain: r.Domain, Value: operand, Pos: branch.Pos}},
 				}
 				s.System.Variables = append(s.System.Variables, array)
 				s.bases = append(s.bases, timeBase{branch: branchID{array.Name, 0}, step: base.step})

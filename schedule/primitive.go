@@ -23,7 +23,8 @@ func (s *Schedule) Primitive(node Node) string {
 	}
 	name, known := primitiveNames[r.Operator]
 	if !known {
-		for word := range strings.FieldsFuncSeq(r.Operator, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) }) {
+		separates := func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) }
+		for word := range strings.FieldsFuncSeq(r.Operator, separates) {
 			name += strings.ToUpper(word[:1]) + word[1:]
 		}
 	}

@@ -157,7 +157,8 @@ func (s *Schedule) describe(node Node, names []string) nodeReport {
 	case *Loop:
 		names = append(slices.Clip(names), node.Name)
 		r := nodeReport{Kind: "loop", Text: "for " + node.span(node.Bounds, names)}
-		r.Note = [...]string{Parallel: "shared among threads", Pipelined: "threads take strips, in a pipeline"}[node.Threading]
+		notes := [...]string{Parallel: "shared among threads", Pipelined: "threads take strips, in a pipeline"}
+		r.Note = notes[node.Threading]
 		for _, inner := range node.Body {
 			r.Body = append(r.Body, s.describe(inner, names))
 		}

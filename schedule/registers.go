@@ -66,7 +66,8 @@ func (f *flow) inRegister(line *Line, segment *Segment, sources []*dependence) b
 	if !line.onePointOf(writer) {
 		return false
 	}
-	if !line.covers(segment, int(lag), len(foreign) > 0) || len(foreign) > 0 && !line.preloads(segment, writer, own[0].read, lag) {
+	if !line.covers(segment, int(lag), len(foreign) > 0) ||
+		len(foreign) > 0 && !line.preloads(segment, writer, own[0].read, lag) {
 		return false
 	}
 	segment.Registers[own[0].read] = int(lag)

@@ -160,7 +160,7 @@ func TestStorage(t *testing.T) {
 		{name: "reversed", source: "y : VECTOR; output z : VECTOR; z[i] = y[n-1-i];" + sum, want: "the whole array"},
 		{name: "one row", source: lastRow + downward, want: "the latest 1 along i, every j"},
 		{name: "reads a neighbour", source: lastRow + slanted, want: "the latest 2 along i, every j"},
-		{name: "not contracted", source: lastRow + downward, options: Options{NoContract: true}, want: "the whole array"},
+		{name: "uncontracted", source: lastRow + downward, options: Options{NoContract: true}, want: "the whole array"},
 	})
 }
 

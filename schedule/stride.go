@@ -19,7 +19,8 @@ func (l *Line) closeUp() {
 		spread[l.Depth] = spread[l.Depth].Scale(period).Plus(residue)
 		move := ir.Mover(spread)
 		for _, s := range l.statements {
-			s.Domain, s.Point, s.Value = s.Domain.Preimage(l.Depth+1, spread).Simplify(), substitute(s.Point, spread), move(s.Value)
+			s.Domain = s.Domain.Preimage(l.Depth+1, spread).Simplify()
+			s.Point, s.Value = substitute(s.Point, spread), move(s.Value)
 			s.counters = append(slices.Clip(s.counters[:l.Depth]), s.counters[l.Depth].Plus(-residue).FloorDiv(period))
 		}
 		return

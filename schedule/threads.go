@@ -73,7 +73,8 @@ func (t sharing) private(strips *Line) ([]string, bool) {
 		if proves(func() bool { return t.canShare(v, stores[v], strips) }) {
 			continue
 		}
-		if v.Role != ir.Local || slices.ContainsFunc(t.flow.memory[v], func(d *dependence) bool { return !t.inOneTask(d, strips) }) {
+		escapes := func(d *dependence) bool { return !t.inOneTask(d, strips) }
+		if v.Role != ir.Local || slices.ContainsFunc(t.flow.memory[v], escapes) {
 			return nil, false
 		}
 		private = append(private, v.Name)
@@ -127,7 +128,8 @@ func (t sharing) races(r reuse, strips *Line) bool {
 
 // inOneTask reports whether a value is read by the thread that wrote it, before that takes other iterations.
 func (t sharing) inOneTask(d *dependence, strips *Line) bool {
-	if !t.holds(d.reader) || !t.holds(d.writer) || strips != nil && (d.reader.line == strips || strips.storesAtOnce(d.writer)) {
+	if !t.holds(d.reader) || !t.holds(d.writer) ||
+		strips != nil && (d.reader.line == strips || strips.storesAtOnce(d.writer)) {
 		return false
 	}
 	for depth := range t.loop.Depth + 1 {

@@ -40,7 +40,8 @@ func timeBases(graph *ir.Graph) []timeBase {
 	}
 	bases := make([]timeBase, len(graph.Nodes))
 	for k, node := range graph.Nodes {
-		bases[k] = timeBase{idOf(node), steps[node], cyclic[node] && node.Variable.Branches[node.Branch].Recurrence == nil}
+		isScan := node.Variable.Branches[node.Branch].Recurrence != nil
+		bases[k] = timeBase{idOf(node), steps[node], cyclic[node] && !isScan}
 	}
 	return bases
 }

@@ -18,8 +18,8 @@ var (
 		"if P = 2 then 0 else if C then (P + 1) & 3 else P & 3", "if P > Q then A else Q + 1",
 	}
 	smoothSteps = []string{
-		"P + A", "P + A", "A - P", "0.5 * P + A", "P + 0.25 * (A - P)", "0.5 * sin(H) * P + A", "min(P, A)", "max(P, A)",
-		"if H > 0 then A else P", "if C then A else P + B", "max(P + A, B)", "min(max(P + A, -1), 2)",
+		"P + A", "P + A", "A - P", "0.5 * P + A", "P + 0.25 * (A - P)", "0.5 * sin(H) * P + A", "min(P, A)",
+		"max(P, A)", "if H > 0 then A else P", "if C then A else P + B", "max(P + A, B)", "min(max(P + A, -1), 2)",
 		"0.5 * P - 0.25 * Q + A", "0.5 * (P + Q)", "max(P + A, Q)", "0.5 * abs(P) + A", "4 + sin(H) - 1 / max(P, 2)",
 	}
 	realSteps = append([]string{

@@ -101,7 +101,8 @@ var (
 		ir.OpAdd: token.ADD, ir.OpSub: token.SUB, ir.OpMul: token.MUL, ir.OpDiv: token.QUO, ir.OpRem: token.REM,
 		ir.OpBitAnd: token.AND, ir.OpBitOr: token.OR, ir.OpXor: token.XOR, ir.OpShl: token.SHL, ir.OpShr: token.SHR,
 		ir.OpAnd: token.LAND, ir.OpOr: token.LOR,
-		ir.OpEq: token.EQL, ir.OpNe: token.NEQ, ir.OpLt: token.LSS, ir.OpLe: token.LEQ, ir.OpGt: token.GTR, ir.OpGe: token.GEQ,
+		ir.OpEq: token.EQL, ir.OpNe: token.NEQ, ir.OpLt: token.LSS, ir.OpLe: token.LEQ,
+		ir.OpGt: token.GTR, ir.OpGe: token.GEQ,
 	}
 	mathFunctions = map[ir.Op]string{
 		ir.OpAbs: "Abs", ir.OpSqrt: "Sqrt", ir.OpExp: "Exp", ir.OpLog: "Log", ir.OpSin: "Sin", ir.OpCos: "Cos",

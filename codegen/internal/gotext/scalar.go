@@ -145,7 +145,8 @@ func (s *Scalar) spell(e *ir.Expr, hint string) (value Operand, named bool) {
 		}
 		return s.Lookup(s, e, args), false
 	case e.Faults():
-		return Atom(Call(checked[e.Op], args[0].Typed().Text, args[1].Typed().Text, "&"+s.Fault, strconv.Quote(e.Site))), false
+		x, y := args[0].Typed().Text, args[1].Typed().Text
+		return Atom(Call(checked[e.Op], x, y, "&"+s.Fault, strconv.Quote(e.Site))), false
 	case s.troublesVet(e):
 		args[1] = s.declare("t", args[1])
 	}
