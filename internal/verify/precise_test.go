@@ -13,7 +13,8 @@ import (
 // arguments returns those of a system from the array x to the array y, given the equation for y.
 func arguments(t *testing.T, equation string, x ...float64) *driver.Arguments {
 	t.Helper()
-	const declarations = "system test; param n; input x : { i | 0 <= i < n } of real; output y : { i | 0 <= i < n } of real;"
+	const declarations = "system test; param n; input x : { i | 0 <= i < n } of real;" +
+		"output y : { i | 0 <= i < n } of real;"
 	sys, err := lang.Parse("test.sys", []byte(declarations+equation))
 	if err != nil {
 		t.Fatal(err)
