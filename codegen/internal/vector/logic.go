@@ -3,7 +3,11 @@ package vector
 import "github.com/scandetect/scandetect/lang/ir"
 
 func (b *Builder) merge(test, yes, no *node) *node {
-	if no.isZero() && !b.wide() {
+	switch {
+	case no.isZero() && b.wide():
+		// Go folds a zero that it can see into the instruction before, and gets that wrong where it has an immediate.
+		no = b.as(no.goType, b.table("Int", b.laneBits, make([]int, b.Lanes)))
+	case no.isZero():
 		return b.method(yes, "Masked", simple, test)
 	}
 	return b.method(yes, "Merge", simple, no, test)
