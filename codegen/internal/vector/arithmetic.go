@@ -123,7 +123,11 @@ func (b *Builder) realOperation(op ir.Op, args []Value) (Value, bool) {
 		return Value{node: b.realExtreme(op, x.node, args[1].node)}, true
 	case ir.OpFloor:
 		if b.wide() {
-			return Value{node: b.op(b.reals(), "%s.FloorScaled(0)", realSum, x.node)}, true
+			// Go folds a later selection into an instruction with an immediate, and loses the immediate. Zeros that it
+			// cannot see through keep the two apart.
+			floor := b.as(b.ints(), b.op(b.reals(), "%s.FloorScaled(0)", realSum, x.node))
+			zeros := b.table("Int", b.laneBits, make([]int, b.Lanes))
+			return Value{node: b.as(b.reals(), b.method(floor, "Or", simple, zeros))}, true
 		}
 		return Value{node: b.method(x.node, "Floor", realSum)}, true
 	case ir.OpSqrt:

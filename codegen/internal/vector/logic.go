@@ -3,11 +3,7 @@ package vector
 import "github.com/scandetect/scandetect/lang/ir"
 
 func (b *Builder) merge(test, yes, no *node) *node {
-	switch {
-	case no.isZero() && b.wide():
-		// Go folds a zero that it can see into the instruction before, and gets that wrong where it has an immediate.
-		no = b.as(no.goType, b.table("Int", b.laneBits, make([]int, b.Lanes)))
-	case no.isZero():
+	if no.isZero() && !b.wide() {
 		return b.method(yes, "Masked", simple, test)
 	}
 	return b.method(yes, "Merge", simple, no, test)
