@@ -100,7 +100,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), scan.MinShared, true
 	}
 
-	// A processor does not fetch ahead along many short stretches, so partition suits memory only if the work is heavy.
+	// Partition cannot overlap its work with fetching, so it suits data in memory only if the work is heavy.
 	memory := cyclesPerByte * float64(k.bytesPerPoint())
 	rival := min(best.perPoint*partitionMargin, enough)
 	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
@@ -113,7 +113,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 			near.Group, near.Least, near.OnlyShared = 0, near.Chunk+lanes, false
 		}
 		if w.partitioned = long.group; suitsMemory {
-			w.Way, best = near, long
+			w.Way, w.Scattered, best = near, !long.leaps, long
 		} else {
 			w.near = &near
 		}

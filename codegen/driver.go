@@ -18,14 +18,13 @@ type driver struct {
 	ways [3]way
 	job  job
 
-	// Names in the generated code.
+	// Names in the generated code, all empty if there is only the plain loop.
 	table, sums                      string
 	plain, finish, settle, summarise string
 }
 
-// write writes all the methods of a kernel.
-func (k *kernel) write() {
-	doc := fmt.Sprintf("%s computes, for lo <= %s < hi:\n\n%s", k.name, k.line.Name, k.equations(k.body))
+// newDriver chooses how a kernel runs.
+func (k *kernel) newDriver() *driver {
 	d := &driver{kernel: k}
 	if k.analyse() {
 		d.declareSums()
@@ -37,8 +36,7 @@ func (k *kernel) write() {
 			d.ways[2].describe(), d.ways[1].describe(), d.ways[0].describe()))
 	}
 	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
-		k.writePlain(doc, k.name)
-		return
+		return d
 	}
 	for _, statement := range k.body {
 		if statement.Recurrence() != nil && d.ways[len(targets)-1].target != vector.Portable {
@@ -48,8 +46,31 @@ func (k *kernel) write() {
 	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
 	d.plain, d.finish = k.member("Plain"), k.member("Finish")
 	d.settle, d.summarise = k.member("Settle"), k.member("Summarise")
+	return d
+}
+
+// writeCall writes a call of the kernel. Within a nest, short lines go straight to the plain loop.
+func (d *driver) writeCall(w *gotext.Writer, lo, hi, carry string) {
+	if d.plain == "" || d.line.Depth == 0 {
+		w.Line(carry, " = ", d.call(d.name, lo, hi, carry))
+		return
+	}
+	w.Line(fmt.Sprintf("if from, to := %s, %s; to-from < %d {", lo, hi, minStretch))
+	w.Line(carry, " = ", d.call(d.plain, "from", "to", carry))
+	w.Line("} else {")
+	w.Line(carry, " = ", d.call(d.name, "from", "to", carry))
+	w.Line("}")
+}
+
+// write writes all the methods of the kernel.
+func (d *driver) write() {
+	doc := fmt.Sprintf("%s computes, for lo <= %s < hi:\n\n%s", d.name, d.line.Name, d.equations(d.body))
+	if d.plain == "" {
+		d.writePlain(doc, d.name)
+		return
+	}
 	d.writeEntry(doc)
-	k.writePlain(fmt.Sprintf("%s is %s, one point at a time.", d.plain, k.name), d.plain)
+	d.writePlain(fmt.Sprintf("%s is %s, one point at a time.", d.plain, d.name), d.plain)
 	d.writeTable()
 	d.writeSettle()
 	d.writeJob()
@@ -160,9 +181,8 @@ func (d *driver) writeOneBlock() {
 
 func (d *driver) settles() bool { return slices.ContainsFunc(d.list, (*stage).settles) }
 
-// alignment returns the offset at lo of the array whose vectors should not straddle cache lines: one that is stored
-// if there is any.
-func (d *driver) alignment() string {
+// walked returns the addresses that move up through memory with the counter, those that are stored first.
+func (d *driver) walked() []address {
 	var addresses []address
 	for _, statement := range d.body {
 		if statement.Store {
@@ -170,16 +190,20 @@ func (d *driver) alignment() string {
 		}
 	}
 	for _, statement := range d.body {
-		for _, read := range ir.Reads(statement.Value) {
-			if _, inRegister := d.segment.Registers[read]; !inRegister && !read.Faults() {
-				addresses = append(addresses, d.address(read))
-			}
+		for _, read := range d.memoryReads(statement.Value) {
+			addresses = append(addresses, d.address(read))
 		}
 	}
-	for _, at := range addresses {
-		if stride, regular := at.stride(d.line.Depth); regular && stride == 1 {
-			return d.offsetAt(at, "lo")
-		}
+	return slices.DeleteFunc(addresses, func(at address) bool {
+		stride, regular := at.stride(d.line.Depth)
+		return !regular || stride != 1
+	})
+}
+
+// alignment returns the offset at lo of the array whose vectors should not straddle cache lines.
+func (d *driver) alignment() string {
+	if walked := d.walked(); len(walked) > 0 {
+		return d.offsetAt(walked[0], "lo")
 	}
 	return "0"
 }
@@ -201,9 +225,11 @@ func (d *driver) writeTable() {
 	w.Block("var "+d.table+" = [...]scan.Way", func() {
 		for backEnd, way := range d.ways {
 			fields := spellWay(way.Way)
+			if way.near != nil || way.Scattered {
+				fields += ",\nCached: " + gotext.Int(cachedBytes/max(d.bytesPerPoint(), 1))
+			}
 			if way.near != nil {
-				cached := cachedBytes / max(d.bytesPerPoint(), 1)
-				fields = fmt.Sprintf("%s,\nCached: %d, Near: &scan.Way{%s}", fields, cached, spellWay(*way.near))
+				fields += ", Near: &scan.Way{" + spellWay(*way.near) + "}"
 			}
 			w.Comment(capitalise(way.describe()) + ".")
 			w.Line("scan.", targets[backEnd].Name, ": {", fields, "},")
@@ -243,6 +269,9 @@ func spellWay(way scan.Way) string {
 		if field.value != 0 {
 			fields = append(fields, field.name+": "+gotext.Int(field.value))
 		}
+	}
+	if way.Scattered {
+		fields = append(fields, "Scattered: true")
 	}
 	if way.OnlyShared {
 		fields = append(fields, "OnlyShared: true")

@@ -91,8 +91,11 @@ func (e *entry) body() {
 	w.Line("var f ", e.frame.name)
 	w.Assign(values, "=", fields)
 	for _, bound := range e.frame.derived {
-		lo, hi := e.x.Span(bound.bounds)
-		w.Line("f.", bound.field, " = ", map[bool]string{false: lo, true: hi}[bound.upper])
+		end, hi := e.x.Span(bound.bounds)
+		if bound.upper {
+			end = hi
+		}
+		w.Line("f.", bound.field, " = ", end)
 	}
 	var taking gotext.Writer
 	if !e.Plain {

@@ -134,14 +134,17 @@ func (s site) segment(line *schedule.Line, segment *schedule.Segment, holder str
 		}
 		preloads := func(c *schedule.Carried) bool { return slices.Contains(segment.Body, c.Preload) }
 		if slices.ContainsFunc(line.Carry, preloads) {
-			first := map[bool]string{false: lo, true: hi + " - 1"}[line.Backward]
+			first := lo
+			if line.Backward {
+				first = hi + " - 1"
+			}
 			s.w.If(fmt.Sprintf("%s := %s; %s < %s", inner.counters[line.Depth], first, lo, hi), func() {
 				inner.preload(line, segment, latest, []string{inner.counters[line.Depth]})
 			})
 		}
-		k := inner.newKernel(line, segment, inStrip)
-		s.w.Line(holder, " = ", k.call(k.name, lo, hi, holder))
-		s.afterwards(k.write)
+		kernel := inner.newKernel(line, segment, inStrip).newDriver()
+		kernel.writeCall(s.w, lo, hi, holder)
+		s.afterwards(kernel.write)
 	})
 }
 

@@ -127,6 +127,22 @@ func (d *driver) writeJob() {
 	method("Predict(level, lo, hi int, sums $S, in, out $C) $C", d.unpackJob(&predict))
 	method("Agree(in, out $C) bool", "return "+all(agree))
 	method("Keep(undo *scan.Undo, lo, hi int)", d.unpackJob(&keep))
+	method("Fetch(lo, hi int)", d.unpackJob(d.touches()))
+}
+
+// touches reads through each array once, if some back end needs that.
+func (d *driver) touches() *gotext.Writer {
+	var w gotext.Writer
+	if slices.ContainsFunc(d.ways[:], func(w way) bool { return w.Scattered }) {
+		touched := map[*array]bool{}
+		for _, at := range d.walked() {
+			if !touched[at.array] {
+				touched[at.array] = true
+				w.Line("scan.Touch(", d.slice(at), ")")
+			}
+		}
+	}
+	return &w
 }
 
 func (d *driver) sameState(s *stage) (tests []string) {

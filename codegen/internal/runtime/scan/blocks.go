@@ -20,6 +20,9 @@ type Kernel[C, S comparable] interface {
 
 	// Keep passes to scan.Keep whatever the points overwrite in place.
 	Keep(undo *Undo, lo, hi int)
+
+	// Fetch passes to scan.Touch the arrays that the points walk.
+	Fetch(lo, hi int)
 }
 
 // MaxLevels is the longest chain of scans whose blocks threads can share.
@@ -96,8 +99,16 @@ func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
 	return part(b.lo, b.hi, block, b.Way.Size, b.Backward)
 }
 
+// fetch returns the bounds of a block, having brought it into the cache if the kernel would take it out of order.
+func (b *Blocks[C, S]) fetch(block int) (lo, hi int) {
+	if lo, hi = b.bounds(block); b.Way.Scattered && b.hi-b.lo > b.Way.Cached {
+		b.Kernel.Fetch(lo, hi)
+	}
+	return lo, hi
+}
+
 func (b *Blocks[C, S]) alone(block int, in C) (C, bool) {
-	lo, hi := b.bounds(block)
+	lo, hi := b.fetch(block)
 	b.Kernel.Keep(&b.undo, lo, hi)
 	out, total, ok := b.Kernel.Finish(lo, hi, in)
 	if ok {
@@ -146,7 +157,7 @@ func (b *Blocks[C, S]) work() {
 		if block >= b.count {
 			return
 		}
-		lo, hi := b.bounds(block)
+		lo, hi := b.fetch(block)
 		in, next := b.predict(block, lo, hi)
 		b.Kernel.Keep(undo, lo, hi)
 		out, total, ok := b.Kernel.Finish(lo, hi, in)

@@ -73,6 +73,8 @@ func (s *sums) Predict(level, _, _ int, total int64, in, out pair) pair {
 func (s *sums) Agree(a, b pair) bool        { return a == b }
 func (s *sums) Keep(undo *Undo, lo, hi int) { Keep(undo, s.cells[lo:hi]) }
 
+func (s *sums) Fetch(lo, hi int) { Touch(s.cells[lo:hi]) }
+
 func TestBlocksGiveThePlainResult(t *testing.T) {
 	const lo, hi, size = 3, 2*MinShared + 77, 4096
 	input, marked := make([]int64, hi+5), []int{lo, 5 * size, 6 * size, hi / 2, hi - 1}

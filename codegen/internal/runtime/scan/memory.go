@@ -66,6 +66,17 @@ func Overlap[A, B Scalar](a []A, b []B) bool {
 // Identical reports whether two slices that overlap are the same one.
 func Identical[T Scalar](a, b []T) bool { return len(a) == len(b) && &a[0] == &b[0] }
 
+// Touch reads one byte of each cache line of an array, in order. Go has no prefetch.
+//
+//go:noinline
+func Touch[T Scalar](array []T) (mixed byte) {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(array))), len(array)*int(unsafe.Sizeof(array[0])))
+	for k := 0; k < len(bytes); k += cacheLine {
+		mixed |= bytes[k]
+	}
+	return mixed
+}
+
 // Scratch lends out arrays from pooled memory. Its zero value is ready, and Release takes them all back.
 type Scratch struct{ held *arena }
 

@@ -46,29 +46,39 @@ func Pipeline(tiles Tiles, grid Grid) Fault {
 		p.strips *= 2
 	}
 	p.width = (columns/p.strips + cacheLine) &^ (cacheLine - 1)
-	p.height = max(tileCells/p.width, 1)
-	p.bands = (rows + p.height - 1) / p.height
-	threads := 1
 	if Worthwhile(rows, columns) {
-		threads = min(Threads(), p.strips)
+		p.height = max(tileCells/p.width, 1)
+		p.bands = (rows + p.height - 1) / p.height
+		p.run(p, min(Threads(), p.strips))
+		return p.fault
 	}
-	p.run(p, threads)
+	// One thread takes each row whole, as memory prefers.
+	p.height = 1
+	for row := range rows {
+		for strip := range p.strips {
+			p.runTile(row, strip)
+		}
+	}
 	return p.fault
 }
 
 func (p *pipelineRun) work() {
 	for strip := p.claim(); strip < p.strips; strip = p.claim() {
-		tile := Tile{First: strip == 0, Last: strip == p.strips-1}
-		tile.From, tile.To = part(p.grid.From, p.grid.To, strip, p.width, p.grid.ColumnsBackward)
 		for band := range p.bands {
 			if strip > 0 {
 				p.done[strip-1].await(band + 1)
 			}
-			tile.Lo, tile.Hi = part(p.grid.Lo, p.grid.Hi, band, p.height, p.grid.RowsBackward)
-			p.note(band*p.strips+strip, p.tiles.Run(tile))
+			p.runTile(band, strip)
 			p.done[strip].reach(band + 1)
 		}
 	}
+}
+
+func (p *pipelineRun) runTile(band, strip int) {
+	tile := Tile{First: strip == 0, Last: strip == p.strips-1}
+	tile.From, tile.To = part(p.grid.From, p.grid.To, strip, p.width, p.grid.ColumnsBackward)
+	tile.Lo, tile.Hi = part(p.grid.Lo, p.grid.Hi, band, p.height, p.grid.RowsBackward)
+	p.note(band*p.strips+strip, p.tiles.Run(tile))
 }
 
 // part returns the k-th part of the given size of a range, counted from its end if backward.

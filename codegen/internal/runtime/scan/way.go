@@ -13,7 +13,10 @@ type Way struct {
 	Threads    int
 	OnlyShared bool
 
-	// Near serves instead for up to Cached points.
+	// Scattered says that its lanes walk many short stretches, along which a processor does not fetch ahead.
+	Scattered bool
+
+	// Up to Cached points are taken to be in a cache. Near, if set, serves for those instead.
 	Cached int
 	Near   *Way
 }
