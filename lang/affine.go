@@ -8,39 +8,51 @@ import (
 
 // constraints returns the points, of dims dimensions, that meet all the constraints.
 func (c *checker) constraints(dims int, exprs []syntax.Expr) poly.Set {
-	set := poly.Where(dims)
+	return (&setBuilder{checker: c, dims: dims}).all(exprs)
+}
+
+// setBuilder makes the set of one list of constraints, all on one budget.
+type setBuilder struct {
+	*checker
+	dims   int
+	budget poly.Budget
+}
+
+func (b *setBuilder) all(exprs []syntax.Expr) poly.Set {
+	set := poly.Where(b.dims)
 	for _, e := range exprs {
-		set = set.Intersect(c.constraint(dims, e))
+		set = b.budget.Intersect(set, b.one(e))
 	}
 	return set
 }
 
-func (c *checker) constraint(dims int, e syntax.Expr) poly.Set {
+func (b *setBuilder) one(e syntax.Expr) poly.Set {
 	switch e := e.(type) {
 	case *syntax.Truth:
 		if !e.Value {
-			return poly.Empty(dims)
+			return poly.Empty(b.dims)
 		}
-		return poly.Where(dims)
+		return poly.Where(b.dims)
 	case *syntax.Unary:
 		if e.Op == ir.OpNot {
-			return poly.Where(dims).Subtract(c.constraint(dims, e.X))
+			return b.budget.Subtract(poly.Where(b.dims), b.one(e.X))
 		}
 	case *syntax.Binary:
 		switch e.Op {
 		case ir.OpAnd:
-			return c.constraints(dims, e.Operands())
+			return b.all(e.Operands())
 		case ir.OpOr:
-			return c.constraint(dims, e.X).Union(c.constraint(dims, e.Y))
+			return b.budget.Union(b.one(e.X), b.one(e.Y))
 		}
 	case *syntax.Comparison:
-		set, left := poly.Where(dims), c.mustBeAffine(e.Terms[0], dims)
+		set, left := poly.Where(b.dims), b.mustBeAffine(e.Terms[0], b.dims)
+		with := func(c poly.Constraint) poly.Set { return b.budget.Intersect(set, poly.Where(b.dims, c)) }
 		for k, link := range e.Links {
-			right := c.mustBeAffine(e.Terms[k+1], dims)
+			right := b.mustBeAffine(e.Terms[k+1], b.dims)
 			if link.Op == ir.OpNe {
-				set = set.With(poly.Lt(left, right)).Union(set.With(poly.Gt(left, right)))
+				set = b.budget.Union(with(poly.Lt(left, right)), with(poly.Gt(left, right)))
 			} else {
-				set = set.With(relations[link.Op](left, right))
+				set = with(relations[link.Op](left, right))
 			}
 			left = right
 		}

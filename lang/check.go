@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ type checker struct {
 	source    *syntax.Source
 	system    *ir.System
 	isListing bool
+	exhausted bool // an operation on sets has used up its steps, as each later one might
 
 	globals   map[string]symbol
 	variables []*variable // in order of declaration
@@ -101,12 +103,13 @@ func attempt(f func()) (failure *refusal) {
 
 // guard runs f and reports whether it finished. If not, it records why, blaming at for sets that are too hard.
 func (c *checker) guard(at syntax.Node, f func()) (finished bool) {
-	if c.source.Faults() > MaxErrors {
+	if c.exhausted || c.source.Faults() > MaxErrors {
 		return false
 	}
 	var limit error
 	defer func() {
 		if limit != nil {
+			c.exhausted = errors.Is(limit, poly.ErrTooComplex)
 			c.report(at, "this passes the limit on set operations: %v", limit)
 		}
 	}()

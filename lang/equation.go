@@ -99,7 +99,10 @@ func (c *coverage) add(branch *syntax.Branch, where region) {
 }
 
 func (c *coverage) checkComplete() {
-	if w, when, found := c.witness(c.rest, c.variable.parts[0].Indices); found && c.known {
+	if !c.known {
+		return
+	}
+	if w, when, found := c.witness(c.rest, c.variable.parts[0].Indices); found {
 		c.report(c.variable.equation.Name, "the branches leave a gap: none defines %s%s",
 			element(c.variable.name.Text, w.Point), when)
 	}

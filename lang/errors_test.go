@@ -118,6 +118,16 @@ func TestLimits(t *testing.T) {
 	if got := refusalOf(t, strings.Repeat(";", lang.MaxTokens+1)); !strings.Contains(got, "limit of 2000000") {
 		t.Errorf("for many tokens, got %s", got)
 	}
+	for name, source := range map[string]string{
+		"one large domain": "y : { i | 0 <= i < n, " + numbered("i != 3 * ", 4000) + " } of real;",
+		"two hard domains": strings.ReplaceAll("y : D of real; z : D of real;", "D",
+			"{ i | 0 <= i < n, "+numbered("i != p", 40)+" }"),
+	} {
+		got := refusalOf(t, source)
+		if strings.Count(got, "limit on set operations") != 1 {
+			t.Errorf("for %s, got %.1000s\nwant one error about the limit", name, got)
+		}
+	}
 	got := refusalOf(t, strings.Repeat("y = ;\n", 100))
 	if n := len(errorLine.FindAllString(got, -1)); n != lang.MaxErrors || !strings.Contains(got, "only the first") {
 		t.Errorf("for many errors, got %d:\n%s", n, got)

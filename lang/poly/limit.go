@@ -10,6 +10,9 @@ type LimitError struct{ Reason string }
 
 func (e *LimitError) Error() string { return e.Reason }
 
+// ErrTooComplex is the LimitError of an operation that has used up its steps.
+var ErrTooComplex = &LimitError{"the index constraints are too complex to analyse"}
+
 // Catch turns a panic with a *LimitError into *err, and lets any other continue. It must be deferred directly.
 func Catch(err *error) {
 	switch cause := recover().(type) {
@@ -39,8 +42,23 @@ type solver struct{ steps int64 }
 func (sv *solver) spend(count, price int) {
 	sv.steps += int64(count) * int64(price)
 	if sv.steps > maxSteps {
-		panic(&LimitError{"the index constraints are too complex to analyse"})
+		panic(ErrTooComplex)
 	}
+}
+
+// Budget holds a series of operations to the steps of a single one. Its zero value is unspent.
+type Budget struct{ sv solver }
+
+// Intersect is [Set.Intersect] within the budget.
+func (b *Budget) Intersect(s, other Set) Set { return b.sv.intersect(s, other) }
+
+// Union is [Set.Union] within the budget.
+func (b *Budget) Union(s, other Set) Set { return b.sv.union(s, other) }
+
+// Subtract is [Set.Subtract] within the budget.
+func (b *Budget) Subtract(s, other Set) Set {
+	s.mustMatch(other)
+	return Set{s.dims, b.sv.subtract(s.pieces, other.pieces)}
 }
 
 // The arithmetic below counts math.MinInt64 as an overflow, so that every result can be negated.

@@ -28,7 +28,7 @@ func (sv *solver) solve(p *problem) bool {
 		if len(p.equalities.cells) > 0 {
 			continue
 		}
-		p.inequalities.dropUnbounded()
+		sv.dropUnbounded(&p.inequalities)
 		if len(p.inequalities.cells) == 0 {
 			return true
 		}
@@ -159,9 +159,10 @@ func (m *matrix) sides(v int) (lower, upper side) {
 }
 
 // dropUnbounded removes the rows of variables that are bounded on one side only, since those can always be met.
-func (m *matrix) dropUnbounded() {
+func (sv *solver) dropUnbounded(m *matrix) {
 	for v := 1; v < m.width; v++ {
 		if lower, upper := m.sides(v); (lower.count == 0) != (upper.count == 0) {
+			sv.spend(v*m.rows(), cellSteps)
 			m.dropVariable(v)
 			v = 0
 		}
@@ -196,6 +197,7 @@ func (sv *solver) shadow(m *matrix, v int, dark bool) {
 	lowers, uppers := m.sides(v)
 	const allocation = 4 // keeps the memory that the budget allows to a few hundred megabytes
 	sv.spend(int(lowers.count*uppers.count), allocation*m.width*cellSteps)
+	sv.spend(int(lowers.count)*m.rows(), cellSteps)
 	old := m.cells
 	for lower := range slices.Chunk(old, m.width) {
 		if lower[v] <= 0 {

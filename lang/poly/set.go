@@ -60,9 +60,10 @@ func (sv *solver) intersect(s, other Set) Set {
 }
 
 // Union returns the points that are in either set.
-func (s Set) Union(other Set) Set {
+func (s Set) Union(other Set) Set { return new(solver).union(s, other) }
+
+func (sv *solver) union(s, other Set) Set {
 	s.mustMatch(other)
-	var sv solver
 	s.pieces = slices.Clip(s.pieces)
 	for _, p := range other.pieces {
 		sv.include(&s, p)
@@ -115,10 +116,7 @@ func (s Set) Equal(other Set) bool {
 }
 
 // Subtract returns the points of s that are not in other. Its pieces are disjoint if those of s are.
-func (s Set) Subtract(other Set) Set {
-	s.mustMatch(other)
-	return Set{s.dims, new(solver).subtract(s.pieces, other.pieces)}
-}
+func (s Set) Subtract(other Set) Set { return new(Budget).Subtract(s, other) }
 
 // Disjoint returns the same set in pieces that do not overlap.
 func (s Set) Disjoint() Set {
