@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // flagHelp returns the texts that are too long for a tag, or are computed.
@@ -37,9 +38,17 @@ type someFiles struct {
 func (f someFiles) each(do func(path string) error) error {
 	var faults []error
 	for _, path := range f.Files {
-		faults = append(faults, do(path))
+		faults = append(faults, nameLimit(path+": ", do(path)))
 	}
 	return errors.Join(faults...)
+}
+
+// nameLimit words the error of a stage after the checker that has passed the limit on set operations.
+func nameLimit(place string, err error) error {
+	if limit, ok := errors.AsType[*poly.LimitError](err); ok {
+		return fmt.Errorf("%sthis system passes the limit on set operations: %s", place, limit.Reason)
+	}
+	return err
 }
 
 type compileFlags struct {

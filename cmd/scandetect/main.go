@@ -61,7 +61,7 @@ func main() {
 		fmt.Fprintf(os.Stderr, "scandetect: %v\nRun `%s --help` for usage.\n", err, help)
 		os.Exit(exitUsage)
 	}
-	if err := ctx.Run(); err != nil {
+	if err := nameLimit("", ctx.Run()); err != nil {
 		fmt.Fprintln(os.Stderr, strings.TrimRight(err.Error(), "\n"))
 		os.Exit(exitFault)
 	}

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
 )
 
 type reportCommand struct {
@@ -28,36 +32,50 @@ func (c reportCommand) Validate() error {
 	return nil
 }
 
-func (c reportCommand) Run() error {
-	return c.each(func(path string) error {
-		result, err := c.detect(path)
-		if err != nil {
-			return err
+func (c reportCommand) Run() error { return c.each(c.reportOn) }
+
+// maxPriced is the most variables for which the report waits for the scheduler and the cost model.
+const maxPriced = 200
+
+// reportOn prints what detection finds, even for a system that a later stage refuses.
+func (c reportCommand) reportOn(path string) error {
+	sys, err := scandetect.Load(path)
+	if err != nil {
+		return err
+	}
+	var refusal error
+	if len(sys.Variables) <= maxPriced {
+		var text string
+		if text, refusal = c.pricedReport(sys); refusal == nil {
+			return printText(text)
 		}
-		return printText(report(result, c.vectorised(path, result)))
-	})
+	}
+	result, err := scandetect.Detect(sys, c.options())
+	if err != nil {
+		return err
+	}
+	text := report(result, nil)
+	if errors.Is(refusal, schedule.ErrNoOrder) {
+		text, refusal = text+refusal.Error()+", so only the evaluator can run this system\n", nil
+	}
+	return errors.Join(printText(text), refusal)
 }
 
-// maxPriced is the most recurrences for which the report waits for the cost model.
-const maxPriced = 100
-
-// vectorised returns the variables whose recurrences run in vectors, or nil if that is not known.
-func (c reportCommand) vectorised(path string, result *detect.Result) map[string]bool {
-	if len(result.Findings) > maxPriced {
-		return nil
-	}
-	program, err := c.compile(path)
+// pricedReport also tells which scans keep their plain loop.
+func (c reportCommand) pricedReport(sys *ir.System) (string, error) {
+	program, err := scandetect.Compile(sys, c.options())
 	if err != nil {
-		return nil
+		return "", err
 	}
 	generated, err := program.Generate(codegen.Options{Package: "report"})
 	if err != nil {
-		return nil
+		return "", err
 	}
-	return generated.Vectorised
+	return report(program.Detection, generated.Vectorised), nil
 }
 
-// report gives each recurrence a line that starts with its place, as an editor expects.
+// report gives each recurrence a line that starts with its place, as an editor expects. Vectorised holds the
+// variables whose recurrences run in vectors, and is nil if that is not known.
 func report(result *detect.Result, vectorised map[string]bool) string {
 	if len(result.Findings) == 0 {
 		return result.System.File + ": no recurrences\n"

@@ -102,8 +102,7 @@ func (b *Bench) chooseData(given *data.Inputs) error {
 		if err := eval.CheckParams(sys, params); err != nil {
 			return err
 		}
-		// This process and both drivers each hold the arrays.
-		if err := driver.CheckMemory(sys, params, 4); err != nil {
+		if err := driver.CheckMemory(b.program, params, 2); err != nil {
 			return err
 		}
 		if last := len(b.races) - 1; last >= 0 && maps.Equal(b.races[last].Params, params) {

@@ -3,22 +3,51 @@ package driver
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+	"github.com/scandetect/scandetect/schedule"
 )
 
-// CheckMemory returns an error if the machine cannot hold some copies of a system's inputs and outputs. A driver has
-// one of its own.
-func CheckMemory(sys *ir.System, params map[string]int64, copies int) error {
-	var need float64
-	for _, v := range slices.Concat(sys.WithRole(ir.Input), sys.WithRole(ir.Output)) {
+// CheckMemory returns an error if the machine cannot hold this process and some drivers that run a program. Each has
+// its own inputs and outputs, and each driver has the temporaries too.
+func CheckMemory(program *scandetect.Program, params map[string]int64, drivers int) (err error) {
+	defer poly.Catch(&err)
+	var arguments float64
+	for _, v := range slices.Concat(program.Source.WithRole(ir.Input), program.Source.WithRole(ir.Output)) {
 		shape, err := eval.Shape(v, params)
 		if err != nil {
 			return err
 		}
-		need += float64(copies) * float64(byteSize(v.Type, shape))
+		arguments += float64(byteSize(v.Type, shape))
 	}
-	return eval.CheckMemory(need)
+	scratch := temporaryBytes(program.Schedule, params)
+	if program.AsWritten != nil {
+		scratch = max(scratch, temporaryBytes(program.AsWritten, params))
+	}
+	return eval.CheckMemory(arguments + float64(drivers)*(arguments+scratch))
+}
+
+// temporaryBytes returns the room of the local variables that a schedule keeps in memory.
+func temporaryBytes(s *schedule.Schedule, params map[string]int64) (total float64) {
+	for _, v := range s.System.WithRole(ir.Local) {
+		storage := s.Storage[v.Name]
+		if storage == nil {
+			continue
+		}
+		bytes := float64(v.Type.Bits() / 8)
+		for k, fold := range storage.Fold {
+			extent := float64(fold)
+			if fold == 0 {
+				lo, hi := storage.Box[k].Eval(nil, params)
+				extent = max(float64(hi)-float64(lo)+1, 0)
+			}
+			bytes *= extent
+		}
+		total += bytes
+	}
+	return total
 }
 
 func byteSize(t ir.Type, shape []int) int64 {

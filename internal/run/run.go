@@ -41,17 +41,24 @@ func (job Job) Run() ([]data.Named, error) {
 		return nil, err
 	}
 	defer given.Close()
-	args, err := job.arguments(sys, given)
+	params, err := parameters(sys, given)
+	if err != nil {
+		return nil, err
+	}
+	program, err := job.plan(sys, params)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := given.Arrays(params)
 	if err != nil {
 		return nil, err
 	}
 
 	var arrays map[string]eval.Array
-	if !job.Evaluate {
-		arrays, err = job.generated(source, args)
-	}
-	if job.Evaluate || errors.Is(err, schedule.ErrNoOrder) {
-		arrays, err = eval.Run(sys, args.Params, args.Inputs)
+	if program == nil {
+		arrays, err = eval.Run(sys, params, inputs)
+	} else {
+		arrays, err = job.generated(source, program, &driver.Arguments{System: sys, Params: params, Inputs: inputs})
 	}
 	if err != nil {
 		return nil, locate(err, sys, source)
@@ -63,7 +70,7 @@ func (job Job) Run() ([]data.Named, error) {
 	return outputs, nil
 }
 
-func (job Job) arguments(sys *ir.System, given *data.Inputs) (*driver.Arguments, error) {
+func parameters(sys *ir.System, given *data.Inputs) (map[string]int64, error) {
 	if err := given.Complete(); err != nil {
 		return nil, err
 	}
@@ -76,30 +83,30 @@ func (job Job) arguments(sys *ir.System, given *data.Inputs) (*driver.Arguments,
 			return nil, fmt.Errorf("the shapes of the inputs do not determine the parameter %s: give %[1]s=VALUE", name)
 		}
 	}
-	if err := eval.CheckParams(sys, params); err != nil {
-		return nil, err
-	}
-
-	copies := 2
-	if job.Evaluate {
-		copies = 1
-	}
-	if err := driver.CheckMemory(sys, params, copies); err != nil {
-		return nil, err
-	}
-	inputs, err := given.Arrays(params)
-	return &driver.Arguments{System: sys, Params: params, Inputs: inputs}, err
+	return params, eval.CheckParams(sys, params)
 }
 
-func (job Job) generated(source []byte, args *driver.Arguments) (map[string]eval.Array, error) {
-	key := []string{job.Path, string(source), fmt.Sprintf("%#v", job.Options)}
-	binary, err := driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
-		program, err := scandetect.Compile(args.System, job.Options)
-		if err != nil {
+// plan returns the program to run, or nil for the evaluator, once it is sure that the run fits in memory.
+func (job Job) plan(sys *ir.System, params map[string]int64) (*scandetect.Program, error) {
+	if !job.Evaluate {
+		program, err := scandetect.Compile(sys, job.Options)
+		if err == nil {
+			return program, driver.CheckMemory(program, params, 1)
+		}
+		if !errors.Is(err, schedule.ErrNoOrder) {
 			return nil, err
 		}
+	}
+	return nil, eval.CheckFits(sys, params)
+}
+
+func (job Job) generated(
+	source []byte, program *scandetect.Program, args *driver.Arguments,
+) (map[string]eval.Array, error) {
+	key := []string{job.Path, string(source), fmt.Sprintf("%#v", job.Options)}
+	binary, err := driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
-		_, _, err = module.Add(program)
+		_, _, err := module.Add(program)
 		return module, err
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
+	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -38,7 +39,7 @@ func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(
 	defer poly.Catch(&err)
 	sizer := sample.NewSizer(sys)
 	sizes := chooseSizes(sys, sizer)
-	if err := driver.CheckMemory(sys, sizes[len(sizes)-1], 2); err != nil {
+	if err := eval.CheckFits(sys, sizes[len(sizes)-1]); err != nil {
 		return nil, err
 	}
 	rig, variants, err := build(sys, options)

@@ -25,12 +25,12 @@ func Run(sys *ir.System, params map[string]int64, inputs map[string]Array) (outp
 			return nil, err
 		}
 	}
-	needed := sys.Needed()
-	parts, groupOf := groups(sys, func(v *ir.Variable) bool { return needed[v.Name] || v.Role == ir.Input })
-	m := &machine{sys: sys, params: params, columns: map[string]column{}}
-	if err := m.prepare(parts, inputs); err != nil {
+	parts, groupOf := stored(sys)
+	m, err := layOut(sys, params, parts)
+	if err != nil {
 		return nil, err
 	}
+	m.prepare(inputs)
 	for _, component := range components(parts, groupOf) {
 		if err := m.sweep(component); err != nil {
 			return nil, err
@@ -44,12 +44,27 @@ func Run(sys *ir.System, params map[string]int64, inputs map[string]Array) (outp
 	return outputs, nil
 }
 
+// CheckFits returns the error that Run would if its tables cannot fit in memory. It needs no inputs.
+func CheckFits(sys *ir.System, params map[string]int64) (err error) {
+	defer poly.Catch(&err)
+	parts, _ := stored(sys)
+	_, err = layOut(sys, params, parts)
+	return err
+}
+
+// stored groups the variables that a run holds.
+func stored(sys *ir.System) (parts [][]*ir.Variable, groupOf map[string]int) {
+	needed := sys.Needed()
+	return groups(sys, func(v *ir.Variable) bool { return needed[v.Name] || v.Role == ir.Input })
+}
+
 // machine is a system compiled for one run.
 type machine struct {
 	sys     *ir.System
 	params  map[string]int64
 	tables  []*table
 	columns map[string]column
+	bytes   float64 // of the tables
 
 	stack  []frame // each point is needed by the one below it
 	pauses []pause // of the paused frames, in the same order
@@ -76,29 +91,30 @@ type obstacle struct {
 	site  string
 }
 
-// prepare gives each group of variables a table, and compiles their equations.
-func (m *machine) prepare(parts [][]*ir.Variable, inputs map[string]Array) error {
-	bytes, dims := 0.0, 1
+// layOut gives each group of variables a table, and allocates none of them yet.
+func layOut(sys *ir.System, params map[string]int64, parts [][]*ir.Variable) (*machine, error) {
+	m, dims := &machine{sys: sys, params: params, columns: map[string]column{}}, 1
 	for k, group := range parts {
 		if err := m.addTable(group); err != nil {
-			return err
+			return nil, err
 		}
-		bytes, dims = bytes+m.tables[k].bytes(), max(dims, group[0].Domain.Dims())
+		m.bytes, dims = m.bytes+m.tables[k].bytes(), max(dims, group[0].Domain.Dims())
 		if r := group[0].Reduce; r != nil {
 			dims = max(dims, r.Range.Dims())
 		}
 	}
-	if err := CheckMemory(bytes); err != nil {
-		return err
-	}
 	m.point = make([]int64, dims)
+	return m, CheckMemory(m.bytes)
+}
+
+// prepare allocates the tables, and compiles their equations.
+func (m *machine) prepare(inputs map[string]Array) {
 	for _, t := range m.tables {
 		t.allocate(inputs)
 	}
 	for _, t := range m.tables {
 		m.compileTable(t)
 	}
-	return nil
 }
 
 // stop ends the current attempt. Only the first obstacle is real: later ones may come of the values that it left out.
@@ -162,8 +178,23 @@ func (m *machine) demand(goal frame) error {
 		if m.tables[needs.table].states[needs.cell] == waiting {
 			return m.cycleFault(needs)
 		}
-		m.stack = append(m.stack, needs)
+		if err := m.push(needs); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// push puts a point on the stack. Its depth shows only as the run goes, so that is when its room is checked.
+func (m *machine) push(f frame) error {
+	if len(m.stack) == cap(m.stack) {
+		const bytesPerFrame = 3 * 16 // the old stack, and the new one of twice its size
+		if err := CheckMemory(m.bytes + bytesPerFrame*float64(len(m.stack))); err != nil {
+			return err
+		}
+		m.stack = append(make([]frame, 0, 2*len(m.stack)), m.stack...)
+	}
+	m.stack = append(m.stack, f)
 	return nil
 }
 
