@@ -1,6 +1,7 @@
 package codegen_test
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"runtime"
@@ -10,14 +11,14 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 )
 
-// writeContract makes a module of the systems in testdata/contract and of the tests there, which call them as a user
+// writeModule makes a module of the systems in a folder of testdata and of the tests there, which call them as a user
 // would.
-func writeContract(t *testing.T) (dir string) {
+func writeModule(t *testing.T, name string) (dir string) {
 	dir = t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS("testdata/contract")))
-	writeFile(t, dir, "go.mod", []byte("module contract\n\ngo 1.26.0\n"))
-	for _, program := range contractPrograms(t) {
-		generated, err := program.Generate(codegen.Options{Package: "contract", ImportPath: "contract"})
+	check(t, os.CopyFS(dir, os.DirFS("testdata/"+name)))
+	writeFile(t, dir, "go.mod", []byte("module "+name+"\n\ngo 1.26.0\n"))
+	for _, program := range programsIn(t, name) {
+		generated, err := program.Generate(codegen.Options{Package: name, ImportPath: name})
 		check(t, err)
 		for _, file := range append(generated.Files, generated.Runtime...) {
 			writeFile(t, dir, file.Path, file.Text)
@@ -26,8 +27,18 @@ func writeContract(t *testing.T) (dir string) {
 	return dir
 }
 
+var huge = flag.Bool("huge", false, "try arrays of over 2^32 elements, which needs Linux and 5 GB of memory")
+
+func TestHugeArrays(t *testing.T) {
+	if !*huge {
+		t.Skip("this needs -huge")
+	}
+	testOnEachBackEnd(t, writeModule(t, "huge"), "0")
+}
+
+// TestContract has one system for each way of using threads and memory.
 func TestContract(t *testing.T) {
-	dir := writeContract(t)
+	dir := writeModule(t, "contract")
 	t.Run("calls", func(t *testing.T) { testOnEachBackEnd(t, dir, "0") })
 	t.Run("race", func(t *testing.T) {
 		cgo, err := exec.Command("go", "env", "CGO_ENABLED").Output()

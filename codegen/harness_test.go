@@ -26,10 +26,10 @@ func compile(t *testing.T, name string, source []byte, options scandetect.Option
 	return program
 }
 
-// contractPrograms returns one program for each way of using threads and memory.
-func contractPrograms(t *testing.T) []*scandetect.Program {
+// programsIn compiles the systems in a folder of testdata.
+func programsIn(t *testing.T, folder string) []*scandetect.Program {
 	t.Helper()
-	paths, err := filepath.Glob("testdata/contract/*.sys")
+	paths, err := filepath.Glob("testdata/" + folder + "/*.sys")
 	check(t, err)
 	var programs []*scandetect.Program
 	for _, path := range paths {

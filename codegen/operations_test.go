@@ -50,7 +50,7 @@ func TestBackEnds(t *testing.T) {
 		}
 	}
 	all := slices.Clone(probed)
-	for _, program := range contractPrograms(t) {
+	for _, program := range programsIn(t, "contract") {
 		number, _, err := module.Add(program)
 		check(t, err)
 		all = append(all, function{program.Source, number})
