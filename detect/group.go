@@ -46,7 +46,7 @@ func (g *group) detect() (*Finding, *scan) {
 		f.Reason = g.reason(refusal, c.parts[c.find(first.Name)].value, first)
 		return f, nil
 	}
-	step := newStep(g.sys, r)
+	step := newStep(g.sys, g.variables, r)
 	found, obstacle := fit(step)
 	if found == nil {
 		found = fitWritten(step, first.Written)

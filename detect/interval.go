@@ -50,13 +50,14 @@ type ranges struct {
 	known     map[*ir.Expr]interval
 	named     map[string]interval
 	wraps     map[*ir.Expr]bool
+	depth     int // the equations with cases that are being followed
 
 	// hopeful takes data that nothing bounds to be 0 or 1, which shows whether a step suits any data at all.
 	hopeful bool
 }
 
 func newRanges(step *Step) *ranges {
-	return &ranges{variables: step.System.ByName(), known: map[*ir.Expr]interval{}, named: map[string]interval{},
+	return &ranges{variables: step.variables, known: map[*ir.Expr]interval{}, named: map[string]interval{},
 		wraps: map[*ir.Expr]bool{}}
 }
 
@@ -78,9 +79,19 @@ func (r *ranges) of(e *ir.Expr) interval {
 	return x
 }
 
+// maxRangeDepth keeps each step in a long chain of recurrences from following all those before it.
+const maxRangeDepth = 12
+
 func (r *ranges) ofVariable(v *ir.Variable) interval {
 	if _, ok := r.named[v.Name]; !ok {
 		x := r.unknown(v.Type)
+		if len(v.Branches) > 1 {
+			if r.depth == maxRangeDepth {
+				return x
+			}
+			r.depth++
+			defer func() { r.depth-- }()
+		}
 		r.named[v.Name] = x // for the reads within its own cycle
 		for k, branch := range v.Branches {
 			if k == 0 {

@@ -84,7 +84,7 @@ func (d *detector) join(best *scan, joined []*scan) *ir.Recurrence {
 		}
 		searches = append(searches, search{found: lift[0], value: lift[1]})
 	}
-	step := newStep(d.sys, r)
+	step := newStep(d.sys, d.variables, r)
 	if slices.ContainsFunc(ir.Reads(r.Step...), func(read *ir.Expr) bool { return read.Name == before.Name }) {
 		return nil
 	}

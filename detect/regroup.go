@@ -87,11 +87,12 @@ func (w *sweep) proved() *semigroup {
 	for k, v := range running {
 		r.State, meanings[operands[k]] = append(r.State, ir.Carried{Variable: v.Name, Lag: 1}), w.data[k]
 	}
-	found, _ := fit(newStep(inner.sys, r))
+	step := newStep(inner.sys, inner.sys.ByName(), r)
+	found, _ := fit(step)
 	if found == nil || !found.Summary.Exact || found.Summary.Guarded() || found.Summary.Normalise != nil {
 		return nil
 	}
-	form := (&scan{fit: found, step: newStep(inner.sys, r)}).sideBySide()
+	form := (&scan{fit: found, step: step}).sideBySide()
 	return &semigroup{ir.Operator{Name: w.Operator.Name, Declared: true, Combine: form.Combine},
 		slices.Concat(w.data, ir.Map(found.Summary.Lift, ir.Replacer(meanings)))}
 }

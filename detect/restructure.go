@@ -14,15 +14,14 @@ func restructure(sys *ir.System, options Options) *detector {
 	if options.Disabled[passUnroll] {
 		return best
 	}
-	embeddings := map[string]embedding{}
+	embeddings, stuck := map[string]embedding{}, best.stuck()
 	for _, cycle := range variableCycles(sys) {
-		stuck := best.stuck()
 		if !slices.ContainsFunc(cycle, func(v *ir.Variable) bool { return stuck[v.Source] }) {
 			continue
 		}
 		if unrolled := unroll(sys, cycle, embeddings); unrolled != nil {
 			if d := analyseAligned(unrolled, options); len(d.stuck()) < len(stuck) {
-				sys, best = unrolled, d
+				sys, best, stuck = unrolled, d, d.stuck()
 			}
 		}
 	}

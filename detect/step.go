@@ -16,12 +16,13 @@ type Step struct {
 	System     *ir.System
 	Recurrence *ir.Recurrence
 
-	stateful map[*ir.Expr]bool
+	variables map[string]*ir.Variable // of System, shared by all its steps
+	stateful  map[*ir.Expr]bool
 }
 
-func newStep(sys *ir.System, r *ir.Recurrence) *Step {
+func newStep(sys *ir.System, variables map[string]*ir.Variable, r *ir.Recurrence) *Step {
 	return &Step{Next: r.Step, State: ir.Holes(ir.State, r.Step), System: sys, Recurrence: r,
-		stateful: map[*ir.Expr]bool{}}
+		variables: variables, stateful: map[*ir.Expr]bool{}}
 }
 
 // DependsOnState reports whether e holds a slot of the state. Whatever does not is data.
@@ -49,9 +50,8 @@ func (s *Step) Type() (ir.Type, bool) {
 
 // withConstants returns the step with values in the place of named constants, such as a modulus.
 func (s *Step) withConstants() *Step {
-	variables := s.System.ByName()
 	return s.respelt(ir.Map(s.Next, ir.Rewriter(func(e *ir.Expr) *ir.Expr {
-		if v := variables[e.Name]; v != nil && len(v.Branches) == 1 && !e.CanFault() {
+		if v := s.variables[e.Name]; v != nil && len(v.Branches) == 1 && !e.CanFault() {
 			if value, constant := v.Branches[0].Value.Constant(); constant {
 				return ir.Const(e.Type, value)
 			}

@@ -55,6 +55,12 @@ func (e embedding) element(array string, subscripts []*ir.Expr) (string, bool) {
 // unroll returns a system in which a cycle has no small reduce or array, or nil if it has none to lose or cannot lose
 // them. It records the embedding of each scalar.
 func unroll(source *ir.System, cycle []*ir.Variable, embeddings map[string]embedding) *ir.System {
+	if !slices.ContainsFunc(cycle, func(v *ir.Variable) bool {
+		e, _ := smallIndices(source, v)
+		return v.Reduce != nil || slices.Contains(e, false)
+	}) {
+		return nil // before copying the system, which for each of many cycles would take quadratic time
+	}
 	sys, changed := source.Clone(), false
 	variables := sys.ByName()
 	var members []*ir.Variable
