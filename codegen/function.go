@@ -46,7 +46,7 @@ func (g *generator) writeFunction() {
 }
 
 func (e *entry) doc() string {
-	doc := fmt.Sprintf("%s computes the system %s of %s.\n", e.Function, e.sys.Name, filepath.Base(e.sys.File))
+	doc := fmt.Sprintf("%s computes the system %q of %q.\n", e.Function, e.sys.Name, filepath.Base(e.sys.File))
 	var shapes string
 	for _, a := range slices.Concat(e.inputs, e.outputs) {
 		if !a.IsScalar() {
