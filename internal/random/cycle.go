@@ -62,19 +62,31 @@ func (g *generator) cycle() []*variable {
 	return c.members
 }
 
-func (c *cycle) step(b *branch, v *variable) string {
-	steps, data := integerSteps, b.expr
+// stepsFor chooses the table of steps that suits a variable.
+func stepsFor(v *variable, bools, integers, smooth, reals []string) []string {
 	switch {
 	case v.typ == ir.Bool:
-		steps = boolSteps
+		return bools
 	case v.soft:
-		steps, data = smoothSteps, b.smooth
+		return smooth
 	case v.typ.IsReal():
-		steps = realSteps
+		return reals
+	}
+	return integers
+}
+
+func lineSteps(v *variable) []string {
+	return stepsFor(v, boolSteps, integerSteps, smoothSteps, realSteps)
+}
+
+func (c *cycle) step(b *branch, v *variable) string {
+	data := b.expr
+	if v.soft {
+		data = b.smooth
 	}
 	operand := b.operands(v.typ, b.IntN(2), data)
 	b.narrows++
-	return fill(pick(b.dice, steps...), func(letter rune) string {
+	return fill(pick(b.dice, lineSteps(v)...), func(letter rune) string {
 		if letter == 'P' || letter == 'Q' {
 			return c.earlier(b, v)
 		}

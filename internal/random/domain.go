@@ -13,6 +13,14 @@ func (a axis) holds(index poly.Expr) []poly.Constraint {
 	return []poly.Constraint{poly.Le(a.first, index), poly.Le(index, a.last)}
 }
 
+func box(axes []axis) poly.Set {
+	set := poly.Where(len(axes))
+	for k, a := range axes {
+		set = set.With(a.holds(poly.Dim(k))...)
+	}
+	return set
+}
+
 // someAxes returns the usual axes, some of them, or those transposed.
 func (g *generator) someAxes() []axis {
 	axes := slices.Clone(g.axes)
@@ -29,7 +37,7 @@ func (g *generator) someAxes() []axis {
 
 // shape gives a variable a domain near the box of some axes.
 func (g *generator) shape(v *variable, axes []axis) {
-	v.axes, v.domain, v.isBox = slices.Clone(axes), poly.Where(len(axes)), true
+	v.axes = slices.Clone(axes)
 	for k := range v.axes {
 		a := &v.axes[k]
 		switch g.IntN(24 * g.calm) {
@@ -42,8 +50,8 @@ func (g *generator) shape(v *variable, axes []axis) {
 		case 5:
 			a.last = pick(g.dice, poly.Const(0), poly.Const(2), poly.Const(40), a.last.FloorDiv(2))
 		}
-		v.domain = v.domain.With(a.holds(poly.Dim(k))...)
 	}
+	v.domain, v.isBox = box(v.axes), true
 	if len(axes) > 0 && g.chance(6*g.calm) {
 		if part := v.domain.Intersect(g.cut(v.axes)); g.isLarge(part) {
 			v.domain, v.isBox = part, false

@@ -54,6 +54,11 @@ func (g *generator) newResult(axes []axis) *variable {
 func (g *generator) pointwise() []*variable {
 	v := g.newResult(g.someAxes())
 	v.soft = v.soft && slices.ContainsFunc(g.variables, func(other *variable) bool { return other.soft })
+	return g.defineFreely(v)
+}
+
+// defineFreely defines a variable by any expression of the earlier ones.
+func (g *generator) defineFreely(v *variable) []*variable {
 	value := func(b *branch) string { return b.value(v, 2) }
 	g.define(v, value, value)
 	return []*variable{v}
@@ -62,10 +67,23 @@ func (g *generator) pointwise() []*variable {
 // face copies one end of a variable along an axis. If nothing else reads the variable, its storage can fold.
 func (g *generator) face(of *variable) []*variable {
 	k := pick(g.dice, 0, len(of.axes)-1, g.IntN(len(of.axes)))
-	v := g.newVariable("y", slices.Delete(slices.Clone(of.axes), k, k+1))
-	v.typ, v.soft = of.typ, of.soft
 	end := pick(g.dice, of.axes[k].last, of.axes[k].last, of.axes[k].last, of.axes[k].first)
-	point := slices.Insert(poly.Identity(len(v.axes)), k, end)
+	return g.section(of, map[int]poly.Expr{k: end})
+}
+
+// section copies the points of a variable at which some of its indices have given values.
+func (g *generator) section(of *variable, fixed map[int]poly.Expr) []*variable {
+	var axes []axis
+	var point []poly.Expr
+	for k, along := range of.axes {
+		index, isFixed := fixed[k]
+		if !isFixed {
+			index, axes = poly.Dim(len(axes)), append(axes, along)
+		}
+		point = append(point, index)
+	}
+	v := g.newVariable("y", axes)
+	v.typ, v.soft = of.typ, of.soft
 	rest := func(b *branch) string { return b.constant(v.typ) }
 	g.define(v, func(b *branch) string {
 		if b.admits(of, point) {

@@ -101,6 +101,10 @@ func (b *branch) leaf(t ir.Type) string {
 	default:
 		return b.constant(t)
 	}
+	return b.convert(text, from, t)
+}
+
+func (b *branch) convert(text string, from, t ir.Type) string {
 	switch {
 	case from == t:
 		return text

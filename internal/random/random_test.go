@@ -1,7 +1,8 @@
-// A long run, and then one system of it again:
+// A long run, one system of it again, and a run of loop nests alone:
 //
 //	go test ./internal/random -timeout 0 -seed 1000 -compared 2000 -typed 10000
 //	go test ./internal/random -seed 1234 -compared 1 -typed 1
+//	go test ./internal/random -timeout 0 -nests -compared 500 -typed 0
 package random_test
 
 import (
@@ -29,6 +30,7 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first system")
 	compared  = flag.Uint64("compared", 12, "how many systems to build and compare with the evaluator")
 	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
+	onlyNests = flag.Bool("nests", false, "draw only loop nests")
 	vet       = flag.Bool("vet", true, "run go vet on the systems that are built")
 )
 
@@ -42,17 +44,25 @@ type subject struct {
 	variant verify.Variant
 }
 
-// withSubject runs a subtest on the system of a seed, and shows the system if that fails.
-func withSubject(t *testing.T, seed uint64, test func(*testing.T, *subject)) {
-	s := &subject{System: random.New(seed), Rand: rand.New(rand.NewPCG(seed, 1)), name: fmt.Sprint("seed", seed)}
-	s.options.Strict = s.Strict
-	if s.IntN(3) == 0 {
-		for _, pass := range scandetect.Passes() {
-			if s.IntN(5) == 0 {
-				s.options.Disable = append(s.options.Disable, pass.Name)
-			}
+// disabledPasses turns passes off for every third seed, so that each is off once in each dozen seeds.
+func disabledPasses(seed uint64) (names []string) {
+	turns := rand.New(rand.NewPCG(seed/12, 2))
+	for _, pass := range scandetect.Passes() {
+		if seed%12 == 3*turns.Uint64N(4) {
+			names = append(names, pass.Name)
 		}
 	}
+	return names
+}
+
+// withSubject runs a subtest on the system of a seed, and shows the system if that fails.
+func withSubject(t *testing.T, seed uint64, test func(*testing.T, *subject)) {
+	draw := random.New
+	if *onlyNests {
+		draw = random.NewNest
+	}
+	s := &subject{System: draw(seed), Rand: rand.New(rand.NewPCG(seed, 1)), name: fmt.Sprint("seed", seed)}
+	s.options = scandetect.Options{Strict: s.Strict, Disable: disabledPasses(seed)}
 	s.run(t, func(t *testing.T) {
 		var err error
 		s.system, err = lang.Parse(s.name+".sys", []byte(s.Source))
@@ -139,7 +149,7 @@ func (s *subject) compare(t *testing.T, binary string) {
 
 // sizes returns tiny sizes, and then those that reach vector kernels, partition chunks, threads and pipelines.
 func (s *subject) sizes(sizer sample.Sizer) []map[string]int64 {
-	const threaded, mostPoints = 150_000, 400_000
+	const threaded, mostPoints = 150_000, 450_000
 	var sizes []map[string]int64
 	add := func(params map[string]int64) {
 		if sizer.Points(params) <= mostPoints {
@@ -153,6 +163,28 @@ func (s *subject) sizes(sizer sample.Sizer) []map[string]int64 {
 			params[name] = s.Int64N(limit)
 		}
 		add(sizer.Near(params, 0))
+	}
+	if s.IsNest && len(s.Sizes) > 1 {
+		// Groups of rows with their remainders, then several tiles of a line, then many short lines.
+		addShape := func(rows, columns, others int64) {
+			inner := len(s.Sizes) - 1
+			if s.IntN(4) == 0 {
+				inner = 1 + s.IntN(inner)
+			}
+			params := fixed()
+			params[s.Sizes[max(s.IntN(inner), s.IntN(inner))]], params[s.Sizes[inner]] = rows, columns
+			for others > 1 && sizer.Points(sizer.Near(params, others)) > mostPoints {
+				others--
+			}
+			add(sizer.Near(params, others))
+		}
+		for range 3 {
+			addShape(20+s.Int64N(51), 40+s.Int64N(111), 3+s.Int64N(3))
+		}
+		addShape(35+s.Int64N(16), 5000+s.Int64N(4001), 3)
+		addShape(1000+s.Int64N(2000), 1+s.Int64N(20), 3)
+		add(sizer.Within(fixed(), threaded))
+		return sizes
 	}
 	for _, name := range s.Sizes {
 		params := fixed()

@@ -21,7 +21,8 @@ type System struct {
 	// Strict says that its reals may be ill-conditioned, so that only strict code is bound to come near the evaluator.
 	Strict bool
 
-	Sizes    []string // the parameters that bound its domains
+	IsNest   bool     // it is a regular loop nest
+	Sizes    []string // the parameters that bound its domains, outermost first
 	Distance string   // the parameter that is a lag or the width of a window
 }
 
@@ -62,8 +63,18 @@ var awkwardNames = strings.Fields(`f c lo hi from to in out ok err want way job 
 	fault undo scan vec math errors archsimd run inPlace Run Way Kernel Levels Backward Finish Plain func type range var
 	go len nil float64 int64 copy k t t2 v v2 at fixed _ _x y' y'' yPrime loopY rowsY sFrame sCarry sJob sPool sWays S`)
 
-// New returns the system for a seed.
+// New returns the system for a seed. A third of them are loop nests.
 func New(seed uint64) System {
+	g := newGenerator(seed)
+	if g.chance(3) {
+		g.writeNest()
+	} else {
+		g.writeMixture()
+	}
+	return g.finish()
+}
+
+func newGenerator(seed uint64) *generator {
 	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, 0))}}
 	if g.chance(5) {
 		g.spare = slices.Clone(awkwardNames)
@@ -76,31 +87,29 @@ func New(seed uint64) System {
 	for range 1 + g.IntN(2) {
 		g.types = append(g.types, pick(g.dice, scalarTypes...))
 	}
-	g.declareParams()
+	return g
+}
+
+// writeMixture writes equations of every kind, over domains that differ.
+func (g *generator) writeMixture() {
+	g.declareParams(pick(g.dice, 1, 1, 1, 2, 2, 2, 2, 3, 3))
 	for k := range 1 + g.IntN(3) {
 		v := g.newVariable("x", g.axes)
 		if k > 0 {
 			v = g.newVariable("x", g.someAxes())
 		}
-		v.isInput = true
-		g.declare("input ", v)
-		g.variables = append(g.variables, v)
+		g.declareInput(v)
 	}
 	for left := pick(g.dice, 1, 2, 2, 2, 3, 3, 4); left > 0; left-- {
 		define := pick(g.dice, g.pointwise, g.pointwise, g.cycle, g.cycle, g.cycle, g.cycle, g.writtenScan, g.reduce)
 		if last := g.variables[len(g.variables)-1]; !last.isInput && len(last.axes) > 0 && g.chance(left+1) {
 			define = func() []*variable { return g.face(last) }
 		}
-		defined := define()
-		for k, v := range defined {
-			role := ""
-			if left == 1 && k == 0 || g.chance(5) {
-				role = "output "
-			}
-			g.declare(role, v)
-		}
-		g.variables = append(g.variables, defined...)
+		g.declareResults(define(), left == 1)
 	}
+}
+
+func (g *generator) finish() System {
 	g.Source = "system s;\n" + g.declarations.String() + "\n" + g.equations.String()
 	return g.System
 }
@@ -112,7 +121,7 @@ func (g *generator) name(usual string) string {
 	return usual
 }
 
-func (g *generator) declareParams() {
+func (g *generator) declareParams(dims int) {
 	g.context = poly.Where(0)
 	declare := func(usual string, least int64) string {
 		name := g.name(usual)
@@ -120,9 +129,9 @@ func (g *generator) declareParams() {
 		fmt.Fprintf(&g.declarations, "param %[1]s : %[1]s >= %d;\n", name, least)
 		return name
 	}
-	for k := range pick(g.dice, 1, 1, 1, 2, 2, 2, 2, 3, 3) {
-		if k == 0 || !g.chance(5) {
-			g.Sizes = append(g.Sizes, declare([]string{"n", "m", "p"}[k], pick[int64](g.dice, 0, 1, 1, 3)))
+	for k := range dims {
+		if k == 0 || !g.chance(4+g.calm) {
+			g.Sizes = append(g.Sizes, declare([]string{"n", "m", "p", "q"}[k], pick[int64](g.dice, 0, 1, 1, 3)))
 		}
 		g.axes = append(g.axes, axis{last: poly.Param(g.Sizes[len(g.Sizes)-1]).Plus(-1)})
 	}
@@ -137,6 +146,29 @@ func (g *generator) newVariable(stem string, axes []axis) *variable {
 	}
 	g.shape(v, axes)
 	return v
+}
+
+func (g *generator) declareInput(v *variable) {
+	v.isInput = true
+	g.declare("input ", v)
+	// Inputs stand before the results, since reads prefer the latest variables.
+	results := slices.IndexFunc(g.variables, func(v *variable) bool { return !v.isInput })
+	if results < 0 {
+		results = len(g.variables)
+	}
+	g.variables = slices.Insert(g.variables, results, v)
+}
+
+// declareResults makes some variables outputs, and the first one certainly if they end the system.
+func (g *generator) declareResults(defined []*variable, areLast bool) {
+	for k, v := range defined {
+		role := ""
+		if areLast && k == 0 || g.chance(4+g.calm) {
+			role = "output "
+		}
+		g.declare(role, v)
+	}
+	g.variables = append(g.variables, defined...)
 }
 
 func (g *generator) declare(role string, v *variable) {
