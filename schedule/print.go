@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,12 +40,10 @@ type storedReport struct {
 	Kept     string `json:"kept"`
 }
 
-// MarshalJSON returns the time bases, loops and storage.
-func (s *Schedule) MarshalJSON() ([]byte, error) { return json.Marshal(s.report()) }
-
 // String returns the time bases, loops and storage as a table and an outline.
-func (s *Schedule) String() string {
-	r := s.report()
+func (s *Schedule) String() string { return s.report().String() }
+
+func (r report) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "time bases of %s (steps: %d)\n", r.System, r.Steps)
 	for _, base := range r.TimeBases {

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/lang"
@@ -90,10 +91,18 @@ func (c scheduleCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return printJSON(program.Schedule)
+	generated, err := program.Generate(codegen.Options{Package: "kernel", ImportPath: "kernel"})
+	if err != nil {
+		return err
 	}
-	return printText(program.Schedule.String())
+	explanation, err := program.Schedule.Explain(generated.Ways)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(explanation)
+	}
+	return printText(explanation.String())
 }
 
 type graphCommand struct {
