@@ -16,7 +16,8 @@ var (
 
 // FuzzParse checks that any input is accepted or refused in the user's terms, and that printing changes neither.
 func FuzzParse(f *testing.F) {
-	for _, c := range readChunks(f, "testdata/*/*.sys") {
+	// Nearly all of testdata is refused, so the corpus is what leads to the later checks.
+	for _, c := range append(readChunks(f, "testdata/*/*.sys"), readChunks(f, "../corpus/*/*.sys")...) {
 		f.Add(comment.ReplaceAllString(c.source, ""))
 	}
 	f.Fuzz(func(t *testing.T, source string) {
