@@ -18,6 +18,7 @@ type frame struct {
 	members *gotext.Scope
 	params  map[string]string // the field for each parameter, and for each derived bound
 	derived []derivedBound
+	shifts  []shift
 	arrays  map[string]*array
 	order   []*array
 }
@@ -211,6 +212,9 @@ func (f *frame) declare(w *gotext.Writer, sys *ir.System, function string) {
 		}
 		for _, bound := range f.derived {
 			w.Line(bound.field, " int")
+		}
+		for _, shift := range f.shifts {
+			w.Line(f.params[shift.param], " int")
 		}
 		for _, a := range f.order {
 			w.Line(a.field, " ", a.goType())

@@ -41,8 +41,10 @@ func (g *generator) newEntry(w *gotext.Writer) *entry {
 func (g *generator) writeFunction() {
 	e := g.newEntry(&g.common)
 	e.w.Func(e.doc(), e.signature(), e.body)
+	// The frame stands before its methods, but they may add to its fields.
+	methods := g.common.Divert(g.writeRoot)
 	g.frame.declare(e.w, e.sys, g.Function)
-	g.writeRoot()
+	e.w.Append(methods)
 }
 
 func (e *entry) doc() string {

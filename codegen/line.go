@@ -142,9 +142,7 @@ func (s site) segment(line *schedule.Line, segment *schedule.Segment, holder str
 				inner.preload(line, segment, latest, []string{inner.counters[line.Depth]})
 			})
 		}
-		kernel := inner.newKernel(line, segment, inStrip).newDriver()
-		kernel.writeCall(s.w, lo, hi, holder)
-		s.afterwards(kernel.write)
+		inner.newKernel(line, segment, inStrip).run(lo, hi, holder)
 	})
 }
 

@@ -83,6 +83,17 @@ func (w *Writer) Comment(text string) {
 // Append writes what another writer has collected.
 func (w *Writer) Append(other *Writer) { w.text.WriteString(other.String()) }
 
+// Divert runs write, and moves what it writes to a new writer.
+func (w *Writer) Divert(write func()) *Writer {
+	kept := w.text.Len()
+	write()
+	text, diverted := w.String(), &Writer{}
+	w.text.Reset()
+	w.text.WriteString(text[:kept])
+	diverted.text.WriteString(text[kept:])
+	return diverted
+}
+
 // String returns the text so far.
 func (w *Writer) String() string { return w.text.String() }
 
