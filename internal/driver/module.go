@@ -36,6 +36,9 @@ type Function int
 // Each function is a package of its own beside their one runtime, and is named by a digest of its text. So Go compiles
 // them in parallel, its cache serves those that have not changed, and two that came out alike are one.
 type Module struct {
+	// AlwaysVectorise is that option of the generator, for the functions that are added while it is set.
+	AlwaysVectorise bool
+
 	generated map[string][]byte // by path within the kernel package
 	folders   []string          // of each function
 	callers   []string
@@ -53,7 +56,9 @@ func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
 }
 
 func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
-	generated, err := program.Generate(codegen.Options{Package: kernel, ImportPath: kernelPath, Plain: plain})
+	generated, err := program.Generate(codegen.Options{
+		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise,
+	})
 	if err != nil {
 		return 0, nil, err
 	}

@@ -15,6 +15,7 @@ type nest struct {
 	*generator
 	region poly.Set
 	isBox  bool
+	shifts bool    // some subscripts are shifted by data
 	signs  []int64 // the direction of each index in the latest sweep
 }
 
@@ -31,6 +32,7 @@ func (g *generator) writeNest() {
 	n := &nest{generator: g}
 	n.chooseRegion()
 	n.chooseSigns()
+	n.shifts = n.isBox && g.chance(6)
 	g.declareInput(g.newVariable("x", g.axes[len(g.axes)-2:]))
 
 	stages := []func() []*variable{n.sweep}
@@ -125,6 +127,9 @@ func (n *nest) freshInput(b *branch, t ir.Type) string {
 		v.typ = t
 	}
 	n.declareInput(v)
+	if n.shifts && len(b.axes) == len(n.axes) && n.chance(3) {
+		return b.convert(n.shiftedRead(b, v, point), v.typ, t)
+	}
 	return b.convert(element(v, b.subscripts(point)), v.typ, t)
 }
 

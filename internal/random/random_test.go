@@ -42,6 +42,8 @@ type subject struct {
 	system  *ir.System
 	options scandetect.Options
 	variant verify.Variant
+
+	alwaysVectorise bool // so that the cost model hides no kernel
 }
 
 // disabledPasses turns passes off for every third seed, so that each is off once in each dozen seeds.
@@ -63,6 +65,7 @@ func withSubject(t *testing.T, seed uint64, test func(*testing.T, *subject)) {
 	}
 	s := &subject{System: draw(seed), Rand: rand.New(rand.NewPCG(seed, 1)), name: fmt.Sprint("seed", seed)}
 	s.options = scandetect.Options{Strict: s.Strict, Disable: disabledPasses(seed)}
+	s.alwaysVectorise = seed%4 == 1
 	s.run(t, func(t *testing.T) {
 		var err error
 		s.system, err = lang.Parse(s.name+".sys", []byte(s.Source))
@@ -78,7 +81,7 @@ func (s *subject) run(t *testing.T, test func(*testing.T)) {
 				t.Errorf("panic: %v\n%s", r, debug.Stack())
 			}
 			if t.Failed() {
-				t.Logf("with %+v:\n%s", s.options, s.Source)
+				t.Logf("with %+v and AlwaysVectorise %t:\n%s", s.options, s.alwaysVectorise, s.Source)
 			}
 		}()
 		test(t)
@@ -109,6 +112,7 @@ func compareBatch(t *testing.T, from, to uint64) {
 	for seed := from; seed < to; seed++ {
 		withSubject(t, seed, func(t *testing.T, s *subject) {
 			var err error
+			module.AlwaysVectorise = s.alwaysVectorise
 			s.variant, err = verify.AddVariant(&module, "generated", s.system, s.options)
 			check(t, err)
 			subjects = append(subjects, s)

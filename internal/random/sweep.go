@@ -90,7 +90,12 @@ func (n *nest) readBack(b *branch, table, reader *variable, distance []int64) st
 	if !b.admits(table, point) {
 		return b.constant(reader.typ)
 	}
-	return b.convert(element(table, b.subscripts(point)), table.typ, reader.typ)
+	text := element(table, b.subscripts(point))
+	inEarlierLine := slices.ContainsFunc(distance[:len(distance)-1], func(d int64) bool { return d != 0 })
+	if n.shifts && inEarlierLine && n.chance(3) {
+		text = n.shiftedRead(b, table, point)
+	}
+	return b.convert(text, table.typ, reader.typ)
 }
 
 // accumulation spells a contraction as a recurrence, and keeps its last values.

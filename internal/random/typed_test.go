@@ -30,7 +30,9 @@ func TestTyped(t *testing.T) {
 		withSubject(t, *firstSeed+seed, func(t *testing.T, s *subject) {
 			program, err := scandetect.Compile(s.system, s.options)
 			check(t, err)
-			generated, err := program.Generate(codegen.Options{Package: "kernel", ImportPath: importPath})
+			generated, err := program.Generate(codegen.Options{
+				Package: "kernel", ImportPath: importPath, AlwaysVectorise: s.alwaysVectorise,
+			})
 			check(t, err)
 			c.files = slices.Concat(generated.Files, generated.Runtime)
 			_, err = c.check(".")
