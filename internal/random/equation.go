@@ -87,6 +87,7 @@ func (g *generator) section(of *variable, fixed map[int]poly.Expr) []*variable {
 	rest := func(b *branch) string { return b.constant(v.typ) }
 	g.define(v, func(b *branch) string {
 		if b.admits(of, point) {
+			of.isRead = true
 			return element(of, b.subscripts(point))
 		}
 		return rest(b)

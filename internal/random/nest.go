@@ -42,18 +42,14 @@ func (g *generator) writeNest() {
 	for range pick(g.dice, 0, 0, 0, 1, 1, 2) {
 		stages = append(stages, pick(g.dice, n.sweep, n.sweep, n.sweep, n.stencil, n.contraction, g.cycle))
 	}
-	for k, stage := range stages {
-		defined := stage()
-		if k < len(stages)-1 {
-			g.declareResults(defined, false)
-			continue
+	for _, stage := range stages {
+		g.add(stage())
+	}
+	// What ends a nest is often small, so that its storage folds.
+	for range pick(g.dice, 0, 0, 1, 1, 1, 2) {
+		if last := g.stages[len(g.stages)-1][0]; len(last.axes) > 0 {
+			g.add(n.epilogue(last))
 		}
-		// What ends a nest is often small, so that its storage folds.
-		for len(defined[0].axes) > 0 && g.chance(2) {
-			g.declareResults(defined, false)
-			defined = n.epilogue(defined[0])
-		}
-		g.declareResults(defined, true)
 	}
 }
 

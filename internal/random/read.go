@@ -96,6 +96,7 @@ func (b *branch) read(suits func(*variable) bool) (string, *variable) {
 			point[k] = b.subscript(along, k)
 		}
 		if b.admits(v, point) {
+			v.isRead = true
 			return b.spell(v, point, 0), v
 		}
 	}

@@ -111,7 +111,7 @@ func (n *nest) accumulation() []*variable {
 	n.define(v,
 		func(b *branch) string { return n.readBack(b, v, v, distance) + operator + term },
 		func(b *branch) string { return pick(n.dice, term, b.constant(v.typ)) })
-	n.declareResults([]*variable{v}, false)
+	n.add([]*variable{v})
 	return n.section(v, map[int]poly.Expr{along: n.end(v, along)})
 }
 

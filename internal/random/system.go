@@ -33,6 +33,7 @@ type variable struct {
 	domain  poly.Set
 	isBox   bool
 	isInput bool
+	isRead  bool // by a later stage
 
 	// soft marks a real that may be regrouped. Only well-conditioned operations make other reals of it.
 	soft bool
@@ -47,8 +48,9 @@ type generator struct {
 	axes      []axis   // those that most variables have
 	context   poly.Set // the allowed parameters
 	variables []*variable
-	count     int // of the names made up
-	calm      int // how many times rarer oddities are; only regular systems fuse and fold much
+	stages    [][]*variable // the results, as they were defined together
+	count     int           // of the names made up
+	calm      int           // how many times rarer oddities are; only regular systems fuse and fold much
 
 	declarations, equations strings.Builder
 }
@@ -105,11 +107,23 @@ func (g *generator) writeMixture() {
 		if last := g.variables[len(g.variables)-1]; !last.isInput && len(last.axes) > 0 && g.chance(left+1) {
 			define = func() []*variable { return g.face(last) }
 		}
-		g.declareResults(define(), left == 1)
+		g.add(define())
 	}
 }
 
+// finish declares the results. A stage that nothing reads nearly always gets an output, or it would not be compiled.
 func (g *generator) finish() System {
+	for k, stage := range g.stages {
+		isRead := slices.ContainsFunc(stage, func(v *variable) bool { return v.isRead })
+		needsOutput := k == len(g.stages)-1 || !isRead && !g.chance(10)
+		for member, v := range stage {
+			role := ""
+			if needsOutput && member == 0 || g.chance(4+g.calm) {
+				role = "output "
+			}
+			g.declare(role, v)
+		}
+	}
 	g.Source = "system s;\n" + g.declarations.String() + "\n" + g.equations.String()
 	return g.System
 }
@@ -159,16 +173,9 @@ func (g *generator) declareInput(v *variable) {
 	g.variables = slices.Insert(g.variables, results, v)
 }
 
-// declareResults makes some variables outputs, and the first one certainly if they end the system.
-func (g *generator) declareResults(defined []*variable, areLast bool) {
-	for k, v := range defined {
-		role := ""
-		if areLast && k == 0 || g.chance(4+g.calm) {
-			role = "output "
-		}
-		g.declare(role, v)
-	}
-	g.variables = append(g.variables, defined...)
+// add makes the variables of one stage readable by the later ones.
+func (g *generator) add(stage []*variable) {
+	g.stages, g.variables = append(g.stages, stage), append(g.variables, stage...)
 }
 
 func (g *generator) declare(role string, v *variable) {
