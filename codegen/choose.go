@@ -62,6 +62,9 @@ func (k *kernel) choose() (ways [3]way) {
 	var searches sync.WaitGroup
 	var limits [len(targets)]error // a back end whose addresses overflow gets no kernel
 	for backEnd, target := range targets {
+		if k.NoAVX512 && target == vector.AVX512 {
+			continue
+		}
 		// Each search fills caches of its own.
 		own := *k
 		own.varying = maps.Clone(k.varying)

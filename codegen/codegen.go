@@ -28,6 +28,9 @@ type Options struct {
 
 	// AlwaysVectorise keeps a vector kernel even where the plain loop would be faster, to test or study it.
 	AlwaysVectorise bool
+
+	// NoAVX512 leaves out the widest kernels, for a quicker build. A processor that has AVX-512 then runs AVX2.
+	NoAVX512 bool
 }
 
 // Package is the code for one system.

@@ -36,8 +36,8 @@ type Function int
 // Each function is a package of its own beside their one runtime, and is named by a digest of its text. So Go compiles
 // them in parallel, its cache serves those that have not changed, and two that came out alike are one.
 type Module struct {
-	// AlwaysVectorise is that option of the generator, for the functions that are added while it is set.
-	AlwaysVectorise bool
+	// These are options of the generator, for the functions that are added while they are set.
+	AlwaysVectorise, NoAVX512 bool
 
 	generated map[string][]byte // by path within the kernel package
 	folders   []string          // of each function
@@ -57,7 +57,7 @@ func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
 
 func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
 	generated, err := program.Generate(codegen.Options{
-		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise,
+		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise, NoAVX512: m.NoAVX512,
 	})
 	if err != nil {
 		return 0, nil, err
@@ -194,6 +194,7 @@ func Cached(key []string, flavour Flavour, generate func() (*Module, error)) (st
 		// With -trimpath, Go's cache serves the runtime whatever the scratch folder, but needs its own copy of the
 		// standard library. So does the experiment; a portable build is quicker sharing the user's.
 		trimpath := fmt.Sprintf("-trimpath=%t", flavour == SIMD)
-		return Go(scratch, flavour, "build", trimpath, "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
+		return Go(scratch, flavour, "build", trimpath, "-buildvcs=false", "-gcflags="+modulePath+"/...=-dwarf=false",
+			"-ldflags=-s -w", "-o", binary, ".")
 	})
 }

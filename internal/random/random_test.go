@@ -13,6 +13,8 @@ import (
 	"runtime/debug"
 	"testing"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
 	"github.com/scandetect/scandetect/internal/data"
@@ -107,7 +109,8 @@ func TestCompared(t *testing.T) {
 }
 
 func compareBatch(t *testing.T, from, to uint64) {
-	var module driver.Module
+	// Kernels that this machine cannot run would only slow the build. TestTyped checks their types.
+	module := driver.Module{NoAVX512: !cpu.X86.HasAVX512VBMI}
 	var subjects []*subject
 	for seed := from; seed < to; seed++ {
 		withSubject(t, seed, func(t *testing.T, s *subject) {
