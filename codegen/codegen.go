@@ -155,7 +155,7 @@ func (g *generator) global(kind string) string {
 func newScope() *gotext.Scope {
 	return gotext.NewScope(
 		"errors", "math", "archsimd", "scan", "vec",
-		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "way", "job", "tile", "carries", "level",
+		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "steady", "way", "job", "tile", "carries", "level",
 		"scratch", "fault", "undo", "err", "want",
 	)
 }

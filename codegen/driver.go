@@ -43,6 +43,7 @@ func (k *kernel) newDriver() *driver {
 			k.vectorised[statement.Variable.Source] = true
 		}
 	}
+	d.followDrift()
 	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
 	d.plain, d.finish = k.member("Plain"), k.member("Finish")
 	d.settle, d.summarise = k.member("Settle"), k.member("Summarise")
@@ -91,6 +92,9 @@ func (d *driver) declareSums() {
 		if s.settles() && s.peakType() != 0 {
 			s.peak = scope.Name(name + "Peak")
 		}
+		if s.drift() != nil && s.drift().Probe != nil {
+			s.steady = scope.Name(name + "Steady")
+		}
 	}
 }
 
@@ -128,22 +132,27 @@ func (d *driver) writeEntry(doc string) {
 				short = append(short, test)
 			}
 		}
+		restarts := !d.exact() && mayRestart(d.schedule.System)
+		if restarts {
+			short = append(short, "f.inOrder")
+		}
 		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.call(d.plain, "lo", "hi", "c")) })
-		w.Line("from, to := way.Groups(lo, hi, ", d.alignment(), ")")
+		if restarts {
+			w.If("f.fault.Restarts()", func() { w.Line("return c") })
+		}
+		groups := "way.Groups"
+		if len(d.drifts()) > 0 && !d.line.Backward {
+			// The plain loop follows no errors, so it takes its points before there are any.
+			groups = "way.LastGroups"
+		}
+		w.Line("from, to := ", gotext.Call(groups, "lo", "hi", d.alignment()))
 		rest(first)
 		several := "to-from > way.Size"
 		if d.fallible() && len(d.overwritten()) > 0 {
 			several += " || f.inPlace"
 		}
 		w.Line("if ", several, " {")
-		d.job.borrow(w, func() {
-			w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Levels, job.Backward = job, *way, %d, %t",
-				d.sharedLevels(), d.line.Backward))
-			w.Line("c = job.Run(from, to, c)")
-			if d.canFault() {
-				w.Line("f.fault = job.f.fault")
-			}
-		})
+		d.job.borrow(w, d.writeBlocks)
 		w.Line("} else {")
 		d.writeOneBlock()
 		w.Line("}")
@@ -159,20 +168,41 @@ func (d *driver) sharedLevels() int {
 	return 0
 }
 
+func (d *driver) writeBlocks() {
+	w := &d.common
+	w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Levels, job.Backward = job, *way, %d, %t",
+		d.sharedLevels(), d.line.Backward))
+	if drifts := d.drifts(); len(drifts) > 0 {
+		w.Line("job.Amplifies = ", d.detached(w).scalar().Values(amplifies(drifts))[0])
+		w.Line("out, steady := job.Run(from, to, c)")
+		w.If("c = out; !steady", func() { w.Line("f.fault.Restart()") })
+	} else {
+		w.Line("c, _ = job.Run(from, to, c)")
+	}
+	if d.canFault() {
+		w.Line("f.fault.Merge(job.f.fault)")
+	}
+}
+
 func (d *driver) writeOneBlock() {
 	w := &d.common
-	finish := d.call(d.finish, "from", "to", "c")
-	if !d.fallible() && !d.settles() {
+	finish, failed := d.call(d.finish, "from", "to", "c"), "!ok"
+	switch {
+	case d.settles():
+		w.Line("out, sums, ok := ", finish)
+		w.Line("out, safe, steady := ", d.call(d.settle, "from", "to", "c", "out", "&sums"))
+		w.If("!steady", func() {
+			w.Line("f.fault.Restart()")
+			w.Line("return c")
+		})
+		failed = "!ok || !safe"
+	case d.fallible():
+		w.Line("out, _, ok := ", finish)
+	default:
 		w.Line("c, _, _ = ", finish)
 		return
 	}
-	if d.settles() {
-		w.Line("out, sums, ok := ", finish)
-		w.If("ok", func() { w.Line("out, ok = ", d.call(d.settle, "from", "to", "c", "out", "&sums")) })
-	} else {
-		w.Line("out, _, ok := ", finish)
-	}
-	w.If("!ok", func() {
+	w.If(failed, func() {
 		w.Line("scan.Replayed()")
 		w.Line("out = ", d.call(d.plain, "from", "to", "c"))
 	})
@@ -249,6 +279,9 @@ func (d *driver) writeTable() {
 			}
 			if s.peak != "" {
 				w.Line(s.peak, " ", s.peakType().GoName())
+			}
+			if s.steady != "" {
+				w.Line(s.steady, " bool")
 			}
 		}
 	})

@@ -15,17 +15,15 @@ func GenerateWithFallback(checked, fallback *schedule.Schedule, options Options)
 	}
 	return generate(fallback.System.Name, options, func(g *generator) {
 		first, second := g.global("Regrouped"), g.global("AsWritten")
-		g.writeSchedule(checked, first)
-		ways := g.ways
-		g.writeSchedule(fallback, second)
-		g.ways = ways
-
-		var head gotext.Writer
-		e := g.newEntry(&head)
-		head.Func(e.doc(), e.signature(), func() { e.tryInTurn(first, second) })
-		head.Append(&g.common)
-		g.common = gotext.Writer{}
-		g.common.Append(&head)
+		both := g.common.Divert(func() {
+			g.writeSchedule(checked, first)
+			ways := g.ways
+			g.writeSchedule(fallback, second)
+			g.ways = ways
+		})
+		e := g.newEntry(&g.common)
+		e.w.Func(e.doc(), e.signature(), func() { e.tryInTurn(first, second) })
+		e.w.Append(both)
 	})
 }
 
@@ -40,16 +38,7 @@ func (e *entry) tryInTurn(first, second string) {
 
 	// The second function needs the inputs that the first would overwrite.
 	var copying gotext.Writer
-	for _, input := range e.inputs {
-		for _, output := range e.outputs {
-			if !input.IsScalar() && input.Type == output.Type {
-				copying.If(gotext.Call("scan.Overlap", output.field, input.field)+" && "+
-					gotext.Call("scan.Identical", output.field, input.field), func() {
-					copying.Line(input.field, " = scan.Copy(&scratch, ", input.field, ")")
-				})
-			}
-		}
-	}
+	e.copyOverwritten(&copying, "", func(output, input *array) bool { return output.Type == input.Type })
 	returned := gotext.List(append(slices.Clip(results), "err")...)
 	withScratch(e.w, &copying, func() {
 		e.w.Line(gotext.List(append(results, "ok", "err")...), " := ", gotext.Call(first, args...))
@@ -59,6 +48,20 @@ func (e *entry) tryInTurn(first, second string) {
 		})
 	})
 	e.w.Line("return ", returned)
+}
+
+// copyOverwritten copies each input that one of the chosen outputs replaces, to a field of the holder.
+func (e *entry) copyOverwritten(w *gotext.Writer, holder string, chosen func(output, input *array) bool) {
+	for _, input := range e.inputs {
+		for _, output := range e.outputs {
+			if !input.IsScalar() && chosen(output, input) {
+				w.If(gotext.Call("scan.Overlap", output.field, input.field)+" && "+
+					gotext.Call("scan.Identical", output.field, input.field), func() {
+					w.Line(holder, input.field, " = scan.Copy(&scratch, ", input.field, ")")
+				})
+			}
+		}
+	}
 }
 
 func fieldsOf(arrays []*array) (names []string) {

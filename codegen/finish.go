@@ -53,14 +53,13 @@ func (g *group) checkSeams() {
 	if len(g.trusted) == 0 {
 		return
 	}
-	and := func(x, y parts) parts { return parts{g.b.Binary(ir.OpAnd, x[0], y[0])} }
 	all := g.b.Carry("trusted", g.b.Splat(ir.Truth(true)))
 	here := parts{g.trusted[0]}
 	for _, seam := range g.trusted[1:] {
-		here = and(here, parts{seam})
+		here = g.both(here, parts{seam})
 	}
-	all.Then(and(parts{all.Now}, here)[0])
-	g.checks = append(g.checks, g.b.Extract(g.fold(parts{all.Final()}, and)[0], 0))
+	all.Then(g.both(parts{all.Now}, here)[0])
+	g.checks = append(g.checks, g.b.Extract(g.fold(parts{all.Final()}, g.both)[0], 0))
 }
 
 // handOn asks for the carry after the loop, apart from the states that come from the block's summaries.

@@ -21,6 +21,7 @@ type frame struct {
 	shifts  []shift
 	arrays  map[string]*array
 	order   []*array
+	drifts  []*ir.Drift // of the kernels written so far
 }
 
 // derivedBound is an end of a box that is a minimum or maximum, and so is worked out once.
@@ -41,6 +42,7 @@ type array struct {
 func newFrame(s *schedule.Schedule, name string, members *gotext.Scope) *frame {
 	f := &frame{name: name, members: members, params: map[string]string{}, arrays: map[string]*array{}}
 	f.members.Name("inPlace")
+	f.members.Name("inOrder")
 	f.members.Name("run")
 	for _, param := range s.System.Params {
 		f.params[param] = f.members.Name(param)
@@ -221,6 +223,9 @@ func (f *frame) declare(w *gotext.Writer, sys *ir.System, function string) {
 		}
 		w.Line()
 		w.Line("inPlace bool // an output is in the place of an input")
+		if mayRestart(sys) {
+			w.Line("inOrder bool // regrouping has been tried, and amplified its rounding too far")
+		}
 		w.Line("fault scan.Fault")
 	})
 }

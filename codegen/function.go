@@ -39,10 +39,10 @@ func (g *generator) newEntry(w *gotext.Writer) *entry {
 }
 
 func (g *generator) writeFunction() {
+	// The function and the frame stand before the methods, but depend on them.
+	methods := g.common.Divert(g.writeRoot)
 	e := g.newEntry(&g.common)
 	e.w.Func(e.doc(), e.signature(), e.body)
-	// The frame stands before its methods, but they may add to its fields.
-	methods := g.common.Divert(g.writeRoot)
 	g.frame.declare(e.w, e.sys, g.Function)
 	e.w.Append(methods)
 }
@@ -104,6 +104,7 @@ func (e *entry) body() {
 		e.checkParams()
 		e.checkLengths()
 		e.checkOverlaps(&taking)
+		e.keepInputs(&taking)
 	}
 	for _, a := range e.frame.order {
 		if a.Role == ir.Local && !a.IsScalar() {
@@ -113,7 +114,10 @@ func (e *entry) body() {
 			taking.Line("f.", a.field, " = ", a.take(a.cells(e.x)))
 		}
 	}
-	withScratch(w, &taking, func() { w.Line("f.run()") })
+	withScratch(w, &taking, func() {
+		w.Line("f.run()")
+		e.restart()
+	})
 	var results []string
 	for _, a := range e.results {
 		results = append(results, "f."+a.field)
@@ -189,7 +193,7 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 				e.fail(overlap, newError(output.Name+" overlaps "+other.Name))
 				continue
 			}
-			direct := e.schedule.InPlace[schedule.Alias{Output: output.Name, Input: other.Name}]
+			direct := e.direct(output, other)
 			e.w.Block("if "+overlap, func() {
 				e.fail("!"+gotext.Call("scan.Identical", output.field, other.field),
 					newError(output.Name+" overlaps "+other.Name+" in part"))
@@ -204,4 +208,9 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 			}
 		}
 	}
+}
+
+// direct reports whether an output can take the place of an input with no copy.
+func (e *entry) direct(output, input *array) bool {
+	return output.Type == input.Type && e.schedule.InPlace[schedule.Alias{Output: output.Name, Input: input.Name}]
 }

@@ -95,26 +95,9 @@ func (g *guard) seam(reached, predicted parts) {
 	}
 }
 
-// probe tests each stretch of a partitioned group. A group in registers is short enough to be tested as one run.
-func (g *guard) probe() {
-	scan := g.scans[g.stage]
-	runs, starts := g.summaries[g.stage], scan.starts
-	if g.stretch == 0 {
-		prefixes, total := g.prefixes(g.stage), make(parts, len(scan.total))
-		for k, carried := range scan.total {
-			total[k] = carried.Now
-		}
-		runs, starts = prefixes[len(prefixes)-1:], []parts{g.apply(total, g.start(g.stage))}
-	}
-	for v, run := range runs {
-		given := slots{ir.Earlier: run, ir.State: starts[v], ir.Peak: parts{g.peak}}
-		g.trusted = append(g.trusted, g.eval([]*ir.Expr{g.Probe}, 0, given)...)
-	}
-}
-
 // close ends a group, and returns the peak of the block.
 func (g *guard) close() *vector.Carried {
-	if g.Probe != nil {
+	if g.Drift != nil && g.Drift.Probe != nil {
 		g.probe()
 	}
 	if g.carried != nil {

@@ -14,6 +14,8 @@ import (
 type carry struct {
 	name   string
 	fields history
+	errors []errorField
+	scope  *gotext.Scope
 }
 
 // history holds, for each carried variable, the Go for its values 1, 2, … points back.
@@ -39,10 +41,10 @@ func (s site) carryOf(line *schedule.Line) *carry {
 		return c
 	}
 	c.name = s.global("Carry")
-	scope := newScope()
+	c.scope = newScope()
 	for _, carried := range line.Carry {
 		for range carried.Depth {
-			c.fields[carried.Variable.Name] = append(c.fields[carried.Variable.Name], scope.Name(carried.Variable.Name))
+			c.fields[carried.Variable.Name] = append(c.fields[carried.Variable.Name], c.scope.Name(carried.Variable.Name))
 		}
 	}
 	s.afterwards(func() {
@@ -52,6 +54,9 @@ func (s site) carryOf(line *schedule.Line) *carry {
 		w.Block("type "+c.name+" struct", func() {
 			for _, carried := range line.Carry {
 				w.Line(gotext.List(c.fields[carried.Variable.Name]...), " ", carried.Variable.Type.GoName())
+			}
+			for _, field := range c.errors {
+				w.Line(field.name, " ", field.t.GoName())
 			}
 		})
 	})

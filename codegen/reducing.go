@@ -67,6 +67,9 @@ func (g *group) fold(values parts, combine func(x, y parts) parts) parts {
 	return values
 }
 
+func (g *group) both(x, y parts) parts   { return parts{g.b.Binary(ir.OpAnd, x[0], y[0])} }
+func (g *group) higher(x, y parts) parts { return parts{g.b.Peak(x[0], y[0])} }
+
 // report asks for a block's summary and peak after the loop.
 func (g *group) report(s *stage, summary parts, peak *vector.Carried) {
 	for line, fields := range s.parts {
@@ -77,7 +80,7 @@ func (g *group) report(s *stage, summary parts, peak *vector.Carried) {
 	if peak == nil {
 		return
 	}
-	highest := g.fold(parts{peak.Final()}, func(x, y parts) parts { return parts{g.b.Peak(x[0], y[0])} })[0]
+	highest := g.fold(parts{peak.Final()}, g.higher)[0]
 	if s.peak != "" {
 		g.outputs = append(g.outputs, output{"sums." + s.peak, g.b.Extract(highest, 0)})
 	}

@@ -25,7 +25,13 @@ func fitAffine(step *Step) (*Fit, *Obstacle) {
 	case isResonant(step, ring, m):
 		summary = resonant(step, parts, m)
 	default:
-		guardAffine(step, parts, summary, parts.apply(linearPart(parts.holes(ir.Earlier)), step.State))
+		earlier := parts.holes(ir.Earlier)
+		s := slope{coefficients: parts.flatten(linearPart(m)), calm: ir.Truth(false),
+			of: func(errors []*ir.Expr) []*ir.Expr { return parts.apply(linearPart(earlier), errors) }}
+		if len(m) == 1 {
+			s = scaling(step, parts.present(earlier[0], 0), parts.present(m[0], 0))
+		}
+		guardAffine(step, parts, summary, s)
 	}
 	return &Fit{Operator: "affine", Summary: summary, Scan: ring.scanForm("affine", step, rows)}, nil
 }
@@ -40,8 +46,8 @@ func linearPart(m matrix) matrix {
 	})
 }
 
-// guardAffine flushes the coefficients that vanish, and trusts a stable block, given what it leaves of the state.
-func guardAffine(step *Step, parts shape, summary *ir.Summary, carried []*ir.Expr) {
+// guardAffine flushes the coefficients that vanish, and guards the range of the state and its error.
+func guardAffine(step *Step, parts shape, summary *ir.Summary, s slope) {
 	earlier := parts.holes(ir.Earlier)
 	summary.Normalise = parts.flatten(earlier)
 	conditional := false
@@ -51,15 +57,8 @@ func guardAffine(step *Step, parts shape, summary *ir.Summary, carried []*ir.Exp
 			conditional = conditional || isConditional(summary.Lift[k])
 		}
 	}
-	summary.Seams, summary.Safe = true, stable(step, summary, carried, conditional)
-
-	// The mean of the eigenvalues is beyond 1 only if one of them is.
-	var trace *ir.Expr
-	for k := range parts.order {
-		trace = parts.plus(trace, earlier[k][k])
-	}
-	mean := parts.times(realConst(trace.Type, 1/float64(parts.order)), trace)
-	guardRepelling(step, summary, mean, summary.Apply...)
+	summary.Seams, summary.Safe = true, inRange(step, summary, conditional)
+	guardDrift(step, summary, s)
 }
 
 // slowAffine summarises a real32 step whose coefficient is the same at every point. Rounding a coefficient near 1, or
@@ -84,8 +83,8 @@ func slowAffine(step *Step, coefficient, constant *ir.Expr) *ir.Summary {
 	// Advance runs only along one lane's stretch, which is too short for the rounded coefficient to matter.
 	summary.Advance = ir.Fill(summary.Combine, map[ir.SlotKind][]*ir.Expr{ir.Later: lift})
 	summary.Advance[2] = plus(times(converted(t, coefficient), earlier[2]), constant)
-	summary.Safe = stable(step, summary, exprs(times(plus(earlier[0], earlier[1]), step.State[0])), false)
-	guardRepelling(step, summary, plus(earlier[0], earlier[1]), summary.Apply[0])
+	summary.Safe = inRange(step, summary, false)
+	guardDrift(step, summary, scaling(step, plus(earlier[0], earlier[1]), coefficient))
 	return summary
 }
 

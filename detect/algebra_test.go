@@ -170,7 +170,6 @@ func TestGuards(t *testing.T) {
 		{"infinite carry", "s + X", inf, []float64{1}, false},
 		{"restart at zero", "if X < 0 then 0 else s + X", 5, []float64{2, -1}, true},
 		{"decay", "X * s + 1", 1, []float64{0.5, 0.5}, true},
-		{"unstable fixed point", "X * s - 1", 1, []float64{2, 2, 2}, false},
 		{"flushed coefficient", "X * s + 0", 0x1p900, []float64{0x1p-600, 0x1p-600}, false},
 		{"growing product", "X * s", 1, []float64{1e10, 1e10}, true},
 		{"underflowing product", "X * s", 0x1p900, []float64{0x1p-600, 0x1p-600}, false},

@@ -48,12 +48,12 @@ func fitClamp(step *Step) (*Fit, *Obstacle) {
 	if c[scalePart] != nil && !summary.Exact {
 		scale := earlier[scalePart]
 		summary.Normalise = append(flushed(scale), c.parts(earlier)[1:]...)
-		summary.Safe = stable(step, summary, exprs(times(scale, step.State[0])),
-			isConditional(c[scalePart]) || spelt.uses(ir.OpAdd))
-		if spelt.uses(ir.OpAdd) {
-			guardRepelling(step, summary, scale, earlier.moved(step.State[0]))
-		} else {
-			summary.Relative = !step.Invariant(c[scalePart]) && !neverAmplifies(c[scalePart])
+		summary.Safe = inRange(step, summary, isConditional(c[scalePart]) || spelt.uses(ir.OpAdd))
+		// With no sum an error grows only as the state does, so that seams relative to the state bound it.
+		s := scaling(step, scale, c[scalePart])
+		summary.Relative = !spelt.uses(ir.OpAdd) && !step.Invariant(c[scalePart]) && s.calm != ir.Truth(true)
+		if !summary.Relative {
+			guardDrift(step, summary, s)
 		}
 	}
 

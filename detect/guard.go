@@ -14,22 +14,21 @@ type limits struct {
 	huge           float64 // a block of values below it cannot overflow when summed in any order
 	cancellation   float64 // how much larger than a sum its terms may be
 	acrossRestarts float64 // the same, where the terms may belong to other sums
-	growth         float64 // how much a block may amplify the incoming state
+	amplification  float64 // how many roundings of the largest state an error may grow to
 	tiny           float64 // a coefficient below it is flushed, so that the product of two is never subnormal
 	decay          float64 // how far a state may fall in a block before a flushed coefficient could matter
 	subnormal      float64 // the least normal magnitude
-	rest           float64 // how near to a fixed point a state may be through rounding alone, as a share of it
 	swallowing     float64 // how much larger than another a term must be to ruin it in a sum
 	factors        float64 // no product or quotient of four values between this and its inverse leaves the range
 }
 
 func limitsOf(t ir.Type) limits {
 	if t == ir.Real32 {
-		return limits{huge: 0x1p104, cancellation: 0x1p8, acrossRestarts: 0x1p14, growth: 1 + 0x1p-10,
-			tiny: 0x1p-62, decay: 0x1p38, subnormal: 0x1p-126, rest: 0x1p-19, swallowing: 0x1p16, factors: 0x1p30}
+		return limits{huge: 0x1p104, cancellation: 0x1p8, acrossRestarts: 0x1p14, amplification: 0x1p7,
+			tiny: 0x1p-62, decay: 0x1p38, subnormal: 0x1p-126, swallowing: 0x1p16, factors: 0x1p30}
 	}
-	return limits{huge: 0x1p1000, cancellation: 0x1p16, acrossRestarts: 0x1p28, growth: 1 + 0x1p-20,
-		tiny: 0x1p-500, decay: 0x1p440, subnormal: 0x1p-1022, rest: 0x1p-32, swallowing: 0x1p20, factors: 0x1p240}
+	return limits{huge: 0x1p1000, cancellation: 0x1p16, acrossRestarts: 0x1p28, amplification: 0x1p14,
+		tiny: 0x1p-500, decay: 0x1p440, subnormal: 0x1p-1022, swallowing: 0x1p20, factors: 0x1p240}
 }
 
 // norm returns the largest magnitude among reals, or NaN if one is NaN.
@@ -62,27 +61,17 @@ func flushed(coefficients ...*ir.Expr) []*ir.Expr {
 	return ir.Map(coefficients, func(c *ir.Expr) *ir.Expr { return choose(tiny, zero(t), c) })
 }
 
-// largestState returns the largest magnitude of the state in a block that has seams.
-func largestState(step *Step, summary *ir.Summary) *ir.Expr {
-	ends := ir.Binary(ir.OpMax, norm(step.State...), norm(summary.Apply...))
-	return ir.Binary(ir.OpMax, ends, ir.Hole(ir.Peak, 0, ends.Type))
-}
-
-// stable trusts a finite block that does not amplify the incoming state, and with it the error in that state. What is
-// left of that state after the block is given as carried.
-func stable(step *Step, summary *ir.Summary, carried []*ir.Expr, conditional bool) *ir.Expr {
-	largest, in := largestState(step, summary), norm(step.State...)
+// inRange trusts a block with seams whose state neither nears overflow nor vanishes.
+func inRange(step *Step, summary *ir.Summary, conditional bool) *ir.Expr {
+	in, out := norm(step.State...), norm(summary.Apply...)
 	limits := limitsOf(in.Type)
-	// A state that grows almost as fast as its error keeps its accuracy, whichever way the inputs push it.
-	gain := func(values []*ir.Expr) *ir.Expr { return ir.Binary(ir.OpSub, norm(values...), in) }
-	keepsUp := within(gain(carried), 1.125, gain(summary.Apply))
 	// Near overflow, a fused product could stay finite where the loop's does not.
-	safe := and(below(largest, limits.huge), or(within(norm(carried...), limits.growth, largest), keepsUp))
+	safe := and(and(below(in, limits.huge), below(out, limits.huge)), below(ir.Hole(ir.Peak, 0, in.Type), limits.huge))
 	if conditional {
 		return safe
 	}
 	// A state that all but vanishes may owe that to a flushed coefficient. Under conditions it more likely restarted.
-	return and(safe, or(within(in, limits.decay, norm(summary.Apply...)), below(in, limits.subnormal)))
+	return and(safe, or(within(in, limits.decay, out), below(in, limits.subnormal)))
 }
 
 func isConditional(coefficient *ir.Expr) bool {

@@ -62,9 +62,9 @@ func fitMobius(step *Step) (*Fit, *Obstacle) {
 	summary.Seams, summary.Relative, summary.Rescale = true, true, true
 
 	determinant := ir.Binary(ir.OpSub, times(earlier[0], earlier[3]), times(earlier[1], earlier[2]))
-	slope := ir.Binary(ir.OpDiv, ir.Binary(ir.OpDiv, determinant, image[1]), image[1])
-	summary.Safe = stable(step, summary, exprs(times(slope, step.State[0])), false)
-	guardRepelling(step, summary, slope, summary.Apply[0])
+	derivative := ir.Binary(ir.OpDiv, ir.Binary(ir.OpDiv, determinant, image[1]), image[1])
+	summary.Safe = inRange(step, summary, false)
+	guardDrift(step, summary, slope{scaledBy(derivative), summary.Lift, ir.Truth(false)})
 	return &Fit{Operator: "mobius", Summary: summary, Scan: inOrder(step)}, nil
 }
 

@@ -38,7 +38,7 @@ func resonant(step *Step, parts shape, m matrix) *ir.Summary {
 
 	// With no pole outside the unit circle, a free response that swells is only a phase of its swing.
 	bounded := and(within(norm(damping), 1, parts.one), within(norm(m[0][0]), 1, plus(parts.one, damping)))
-	free := apply(linearPart(earlier), step.State)
-	guardAffine(step, parts, summary, ir.Map(free, func(e *ir.Expr) *ir.Expr { return choose(bounded, parts.zero, e) }))
+	free := func(errors []*ir.Expr) []*ir.Expr { return apply(linearPart(earlier), errors) }
+	guardAffine(step, parts, summary, slope{free, m[0][:2], ir.Rewriter(fold)(bounded)})
 	return summary
 }

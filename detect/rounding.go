@@ -26,10 +26,21 @@ func (d *detector) keepRounding(needed map[string]bool) {
 					d.reason("", decided.term, decided.in).Term)
 			}
 		}
+		if s.finding.Note == "" && slices.ContainsFunc(d.scans, s.isAmplifiedBy) {
+			s.finding.Note = "runs in order, since another branch amplifies its rounding"
+		}
 		if s.finding.Note != "" {
 			s.finding.Exact, s.recurrence.Summary, s.recurrence.Unordered = true, nil, nil
 		}
 	}
+}
+
+// isAmplifiedBy reports whether another branch of a scan's variable multiplies it by a constant beyond 1. That branch
+// may be too short for blocks, and then has no guard.
+func (s *scan) isAmplifiedBy(other *scan) bool {
+	drift, state := other.fit.Summary.Drift, other.recurrence.State
+	return other != s && other.fit.Operator == "affine" && slices.Equal(state, s.recurrence.State) && len(state) == 1 &&
+		drift != nil && drift.Probe == nil && drift.Calm == ir.Truth(false)
 }
 
 // decision is a term that turns a small change of a real into a large one.

@@ -154,7 +154,9 @@ func (p *printer) print(e *Expr, loosest Level, pin bool) {
 	}
 }
 
-var slotNames = [...]string{State: "state", Earlier: "earlier", Later: "later", Peak: "peak", Offset: "offset"}
+var slotNames = [...]string{
+	State: "state", Earlier: "earlier", Later: "later", Peak: "peak", Offset: "offset", Error: "error",
+}
 
 func (p *printer) operation(e *Expr, pin bool) {
 	switch level := e.Op.Precedence(); level {

@@ -8,9 +8,10 @@ type Kernel[C, S comparable] interface {
 	Plain(lo, hi int, in C) C
 
 	// Finish runs the points in vectors. It needs only the scans' part of the carry, and leaves the reductions in the
-	// summaries. Settle then applies those, and both say whether the block can be trusted.
+	// summaries. Settle then applies those, and both say whether the block can be trusted. If it is not even
+	// steady, it amplifies errors too far for a replay from the same carry to help.
 	Finish(lo, hi int, in C) (out C, total S, ok bool)
-	Settle(lo, hi int, total S, in, out C) (C, bool)
+	Settle(lo, hi int, total S, in, out C) (settled C, safe, steady bool)
 
 	// Summarise gives the summaries of the scans at one level, from the carry of the levels below. Predict sets that
 	// level's part of out, and Agree compares the predicted parts of two carries.
@@ -39,6 +40,9 @@ type Blocks[C, S comparable] struct {
 	Levels   int
 	Backward bool
 
+	// Amplifies says that a block may be unsteady, so that none may be replayed without being tried.
+	Amplifies bool
+
 	team
 	lo, hi, count int
 	undo          Undo
@@ -56,16 +60,21 @@ type baton[C comparable] struct {
 	progress
 }
 
-// Run returns the carry after the points from lo up to hi.
-func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
+// Data that keeps failing should not keep paying for the attempt. Each failure in a row doubles a pause in the attempts
+// or, where there can be no pause, brings the whole call nearer to starting again in order.
+const (
+	maxDoublings = 4
+	maxFailures  = 3
+)
+
+// Run returns the carry after the points from lo up to hi. It gives up at a block that is not steady.
+func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 	b.lo, b.hi, b.count = lo, hi, (hi-lo+b.Way.Size-1)/b.Way.Size
-	// Data that keeps failing should not keep paying for the attempt, so each failure in a row doubles the pause.
-	const maxPause = 15
-	pause, trusted, retry := 0, true, 0
+	failures, retry := 0, 0
 	for block := 0; block < b.count; {
 		threads := min(Threads(), b.count-block)
 		repays := b.Way.Threads > 0 && threads >= b.Way.Threads && (b.count-block)*b.Way.Size >= MinShared
-		if repays && trusted && block >= retry {
+		if repays && failures == 0 && block >= retry {
 			if block, carry = b.share(block, carry, threads); block == b.count {
 				break
 			}
@@ -75,24 +84,31 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
 		}
 		if b.Way.OnlyShared {
 			from, to := b.bounds(block)
-			carry, trusted = b.Kernel.Plain(from, to, carry), true
+			carry = b.Kernel.Plain(from, to, carry)
 			block++
 			continue
 		}
-		var out C
-		if out, trusted = b.alone(block, carry); trusted {
-			carry, pause = out, 0
+		out, trusted, steady := b.alone(block, carry)
+		if trusted {
+			carry, failures = out, 0
 			block++
 			continue
 		}
-		for end := min(block+1+pause, b.count); block < end; block++ {
+		if !steady || b.Amplifies && failures == maxFailures {
+			return carry, false
+		}
+		replays := 1
+		if !b.Amplifies {
+			replays <<= min(failures, maxDoublings)
+		}
+		for end := min(block+replays, b.count); block < end; block++ {
 			from, to := b.bounds(block)
 			carry = b.Kernel.Plain(from, to, carry)
 			Replayed()
 		}
-		pause = min(2*pause+1, maxPause)
+		failures++
 	}
-	return carry
+	return carry, true
 }
 
 func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
@@ -107,15 +123,14 @@ func (b *Blocks[C, S]) fetch(block int) (lo, hi int) {
 	return lo, hi
 }
 
-func (b *Blocks[C, S]) alone(block int, in C) (C, bool) {
+func (b *Blocks[C, S]) alone(block int, in C) (out C, trusted, steady bool) {
 	lo, hi := b.fetch(block)
 	b.Kernel.Keep(&b.undo, lo, hi)
 	out, total, ok := b.Kernel.Finish(lo, hi, in)
-	if ok {
-		out, ok = b.Kernel.Settle(lo, hi, total, in, out)
-	}
-	b.conclude(&b.undo, lo, hi, ok)
-	return out, ok
+	out, safe, steady := b.Kernel.Settle(lo, hi, total, in, out)
+	trusted = ok && safe && steady
+	b.conclude(&b.undo, lo, hi, trusted)
+	return out, trusted, steady
 }
 
 func (b *Blocks[C, S]) conclude(undo *Undo, lo, hi int, ok bool) {
@@ -164,7 +179,9 @@ func (b *Blocks[C, S]) work() {
 
 		b.await(&b.confirmed, block)
 		if ok = ok && b.failed.Load() > int64(block); ok {
-			out, ok = b.Kernel.Settle(lo, hi, total, b.confirmed.carry, out)
+			var safe, steady bool
+			out, safe, steady = b.Kernel.Settle(lo, hi, total, b.confirmed.carry, out)
+			ok = safe && steady
 		}
 		if ok = ok && (block == b.count-1 || b.Kernel.Agree(out, next)); ok {
 			b.confirmed.carry = out

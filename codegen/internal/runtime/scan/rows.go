@@ -16,7 +16,7 @@ func Worthwhile(extents ...int) bool {
 	return (cells < 0 || cells >= MinShared) && extents[0] > 1 && Threads() > 1
 }
 
-// firstFault keeps the fault of the earliest task, so that the error does not depend on timing.
+// firstFault keeps the fault of the earliest task, so that the error does not depend on timing. A restart wins.
 type firstFault struct {
 	mutex sync.Mutex
 	task  int
@@ -29,7 +29,7 @@ func (f *firstFault) note(task int, fault Fault) {
 	}
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.fault.None() || task < f.task {
+	if f.fault.None() || fault.Restarts() || task < f.task && !f.fault.Restarts() {
 		f.task, f.fault = task, fault
 	}
 }
