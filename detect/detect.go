@@ -84,11 +84,13 @@ type detector struct {
 func Run(source *ir.System, options Options) (result *Result, err error) {
 	defer poly.Catch(&err)
 	simplified := simplify(source, options, regroup)
-	if result = simplified.detect(); simplified.inexact {
-		result.Fallback = &Fallback{
-			Checked:   simplify(source, options, regroupAndCheck).detect().System,
-			AsWritten: simplify(source, options, keepOrder).detect().System,
-		}
+	result = simplified.detect()
+	if roots := fragileRoots(source, result.Findings); simplified.inexact || len(roots) > 0 {
+		checked := simplify(source, options, regroupAndCheck)
+		checked.demandNumbers(roots)
+		checked.addVerdict()
+		options.Strict = options.Strict || len(roots) > 0
+		result.Fallback = &Fallback{checked.detect().System, simplify(source, options, keepOrder).detect().System}
 	}
 	return result, nil
 }

@@ -71,7 +71,7 @@ func (w *sweep) proved() *semigroup {
 		return nil
 	}
 	probe, inner := *w, *w.simplifier
-	probe.simplifier, inner.sys = &inner, w.sys.Clone()
+	probe.simplifier, probe.scans, inner.sys = &inner, map[int64]int{}, w.sys.Clone()
 	inputs := w.variables("operand", w.data)
 	for _, v := range inputs {
 		v.Role = ir.Input

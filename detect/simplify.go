@@ -74,9 +74,6 @@ func simplify(source *ir.System, options Options, how treatment) *simplifier {
 			s.simplify(r)
 		}
 	}
-	if len(s.demands) > 0 {
-		s.addVerdict()
-	}
 	return s
 }
 
@@ -112,6 +109,7 @@ type sweep struct {
 	terms      poly.Set   // the positions in some range
 	data       []*ir.Expr // over terms
 	spans      []span
+	scans      map[int64]int // how many have been made in each direction
 }
 
 // span gives the lowest and highest position of the range of each point of a domain.
@@ -130,11 +128,8 @@ func (s *simplifier) newSweep(r writtenReduce, axis int, drift int64) *sweep {
 		allowed.Intersect(allowed.Preimage(dims+1, next)).IsEmpty() {
 		return nil
 	}
-	w := &sweep{simplifier: s, writtenReduce: r, axis: axis, descending: drift > 0}
-	sign := int64(1)
-	if w.descending {
-		sign = -1
-	}
+	w := &sweep{simplifier: s, writtenReduce: r, axis: axis, descending: drift > 0, scans: map[int64]int{}}
+	sign := w.inOrder()
 	own := poly.Dim(dims).Scale(sign).Add(poly.Dim(axis).Scale(drift))
 	w.ranges = allowed.Preimage(dims+1, append(poly.Identity(dims), own))
 	swapped := poly.Identity(dims + 1)
@@ -176,6 +171,14 @@ func (s *simplifier) include(pieces []piece, domain poly.Set, values []*ir.Expr)
 	return pieces
 }
 
+// inOrder returns the sign of the direction in which the reduce visits the positions.
+func (w *sweep) inOrder() int64 {
+	if w.descending {
+		return -1
+	}
+	return 1
+}
+
 // at returns the point at a position on the current line.
 func (w *sweep) at(position poly.Expr) []poly.Expr {
 	point := poly.Identity(w.terms.Dims())
@@ -190,10 +193,7 @@ func (w *sweep) holds(position poly.Expr) poly.Set {
 
 // anchored returns the result as reads of one scan, if every range reaches the same end of its line.
 func (w *sweep) anchored() []piece {
-	inOrder := int64(1)
-	if w.descending {
-		inOrder = -1
-	}
+	inOrder := w.inOrder()
 	for _, sign := range []int64{inOrder, -inOrder} {
 		ends := func(p span) (first, last poly.Expr) {
 			if sign < 0 {
@@ -216,7 +216,8 @@ func (w *sweep) anchored() []piece {
 		}
 		scan := w.accumulate(g, sign)
 		if sign != inOrder {
-			w.check(scan)
+			// Each term starts a range with the same end, so the first term of each speaks for all.
+			w.check(func(size *ir.Expr) *ir.Expr { return size }, scan)
 		}
 		var pieces []piece
 		for _, p := range w.spans {
@@ -235,6 +236,9 @@ func (w *sweep) accumulate(g *semigroup, sign int64) []*ir.Variable {
 	name := "prefix"
 	if sign < 0 {
 		name = "suffix"
+	}
+	if w.scans[sign]++; w.scans[sign] > 1 {
+		name += strconv.Itoa(w.scans[sign])
 	}
 	scan := w.variables(name, g.data)
 	written := ir.Written{Operator: g.Operator, Directions: []ir.Direction{direction}, Data: g.data, IsReduce: true}

@@ -1,11 +1,10 @@
 package detect
 
-// This file checks a real reduce that was regrouped to share work among its ranges. Such a reduce has no blocks that
-// could be redone in order, so the whole run computes one verdict, and is made again as written if that is false. That
-// is slow, so the tests must almost never fail by chance.
+// This file checks what no block can: above all a real reduce that was regrouped to share work among its ranges. The
+// whole run computes one verdict, and is made again as written if that is false. That is slow, so the tests must almost
+// never fail by chance.
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/scandetect/scandetect/lang/ir"
@@ -15,10 +14,10 @@ import (
 // verdictName names the verdict, and is the Source of each variable that is there only to compute it.
 const verdictName = "regrouping.safe"
 
-// Fallback is a pair of systems that together keep the promise about results, where a real reduce was regrouped.
+// Fallback is a pair of systems that together keep the promise about results, where blocks alone cannot.
 type Fallback struct {
 	Checked   *ir.System // has one more output, a bool that says whether the others can be trusted
-	AsWritten *ir.System // keeps the order of those terms
+	AsWritten *ir.System // keeps the order of the terms in doubt
 }
 
 // treatment says what becomes of a reduce that can share work only by rounding differently.
@@ -31,7 +30,8 @@ const (
 )
 
 // check adds the tests for a reduce whose result now comes from some scans, if they round differently.
-func (w *sweep) check(scans ...[]*ir.Variable) {
+// Given the size of a term, largest returns the greatest that a range starting there combines out of order.
+func (w *sweep) check(largest func(size *ir.Expr) *ir.Expr, scans ...[]*ir.Variable) {
 	if w.treatment != regroupAndCheck || w.Operator.Declared {
 		return
 	}
@@ -43,7 +43,7 @@ func (w *sweep) check(scans ...[]*ir.Variable) {
 			// Short of overflow, any order meets the same infinities and NaN.
 			size := norm(w.data[k])
 			w.demand(part, piece{w.terms, exprs(or(below(size, limits.huge/limits.swallowing), not(finite(size))))})
-			w.demand(part, w.keepsSmallTerms(k)...)
+			w.demand(part, w.keepsSmallTerms(part, largest(size), size)...)
 		default:
 			// A product from the left is a product or quotient of a few values of the scans.
 			for _, scan := range scans {
@@ -55,34 +55,61 @@ func (w *sweep) check(scans ...[]*ir.Variable) {
 }
 
 // keepsSmallTerms tests each range of a sum. Any grouping errs by rounding of the largest partial sum. The written one
-// does far better only if large terms at the start cancel, and leave small ones. A small total alone is ordinary for
-// terms of both signs, so the last term must be small too; both are so by chance less than once in 2^32 ranges.
-func (w *sweep) keepsSmallTerms(part int) (tests []piece) {
-	v := w.parts[part]
+// does far better only if large terms cancel, and small ones follow. A small total alone is ordinary for terms of both
+// signs, so the last term that is not zero must be small too; both are so by chance less than once in 2^32 ranges.
+func (w *sweep) keepsSmallTerms(v *ir.Variable, largest, size *ir.Expr) (tests []piece) {
 	total := norm(ir.Read(v.Name, v.Type, poly.Identity(w.terms.Dims())...))
-	term := func(position poly.Expr) *ir.Expr { return norm(ir.Mover(w.at(position))(w.data[part])) }
+	earlier, later := ir.Hole(ir.Earlier, 0, v.Type), ir.Hole(ir.Later, 0, v.Type)
+	keepsNonzero := ir.Operator{Name: "search", Declared: true, Combine: exprs(ir.Select(isZero(later), earlier, later))}
+	latest := w.witness(w.accumulate(&semigroup{keepsNonzero, exprs(size)}, w.inOrder()))
 	for _, p := range w.spans {
-		first, last := term(p.lo), term(p.hi)
+		start, end := p.lo, p.hi
 		if w.descending {
-			first, last = last, first
+			start, end = end, start
 		}
-		factor := limitsOf(v.Type).swallowing
-		swallowed := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.OpLt, times(realConst(v.Type, factor), x), first) }
-		tests = w.include(tests, p.domain, exprs(not(and(and(swallowed(total), swallowed(last)), not(isZero(last))))))
+		limit := times(realConst(v.Type, 1/limitsOf(v.Type).swallowing), ir.Mover(w.at(start))(largest))
+		swallowed := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.OpLt, x, limit) }
+		tests = w.include(tests, p.domain, exprs(not(and(swallowed(total), swallowed(ir.Mover(w.at(end))(latest))))))
 	}
 	return tests
+}
+
+// witness marks a scan as being there only for the verdict, and returns a read of it.
+func (w *sweep) witness(scan []*ir.Variable) *ir.Expr {
+	for _, v := range scan {
+		v.Source = verdictName
+	}
+	return ir.Read(scan[0].Name, scan[0].Type, poly.Identity(w.terms.Dims())...)
 }
 
 // demand makes the verdict depend on some tests, each at every point of its domain.
 func (s *simplifier) demand(checked *ir.Variable, tests ...piece) {
 	for _, test := range tests {
-		all := &ir.Variable{Name: verdictName + "." + strconv.Itoa(len(s.demands)), Source: verdictName, Type: ir.Bool,
-			Domain: poly.Where(0), Pos: checked.Pos}
-		both := and(ir.Hole(ir.Earlier, 0, ir.Bool), ir.Hole(ir.Later, 0, ir.Bool))
-		all.Reduce = &ir.Reduce{Parts: []string{all.Name}, Indices: checked.Indices, Range: test.domain,
-			Operator: ir.Operator{Name: "and", Combine: exprs(both)}, Data: test.values, Empty: exprs(ir.Truth(true))}
-		s.demands = append(s.demands, all)
+		// Each row has an answer of its own, so that rows stay independent.
+		if rows := test.domain.Dims() - 1; rows > 0 {
+			all := s.allOf(checked, test, rows)
+			test = piece{all.Domain, exprs(ir.Read(all.Name, ir.Bool, poly.Identity(rows)...))}
+		}
+		s.demands = append(s.demands, s.allOf(checked, test, 0))
 	}
+}
+
+// allOf adds a variable over the first indices of a test, which says whether it holds for all values of the others.
+func (s *simplifier) allOf(checked *ir.Variable, test piece, kept int) *ir.Variable {
+	all := &ir.Variable{Name: verdictName + "." + strconv.Itoa(len(s.sys.Variables)), Source: verdictName, Type: ir.Bool,
+		Indices: checked.Indices[:kept:kept], Domain: poly.Where(0), Pos: checked.Pos}
+	s.sys.Variables = append(s.sys.Variables, all)
+	if kept > 0 {
+		all.Domain = test.domain.Project(kept)
+	}
+	if others := checked.Indices[kept:test.domain.Dims()]; len(others) == 0 {
+		redefine([]*ir.Variable{all}, []piece{test})
+	} else {
+		both := and(ir.Hole(ir.Earlier, 0, ir.Bool), ir.Hole(ir.Later, 0, ir.Bool))
+		all.Reduce = &ir.Reduce{Parts: []string{all.Name}, Indices: others, Range: test.domain,
+			Operator: ir.Operator{Name: "and", Combine: exprs(both)}, Data: test.values, Empty: exprs(ir.Truth(true))}
+	}
+	return all
 }
 
 // addVerdict adds the output that says whether all that was demanded holds.
@@ -94,5 +121,5 @@ func (s *simplifier) addVerdict() {
 		holds = and(holds, demanded)
 	}
 	redefine([]*ir.Variable{verdict}, []piece{{verdict.Domain, exprs(holds)}})
-	s.sys.Variables = slices.Concat(s.sys.Variables, s.demands, []*ir.Variable{verdict})
+	s.sys.Variables = append(s.sys.Variables, verdict)
 }

@@ -43,7 +43,14 @@ func (w *sweep) sliding() []piece {
 	position := poly.Dim(w.axis)
 	prefixes := w.restarting(upwards, 1, b.startsAt(position))
 	suffixes := w.restarting(upwards.reversed(), -1, b.startsAt(position.Plus(1)))
-	w.check(prefixes, suffixes)
+	w.check(func(size *ir.Expr) *ir.Expr {
+		greater := ir.Binary(ir.OpMax, ir.Hole(ir.Earlier, 0, size.Type), ir.Hole(ir.Later, 0, size.Type))
+		g, restart := &semigroup{ir.Operator{Name: "max", Combine: exprs(greater)}, exprs(size)}, position.Plus(1)
+		if w.descending {
+			restart = position
+		}
+		return w.witness(w.restarting(g, -w.inOrder(), b.startsAt(restart)))
+	}, prefixes, suffixes)
 
 	var pieces []piece
 	for _, p := range w.spans {
