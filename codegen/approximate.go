@@ -1,6 +1,9 @@
 package codegen
 
-import "github.com/scandetect/scandetect/lang/ir"
+import (
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
 
 // mayApproximate reports whether an exp or log may come from the vector series instead of Go's own function, which can
 // differ in the last bit. It may if it only feeds regrouped arithmetic, or is itself computed from that.
@@ -28,7 +31,6 @@ func (k *kernel) findPinned() map[*ir.Expr]bool {
 			}
 		}
 	}
-	var all []*ir.Expr
 	for _, statement := range k.body {
 		name := statement.Variable.Name
 		switch s := k.stageOf[name]; {
@@ -37,9 +39,8 @@ func (k *kernel) findPinned() map[*ir.Expr]bool {
 		case s != nil && s.finishing().Exact:
 			pin(s.Step...)
 		}
-		all = append(all, statement.Value)
 	}
-	for _, e := range ir.Nodes(all...) {
+	for _, e := range ir.Nodes(schedule.Values(k.body)...) {
 		if !e.Type.IsReal() || e.Op == ir.OpFloor {
 			pin(e.Args...)
 		}

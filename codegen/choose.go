@@ -43,6 +43,7 @@ type way struct {
 	// The loops for long and for short stretches. Either may be nil, and if both are, the plain loop is kept.
 	partitioned, inRegisters *group
 	summaries                []*group // for each level
+	cost                     priced   // of the loop that a row of a nest takes
 }
 
 func (w way) loops() []*group {
@@ -121,6 +122,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 			w.near = &near
 		}
 	}
+	w.cost = best
 	if k.shareable() && (w.inRegisters != nil || suitsMemory && w.partitioned != nil) {
 		k.share(&w, best, plainCost)
 	}

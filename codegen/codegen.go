@@ -88,6 +88,8 @@ type generator struct {
 
 	tables     map[string]string
 	carries    map[*schedule.Line]*carry
+	drivers    map[*schedule.Segment]*driver
+	gangs      map[gangsKey]*gangs
 	ways       []string
 	vectorised map[string]bool
 }
@@ -113,7 +115,8 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 		options.Function = FunctionName(system)
 	}
 	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
-		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{}}
+		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
+		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}
 	write(g)
 
 	p = &Package{Function: g.Function, Ways: g.ways, Vectorised: g.vectorised}
@@ -155,7 +158,7 @@ func (g *generator) global(kind string) string {
 func newScope() *gotext.Scope {
 	return gotext.NewScope(
 		"errors", "math", "archsimd", "scan", "vec",
-		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "steady", "way", "job", "tile", "carries", "level",
-		"scratch", "fault", "undo", "err", "want",
+		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "steady", "way", "job", "tile", "carries",
+		"level", "grid", "gang", "steps", "scratch", "fault", "undo", "err", "want",
 	)
 }

@@ -183,7 +183,7 @@ func (k *kernel) kernelFor(alike []*form) *kernel {
 	if len(alike) == 1 {
 		segment.Bounds = k.narrowed(alike[0].decided)
 	}
-	return k.site.newKernel(k.line, &segment, k.inStrip)
+	return k.site.newKernel(k.line, &segment)
 }
 
 // narrowed returns the segment's bounds where some inequalities hold.

@@ -99,7 +99,13 @@ func (a *array) goType() string {
 func (a *array) cells(x gotext.Indices) string {
 	var extents []string
 	for k, extent := range a.extent {
-		if a.Fold[k] != 1 {
+		switch {
+		case a.Fold[k] == 1:
+		case len(extents) == 0 && a.Fold[k] >= schedule.Window && a.startsAtZero(k):
+			// A few long rows need not fill a window.
+			_, past := x.Span(a.Box[k])
+			extents = append(extents, gotext.Call("min", x.Affine(extent).Text, past))
+		default:
 			extents = append(extents, x.Affine(extent).Text)
 		}
 	}
@@ -107,6 +113,11 @@ func (a *array) cells(x gotext.Indices) string {
 		return gotext.Call("max", extents[0], "0")
 	}
 	return gotext.Call("scan.Cells", extents...)
+}
+
+// startsAtZero reports whether an index is never negative.
+func (a *array) startsAtZero(k int) bool {
+	return a.Domain.With(poly.Lt(poly.Dim(k), poly.Const(0))).IsEmpty()
 }
 
 // address is the place of a point in an array: the start of a row, and a column that stays affine.

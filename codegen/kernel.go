@@ -18,15 +18,14 @@ type kernel struct {
 	owner   map[string]*schedule.Statement
 	carry   *carry
 	name    string
-	inStrip bool
 
 	varying, pinned map[*ir.Expr]bool
 	stages
 }
 
-func (s site) newKernel(line *schedule.Line, segment *schedule.Segment, inStrip bool) *kernel {
+func (s site) newKernel(line *schedule.Line, segment *schedule.Segment) *kernel {
 	k := &kernel{
-		site: s, line: line, segment: segment, body: usedStatements(line, segment), carry: s.carryOf(line), inStrip: inStrip,
+		site: s, line: line, segment: segment, body: usedStatements(line, segment), carry: s.carryOf(line),
 		owner: map[string]*schedule.Statement{}, varying: map[*ir.Expr]bool{},
 	}
 	for _, statement := range k.body {
@@ -35,6 +34,21 @@ func (s site) newKernel(line *schedule.Line, segment *schedule.Segment, inStrip 
 	last := segment.Body[len(segment.Body)-1]
 	k.name = s.frame.members.Name("loop" + capitalise(gotext.Identifier(last.Variable.Name)))
 	return k
+}
+
+// driverOf returns the driver of a segment, from a site just outside its line. The first call has it written.
+func (s site) driverOf(line *schedule.Line, segment *schedule.Segment) *driver {
+	if s.drivers[segment] == nil {
+		s.drivers[segment] = s.enter(line.Counter).newKernel(line, segment).scheduledDriver()
+	}
+	return s.drivers[segment]
+}
+
+// at returns the driver as it is called from a site, which has its own names for the counters.
+func (d *driver) at(s site) *driver {
+	moved, k := *d, *d.kernel
+	moved.kernel, k.counters = &k, append(slices.Clip(s.counters), d.counter())
+	return &moved
 }
 
 func (k *kernel) counter() string { return k.counters[k.line.Depth] }

@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -63,97 +64,134 @@ func (s site) carryOf(line *schedule.Line) *carry {
 	return c
 }
 
-// line writes an innermost loop, or the part of it that lies in a strip.
-func (s site) line(line *schedule.Line, strip *strip) {
-	c := s.carryOf(line)
+// row writes the stretches of one run of a line.
+type row struct {
+	site
+	line   *schedule.Line
+	holder string // the variable that has the carry
+	clip   *span  // the columns of a tile, if the line is cut to those
+}
+
+// span is the Go for a range of a counter.
+type span struct{ lo, hi string }
+
+func (s site) span(bounds poly.Interval) span {
+	lo, hi := s.indices().Span(bounds)
+	return span{lo, hi}
+}
+
+func (a span) length() string { return strings.TrimSuffix(a.hi+" - ("+a.lo+")", " - (0)") }
+
+// within returns the part of a range that lies in another, if there is one.
+func (a span) within(b *span) span {
+	if b == nil {
+		return a
+	}
+	return span{gotext.Call("max", a.lo, b.lo), gotext.Call("min", a.hi, b.hi)}
+}
+
+// holds returns the test that a counter is in a range, if there is one.
+func (a *span) holds(counter string) string {
+	if a == nil {
+		return ""
+	}
+	return fmt.Sprintf("%[1]s <= %[2]s && %[2]s < %[3]s", a.lo, counter, a.hi)
+}
+
+// withRow writes some stretches of a line, after declaring the carry if they use it.
+func (s site) withRow(line *schedule.Line, clip *span, write func(row)) {
 	var body gotext.Writer
-	holder, outer := s.scope.Name("carry"), s.w
-	s.w = &body
-	if strip != nil {
-		s.w.If("!tile.First", func() { s.w.Line(holder, " = ", strip.carry) })
-	}
-	for _, segment := range line.Segments {
-		s.segment(line, segment, holder, strip != nil)
-	}
-	if strip != nil {
-		s.w.If("!tile.Last", func() {
-			s.w.Line(strip.carry, " = ", holder)
-			s.w.Line("continue")
-		})
-	}
-	for _, carried := range line.Carry {
-		if carried.Last != nil {
-			s.w.If(s.indices().Condition(carried.Guard), func() {
-				latest := c.fields.in(holder)[carried.Variable.Name][0]
-				s.w.Line(s.enter(line.Counter).cell(carried.Last), " = ", latest)
-			})
-		}
-	}
-	if strip != nil {
-		s.nodes(strip.rest)
-	}
-	if gotext.Mentions(body.String(), holder) {
-		outer.Line("var ", holder, " ", c.name)
+	r, outer := row{s, line, s.scope.Name("carry"), clip}, s.w
+	r.w = &body
+	write(r)
+	if gotext.Mentions(body.String(), r.holder) {
+		outer.Line("var ", r.holder, " ", s.carryOf(line).name)
 	}
 	outer.Append(&body)
 }
 
-func (s site) segment(line *schedule.Line, segment *schedule.Segment, holder string, inStrip bool) {
-	guard := s.indices().Condition(segment.Guard)
-	lo, hi := s.indices().Span(segment.Bounds)
-	inner := s.enter(line.Counter)
-	latest := s.carryOf(line).fields.in(holder)
-	if segment.Single {
-		counter := inner.counters[line.Depth]
-		if inStrip {
-			guard = both(guard, fmt.Sprintf("tile.From <= %[1]s && %[1]s < tile.To", counter))
-		}
-		var body gotext.Writer
-		inner.w = &body
-		inner.preload(line, segment, latest, nil)
-		inner.point(inner.scalar(), line, segment, latest, inner.cell)
-		define := ""
-		if gotext.Mentions(guard+"\n"+body.String(), counter) {
-			define = counter + " := " + lo
-		}
-		switch {
-		case guard != "" && define != "":
-			s.w.If(define+"; "+guard, func() { s.w.Append(&body) })
-		case guard != "":
-			s.w.If(guard, func() { s.w.Append(&body) })
-		default:
-			s.w.Block("", func() {
-				s.w.Line(define, " // ", segment.Where(line, inner.names))
-				s.w.Append(&body)
+func (r row) latest() history { return r.carryOf(r.line).fields.in(r.holder) }
+
+// storeLast stores the variables of which only the line's last value is kept.
+func (r row) storeLast() {
+	for _, carried := range r.line.Carry {
+		if carried.Last != nil {
+			r.w.If(r.indices().Condition(carried.Guard), func() {
+				r.w.Line(r.enter(r.line.Counter).cell(carried.Last), " = ", r.latest()[carried.Variable.Name][0])
 			})
 		}
+	}
+}
+
+func (r row) segments(segments []*schedule.Segment) {
+	for _, segment := range segments {
+		if segment.Single {
+			r.single(segment)
+			continue
+		}
+		r.w.If(r.indices().Condition(segment.Guard), func() {
+			points := r.span(segment.Bounds).within(r.clip)
+			if segment.Guards != nil {
+				r.loop(r.line.Counter, points, func(inner site) { inner.alternate(segment) })
+				return
+			}
+			if r.preloadFor(segment); slices.ContainsFunc(schedule.Values(segment.Body), (*ir.Expr).CanFault) {
+				r.enter(r.line.Counter).newKernel(r.line, segment).run(points.lo, points.hi, r.holder)
+			} else {
+				r.run(segment, points)
+			}
+		})
+	}
+}
+
+// run calls a segment's kernel on some of its points.
+func (r row) run(segment *schedule.Segment, points span) {
+	r.driverOf(r.line, segment).at(r.site).writeCall(r.w, points.lo, points.hi, r.holder)
+}
+
+func (r row) single(segment *schedule.Segment) {
+	inner := r.enter(r.line.Counter)
+	counter := inner.counters[r.line.Depth]
+	guard := both(r.indices().Condition(segment.Guard), r.clip.holds(counter))
+	var body gotext.Writer
+	inner.w = &body
+	inner.preload(r.line, segment, r.latest(), nil)
+	inner.point(inner.scalar(), r.line, segment, r.latest(), inner.cell)
+	define := ""
+	if gotext.Mentions(guard+"\n"+body.String(), counter) {
+		define = counter + " := " + r.span(segment.Bounds).lo
+	}
+	switch {
+	case guard != "" && define != "":
+		r.w.If(define+"; "+guard, func() { r.w.Append(&body) })
+	case guard != "":
+		r.w.If(guard, func() { r.w.Append(&body) })
+	default:
+		r.w.Block("", func() {
+			r.w.Line(define, " // ", segment.Where(r.line, inner.names))
+			r.w.Append(&body)
+		})
+	}
+}
+
+// preloadFor fills the registers that a segment of several points takes from memory.
+func (r row) preloadFor(segment *schedule.Segment) {
+	if !slices.ContainsFunc(r.line.Carry, func(c *schedule.Carried) bool { return slices.Contains(segment.Body, c.Preload) }) {
 		return
 	}
-	if inStrip {
-		lo, hi = gotext.Call("max", lo, "tile.From"), gotext.Call("min", hi, "tile.To")
+	inner, points := r.enter(r.line.Counter), r.span(segment.Bounds)
+	counter, first := inner.counters[r.line.Depth], points.lo
+	if r.line.Backward {
+		first = points.hi + " - 1"
 	}
-	s.w.If(guard, func() {
-		if segment.Guards != nil {
-			s.loop(line.Counter, lo, hi, func(inner site) { inner.alternate(segment) })
-			return
-		}
-		preloads := func(c *schedule.Carried) bool { return slices.Contains(segment.Body, c.Preload) }
-		if slices.ContainsFunc(line.Carry, preloads) {
-			first := lo
-			if line.Backward {
-				first = hi + " - 1"
-			}
-			s.w.If(fmt.Sprintf("%s := %s; %s < %s", inner.counters[line.Depth], first, lo, hi), func() {
-				inner.preload(line, segment, latest, []string{inner.counters[line.Depth]})
-			})
-		}
-		inner.newKernel(line, segment, inStrip).run(lo, hi, holder)
+	r.w.If(counter+" := "+first+"; "+both(points.lo+" < "+points.hi, r.clip.holds(counter)), func() {
+		inner.preload(r.line, segment, r.latest(), []string{counter})
 	})
 }
 
 func both(a, b string) string {
-	if a == "" {
-		return b
+	if a == "" || b == "" {
+		return a + b
 	}
 	return "(" + a + ") && " + b
 }
@@ -166,10 +204,7 @@ func (s site) preload(line *schedule.Line, segment *schedule.Segment, latest his
 			continue
 		}
 		for back, register := range latest[carried.Variable.Name][:carried.Preloaded] {
-			var point []poly.Expr
-			for _, index := range carried.Preload.Point {
-				point = append(point, index.Subst(line.Back(back+1)))
-			}
+			point := poly.SubstAll(carried.Preload.Point, line.Back(back+1))
 			text.Line(register, " = ", s.frame.address(s.indices(), carried.Variable.Name, point).cell(s.indices()))
 		}
 	}
@@ -192,10 +227,7 @@ func (s site) alternate(segment *schedule.Segment) {
 func (s site) point(scalar *gotext.Scalar, line *schedule.Line, segment *schedule.Segment, latest history,
 	cell func(*schedule.Statement) string) {
 	body := usedStatements(line, segment)
-	var values []*ir.Expr
-	for _, statement := range body {
-		values = append(values, statement.Value)
-	}
+	values := schedule.Values(body)
 	for read, lag := range segment.Registers {
 		if lag > 0 {
 			scalar.Know(read, gotext.Atom(latest[read.Name][lag-1]))

@@ -17,6 +17,7 @@ type site struct {
 	scope    *gotext.Scope
 	counters []string  // in Go
 	names    []string  // as the schedule has them, for comments
+	inTile   bool      // the innermost of those loops is cut into tiles
 	later    *[]func() // writes the methods that this one calls, once it is complete
 }
 
@@ -109,17 +110,24 @@ func (s site) node(node schedule.Node) {
 	case *schedule.Statement:
 		s.w.If(s.indices().Condition(node.Guard), func() { s.statement(s.scalar(), node) })
 	case *schedule.Line:
-		s.line(node, nil)
+		s.withRow(node, nil, func(r row) {
+			r.segments(node.Segments)
+			r.storeLast()
+		})
 	case *schedule.Loop:
-		switch {
-		case s.Plain || node.Threading == schedule.Serial:
-			lo, hi := s.indices().Span(node.Bounds)
-			s.loop(node.Counter, lo, hi, func(inner site) { inner.nodes(node.Body) })
-		case node.Threading == schedule.Parallel:
-			s.parallel(node)
-		default:
-			s.pipeline(node)
-		}
+		s.nest(node, s.span(node.Bounds))
+	}
+}
+
+// nest writes some rows of a loop, in tiles or on threads if it has those.
+func (s site) nest(loop *schedule.Loop, rows span) {
+	switch {
+	case !s.Plain && loop.Tiling != nil:
+		s.tiled(loop, rows)
+	case !s.Plain && loop.Threading == schedule.Parallel:
+		s.parallel(loop, rows)
+	default:
+		s.rows(loop, rows, false)
 	}
 }
 
@@ -129,9 +137,9 @@ func (s site) nodes(nodes []schedule.Node) {
 	}
 }
 
-func (s site) loop(counter schedule.Counter, lo, hi string, body func(site)) {
+func (s site) loop(counter schedule.Counter, points span, body func(site)) {
 	inner := s.enter(counter)
-	s.w.Block(loopHeader(inner.counters[counter.Depth], lo, hi, counter.Backward), func() { body(inner) })
+	s.w.Block(loopHeader(inner.counters[counter.Depth], points.lo, points.hi, counter.Backward), func() { body(inner) })
 }
 
 func loopHeader(counter, lo, hi string, backward bool) string {

@@ -29,20 +29,20 @@ func (k *kernel) writePlain(doc, name string) {
 
 		scalar := s.scalar()
 		k.hoist(scalar)
-		rows := &rows{site: s, kernel: k, prelude: &prelude, index: s.scope.Name("k"), names: map[string]string{}}
+		walked := &stretches{site: s, kernel: k, prelude: &prelude, index: s.scope.Name("k"), names: map[string]string{}}
 		scalar.Read = func(_ *gotext.Scalar, read *ir.Expr) gotext.Operand {
-			return gotext.Atom(rows.cell(k.address(read)))
+			return gotext.Atom(walked.cell(k.address(read)))
 		}
 		s.w, scalar.Writer = &body, &body
 		s.point(scalar, k.line, k.segment, latest, func(statement *schedule.Statement) string {
-			return rows.cell(k.destination(statement))
+			return walked.cell(k.destination(statement))
 		})
 
 		w := &k.common
 		w.Append(&prelude)
-		w.Block(rows.header(), func() {
-			if gotext.Mentions(body.String(), k.counter()) && rows.first != "" {
-				w.Line(k.counter(), " := lo + ", rows.index)
+		w.Block(walked.header(), func() {
+			if gotext.Mentions(body.String(), k.counter()) && walked.first != "" {
+				w.Line(k.counter(), " := lo + ", walked.index)
 			}
 			w.Append(&body)
 		})
@@ -53,11 +53,8 @@ func (k *kernel) writePlain(doc, name string) {
 
 // hoist computes before the loop whatever is the same at every point.
 func (k *kernel) hoist(scalar *gotext.Scalar) {
-	var values, invariants []*ir.Expr
-	for _, statement := range k.body {
-		values = append(values, statement.Value)
-	}
-	for _, e := range ir.Nodes(values...) {
+	var invariants []*ir.Expr
+	for _, e := range ir.Nodes(schedule.Values(k.body)...) {
 		if !k.varies(e) || e.Op == ir.OpRead && !e.Faults() {
 			continue
 		}
@@ -78,8 +75,8 @@ func (k *kernel) hoist(scalar *gotext.Scalar) {
 	}
 }
 
-// rows cuts the stretch of each array that a loop walks to one length, so that Go drops the bounds checks.
-type rows struct {
+// stretches holds the stretch of each array that a loop walks, cut to one length, so that Go drops the bounds checks.
+type stretches struct {
 	site
 	kernel  *kernel
 	prelude *gotext.Writer
@@ -88,7 +85,7 @@ type rows struct {
 	names   map[string]string
 }
 
-func (r *rows) cell(at address) string {
+func (r *stretches) cell(at address) string {
 	x := r.indices()
 	if stride, regular := at.stride(r.kernel.line.Depth); stride != 1 || !regular {
 		return at.cell(x)
@@ -107,7 +104,7 @@ func (r *rows) cell(at address) string {
 	return r.names[stretch] + "[" + r.index + "]"
 }
 
-func (r *rows) header() string {
+func (r *stretches) header() string {
 	switch backward := r.kernel.line.Backward; {
 	case r.first == "":
 		return loopHeader(r.kernel.counter(), "lo", "hi", backward)

@@ -87,12 +87,8 @@ func (k *kernel) partitionPlans(target vector.Target) [][]plan {
 
 // stepSize returns the operations of one point.
 func (k *kernel) stepSize() int {
-	var values []*ir.Expr
-	for _, statement := range k.body {
-		values = append(values, statement.Value)
-	}
 	size := 0
-	for _, e := range ir.Nodes(values...) {
+	for _, e := range ir.Nodes(schedule.Values(k.body)...) {
 		switch {
 		case !k.varies(e) || e.Op == ir.OpIndex:
 		case e.Op == ir.OpExp || e.Op == ir.OpLog:

@@ -242,7 +242,7 @@ func (k *kernel) isRamp(e *ir.Expr) bool {
 }
 
 // shareable reports whether threads may share the kernel's blocks.
-func (k *kernel) shareable() bool { return k.summarised && !k.inStrip && !k.schedule.Options.NoThreads }
+func (k *kernel) shareable() bool { return k.summarised && !k.inTile && !k.schedule.Options.NoThreads }
 
 // canFault reports whether any point can be a run-time error.
 func (k *kernel) canFault() bool {

@@ -26,7 +26,7 @@ func (g *group) stream(at address, step int) (*stream, int) {
 		return g.whole.stream(at, step)
 	}
 	for _, s := range g.streams {
-		if apart, constant := at.column.Sub(s.column).AsConst(); constant && s.array == at.array && s.row == at.row {
+		if apart, constant := at.column.Sub(s.column).AsConst(); constant && s.array == at.array && s.row.Text == at.row.Text {
 			return s, int(apart)
 		}
 	}

@@ -3,7 +3,6 @@ package codegen
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/schedule"
@@ -61,7 +60,11 @@ func (j job) method(signature string) string { return "(job *" + j.name + ") " +
 func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
 	w := &s.common
 	w.Func("", j.method("Run("+args+") scan.Fault"), func() {
-		w.Line("f := job.f")
+		if loop.Threading == schedule.Serial {
+			w.Line("f := &job.f")
+		} else {
+			w.Line("f := job.f")
+		}
 		var taking gotext.Writer
 		for _, name := range loop.Private {
 			if a := s.frame.arrays[name]; !a.IsScalar() {
@@ -78,13 +81,24 @@ func (s site) rowsName(loop *schedule.Loop) (name, what string) {
 	return s.frame.members.Name("rows" + capitalise(gotext.Identifier(statements[0].Variable.Name))), subject(statements)
 }
 
-func (s site) parallel(loop *schedule.Loop) {
+// spanOf returns the scan.Span for the rows from lo up to hi.
+func (s site) spanOf(loop *schedule.Loop, rows span) string {
+	fields := []string{"Lo: " + rows.lo, "Hi: " + rows.hi}
+	if loop.Backward {
+		fields = append(fields, "Backward: true")
+	}
+	if grain := s.grain(loop); grain != "" {
+		fields = append(fields, "Skip: "+s.skipped(loop, rows), "Grain: "+grain)
+	}
+	return "scan.Span{" + gotext.List(fields...) + "}"
+}
+
+func (s site) parallel(loop *schedule.Loop, rows span) {
 	name, what := s.rowsName(loop)
-	j := s.newJob(s.counters)
-	lo, hi := s.indices().Span(loop.Bounds)
+	j, own := s.newJob(s.counters), span{"lo", "hi"}
 	worthwhile := gotext.Call("scan.Worthwhile", append([]string{"hi - lo"}, s.innerExtents(loop)...)...)
-	s.w.Line("if lo, hi := ", lo, ", ", hi, "; ", worthwhile, " {")
-	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, lo, hi))") })
+	s.w.Line("if lo, hi := ", rows.lo, ", ", rows.hi, "; ", worthwhile, " {")
+	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))") })
 	s.w.Line("} else {")
 	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "lo", "hi")...))
 	s.w.Line("}")
@@ -94,7 +108,7 @@ func (s site) parallel(loop *schedule.Loop) {
 		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.",
 			name, what, loop.Name)
 		s.method(doc, name, "("+ints(append(slices.Clip(s.counters), "lo", "hi")...)+")", func(body site) {
-			body.loop(loop.Counter, "lo", "hi", func(inner site) { inner.nodes(loop.Body) })
+			body.rows(loop, own, false)
 		})
 	})
 }
@@ -112,51 +126,7 @@ func (s site) innerExtents(loop *schedule.Loop) []string {
 	}
 	var extents []string
 	for _, bounds := range all.Simplify().Box()[loop.Depth+1:] {
-		lo, hi := s.indices().Span(bounds)
-		extents = append(extents, strings.TrimSuffix(hi+" - ("+lo+")", " - (0)"))
+		extents = append(extents, s.span(bounds).length())
 	}
 	return extents
-}
-
-// strip says that a line is being cut to a tile of a pipeline.
-type strip struct {
-	carry string // the element of carries for this row
-	rest  []schedule.Node
-}
-
-func (s site) pipeline(loop *schedule.Loop) {
-	name, what := s.rowsName(loop)
-	line := loop.Body[0].(*schedule.Line)
-	j := s.newJob(s.counters)
-	carries := "[]" + s.carryOf(line).name
-	lo, hi := s.indices().Span(loop.Bounds)
-	from, to := s.indices().Span(line.Bounds)
-	s.w.Line(fmt.Sprintf("if lo, hi, from, to := %s, %s, %s, %s; to-from >= 2*scan.MinStrip && lo < hi {",
-		lo, hi, from, to))
-	var taking gotext.Writer
-	taking.Line("carries := scan.Take[", s.carryOf(line).name, "](&scratch, hi-lo)")
-	withScratch(s.w, &taking, func() {
-		j.borrow(s.w, func() {
-			s.w.Line("job.carries = carries")
-			s.w.Line(fmt.Sprintf("f.fault.Merge(scan.Pipeline(job, scan.Grid{Lo: lo, Hi: hi, From: from, To: to, "+
-				"RowsBackward: %t, ColumnsBackward: %t}))", loop.Backward, line.Backward))
-		})
-	})
-	s.w.Line("} else {")
-	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters),
-		"scan.Tile{Lo: lo, Hi: hi, From: from, To: to, First: true, Last: true}", "nil")...))
-	s.w.Line("}")
-	s.afterwards(func() {
-		j.declare(&s.common, s.frame.name, "runs the strips of "+name+" as a pipeline.", "carries "+carries)
-		s.runPrivately(j, loop, "tile scan.Tile", j.call("f."+name, "tile", "job.carries"))
-		doc := fmt.Sprintf("%s computes %s on one tile. Each row's carry passes from strip to strip in carries.",
-			name, what)
-		signature := gotext.Call("", ints(s.counters...), "tile scan.Tile", "carries "+carries)
-		s.method(doc, name, signature, func(body site) {
-			body.loop(loop.Counter, "tile.Lo", "tile.Hi", func(inner site) {
-				row := strings.TrimSuffix(inner.counters[loop.Depth]+" - ("+lo+")", " - (0)")
-				inner.line(line, &strip{"carries[" + row + "]", loop.Body[1:]})
-			})
-		})
-	})
 }

@@ -24,7 +24,7 @@ func placeDependences(graph *ir.Graph, statements map[*ir.Node]*Statement) []*de
 		written := writer.Variable.Branches[writer.Branch].Domain.Preimage(dims, point)
 		placed[k] = &dependence{
 			reader: reader, writer: writer, read: read, point: point,
-			where: reader.Domain.Extend(dims).Intersect(written), at: substitute(writer.counters, point),
+			where: reader.Domain.Extend(dims).Intersect(written), at: poly.SubstAll(writer.counters, point),
 		}
 	}
 	return placed
@@ -32,7 +32,7 @@ func placeDependences(graph *ir.Graph, statements map[*ir.Node]*Statement) []*de
 
 // distance returns how many iterations of a loop that both statements are in lie between the write and the read.
 func (d *dependence) distance(depth int) poly.Expr {
-	return poly.Dim(depth).Sub(d.at[depth]).Scale(d.reader.loops[depth].sign())
+	return poly.Dim(depth).Sub(d.at[depth]).Scale(d.reader.loops[depth].Sign())
 }
 
 // always reports whether the distance in a common loop is the same constant everywhere, and which.

@@ -35,5 +35,37 @@ func (n *nester) preferredOrder(component *ir.Graph, seed *ir.Node) []int {
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(min(crossings[b], 2), min(crossings[a], 2)) })
+	if k, ok := n.contracted(component, seed, order); ok {
+		order = append(slices.DeleteFunc(order, func(index int) bool { return index == k }), k)
+	}
 	return order
+}
+
+// contracted returns the index along which a temporary accumulates a product of arrays, as in a matrix product. That
+// goes innermost even so: a gang then keeps a tile of sums in registers, and its lanes run through memory in order.
+func (n *nester) contracted(component *ir.Graph, seed *ir.Node, order []int) (int, bool) {
+	v := seed.Variable
+	if n.schedule.Options.NoAcross || n.schedule.Options.NoFuse || v.Role != ir.Local || v.Domain.Dims() < 3 || len(order) < 2 {
+		return 0, false
+	}
+	for _, branch := range v.Branches {
+		r := branch.Recurrence
+		if r == nil || len(r.Directions) > 1 || branch.Value.CanFault() || len(component.Nodes) > len(r.Variables()) {
+			continue
+		}
+		var along []int
+		for k, step := range r.Directions[0] {
+			if !step.Equal(poly.Const(0)) {
+				along = append(along, k)
+			}
+		}
+		// Each array that it reads must serve several of its lines.
+		reads := ir.Reads(r.Step...)
+		if len(along) == 1 && slices.Contains(order, along[0]) && len(reads) > 1 && !slices.ContainsFunc(reads, func(read *ir.Expr) bool {
+			return read.Name == v.Name || len(read.Args) >= v.Domain.Dims()
+		}) {
+			return along[0], true
+		}
+	}
+	return 0, false
 }

@@ -189,7 +189,7 @@ func (r *reference) follows(other *reference, depth int, near bool) bool {
 			pairs = pairs.With(poly.Eq(poly.Dim(outer), earlier[outer]))
 		}
 		if depth < commonLoops(r.in, other.in) {
-			pairs = pairs.With(poly.Gt(poly.Dim(depth).Sub(earlier[depth]).Scale(r.in.loops[depth].sign()), poly.Const(0)))
+			pairs = pairs.With(poly.Gt(poly.Dim(depth).Sub(earlier[depth]).Scale(r.in.loops[depth].Sign()), poly.Const(0)))
 		}
 		for k, subscript := range r.Args {
 			var reach int64

@@ -31,6 +31,7 @@ type component struct {
 type axis struct {
 	time              ir.Time
 	forward, backward bool
+	carries           bool // some point needs one at an earlier time
 }
 
 func newNester(s *Schedule, graph *ir.Graph) *nester {
@@ -167,7 +168,7 @@ func (n *nester) component(strong *ir.Graph) *component {
 			continue
 		}
 		carries := strong.Carries(time)
-		a := axis{time: time, forward: true, backward: !carries}
+		a := axis{time: time, carries: carries, forward: true, backward: !carries && !n.schedule.Options.NoReverse}
 		if time[seed].Subst(u.point).Coeff(k) < 0 {
 			for node := range time {
 				time[node] = time[node].Neg()
@@ -272,9 +273,14 @@ func (n *nester) bound(body []Node, context poly.Set) {
 
 // hull returns bounds on a counter that include every statement under a node.
 func hull(node Node, depth int) poly.Interval {
+	return hullOf(node, depth, func(domain poly.Set) poly.Set { return domain })
+}
+
+// hullOf is hull for some view of the statements' domains.
+func hullOf(node Node, depth int, view func(poly.Set) poly.Set) poly.Interval {
 	union := poly.Empty(depth + 1)
 	for s := range node.Statements() {
-		if shadow := s.Domain.Project(depth + 1); !shadow.SubsetOf(union) {
+		if shadow := view(s.Domain).Project(depth + 1); !shadow.SubsetOf(union) {
 			union = union.Union(shadow).Simplify()
 		}
 	}

@@ -154,8 +154,7 @@ func (s *Schedule) describe(node Node, names []string) nodeReport {
 	case *Loop:
 		names = append(slices.Clip(names), node.Name)
 		r := nodeReport{Kind: "loop", Text: "for " + node.span(node.Bounds, names)}
-		notes := [...]string{Parallel: "shared among threads", Pipelined: "threads take strips, in a pipeline"}
-		r.Note = notes[node.Threading]
+		r.Note = node.note()
 		for _, inner := range node.Body {
 			r.Body = append(r.Body, s.describe(inner, names))
 		}
@@ -170,6 +169,23 @@ func (s *Schedule) describe(node Node, names []string) nodeReport {
 	}
 	statement := node.(*Statement)
 	return nodeReport{Kind: "statement", Text: statement.Target(names) + Condition(statement.Guard, names, " if ")}
+}
+
+// note says how a loop is tiled and shared.
+func (l *Loop) note() string {
+	var notes []string
+	switch t := l.Tiling; {
+	case t != nil && t.Independent:
+		notes = append(notes, "in tiles, since every row reads the same data")
+	case t != nil && t.Skew > 0:
+		notes = append(notes, fmt.Sprintf("in tiles skewed by %d, since a row needs those before it", t.Skew))
+	case t != nil:
+		notes = append(notes, "in tiles, since a row needs those before it")
+	}
+	if l.Threading != Serial {
+		notes = append(notes, [...]string{Parallel: "shared among threads", Wavefront: "threads take them as a wavefront"}[l.Threading])
+	}
+	return strings.Join(notes, "; ")
 }
 
 func (s *Segment) describe(line *Line, names []string) nodeReport {

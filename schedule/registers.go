@@ -10,8 +10,8 @@ import (
 // maxLag is the most values of one variable that a line keeps in registers.
 const maxLag = 16
 
-// assignRegisters decides which reads of a line take their value from a register.
-func (f *flow) assignRegisters(line *Line) {
+// assignRegisters decides which reads of a line take their value from a register, if any may.
+func (f *flow) assignRegisters(line *Line, allowed bool) {
 	for _, segment := range line.Segments {
 		segment.Registers = map[*ir.Expr]int{}
 		var reads []*ir.Expr
@@ -30,7 +30,7 @@ func (f *flow) assignRegisters(line *Line) {
 			}
 		}
 		for _, read := range reads {
-			if !f.inRegister(line, segment, sources[read]) {
+			if !allowed || !f.inRegister(line, segment, sources[read]) {
 				f.inMemory(line, segment, sources[read])
 			}
 		}
@@ -109,7 +109,7 @@ func (l *Line) covers(segment *Segment, lag int, preloaded bool) bool {
 // Back returns the counters of the point that many steps earlier on the line.
 func (l *Line) Back(steps int) []poly.Expr {
 	point := poly.Identity(l.Depth + 1)
-	point[l.Depth] = point[l.Depth].Plus(-int64(steps) * l.sign())
+	point[l.Depth] = point[l.Depth].Plus(-int64(steps) * l.Sign())
 	return point
 }
 
@@ -124,7 +124,7 @@ func (l *Line) preloads(segment *Segment, writer *Statement, read *ir.Expr, lag 
 		}
 	}
 	point, _ := read.Point()
-	return lag > 0 && slices.EqualFunc(point, substitute(writer.Point, l.Back(int(lag))), poly.Expr.Equal)
+	return lag > 0 && slices.EqualFunc(point, poly.SubstAll(writer.Point, l.Back(int(lag))), poly.Expr.Equal)
 }
 
 func (l *Line) carry(v *ir.Variable, depth int) *Carried {
@@ -189,11 +189,11 @@ func (s *Segment) interleaving(line *Line, r *ir.Recurrence, point []poly.Expr) 
 		before[k] = point[k].Sub(step)
 	}
 	for lines := 1; lines <= maxLag; lines++ {
-		if slices.EqualFunc(before, substitute(point, line.Back(lines)), poly.Expr.Equal) {
+		if slices.EqualFunc(before, poly.SubstAll(point, line.Back(lines)), poly.Expr.Equal) {
 			return lines, !slices.ContainsFunc(r.State, func(c ir.Carried) bool {
 				carried := line.Carried(c.Variable)
 				return carried == nil || carried.Depth < c.Lag*lines ||
-					s.loads(ir.Read(c.Variable, carried.Variable.Type, substitute(point, line.Back(c.Lag*lines))...))
+					s.loads(ir.Read(c.Variable, carried.Variable.Type, poly.SubstAll(point, line.Back(c.Lag*lines))...))
 			})
 		}
 	}

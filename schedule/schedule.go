@@ -1,6 +1,6 @@
 // Package schedule decides when each point of a system is computed and where its value lives. It gives each branch a
 // time base, nests the branches in loops, fuses loops that share data, keeps in memory only what a later loop reads,
-// and finds the loops that threads can share. Every choice is proved on the integer sets.
+// and finds the rows that can share vectors, tiles and threads. Every choice is proved on the integer sets.
 package schedule
 
 import (
@@ -18,7 +18,13 @@ var ErrNoOrder = errors.New("no order of loops was found")
 type Options struct {
 	NoFuse        bool // one step after another over whole arrays, as in Redon's thesis
 	NoInterchange bool // loops nest as the indices are written
+	NoReverse     bool // a loop runs backwards only if its own recurrence does
+	NoScalars     bool // every value that is read comes from memory
 	NoContract    bool // whatever is stored is stored whole
+	NoSkew        bool // tiles and gangs are rectangles
+	NoAcross      bool // the lanes of a vector are never in different rows
+	NoJam         bool // nor are different vectors
+	NoTile        bool
 	NoThreads     bool
 }
 
@@ -59,12 +65,11 @@ func New(sys *ir.System, options Options) (s *Schedule, err error) {
 	s.dependences = placeDependences(graph, nester.statements)
 	flow := newFlow(s.dependences)
 	for _, line := range nester.lines {
-		flow.assignRegisters(line)
+		flow.assignRegisters(line, !options.NoScalars)
 	}
 	s.assignStorage(flow)
-	if !options.NoThreads {
-		s.assignThreads(flow)
-	}
+	s.assignGangs(flow, s.Root)
+	s.reorder(flow, s.Root, !options.NoThreads)
 	s.findInPlace()
 	return s, nil
 }

@@ -87,7 +87,7 @@ func nesting(nodes []Node, names []string) (texts []string) {
 	for _, node := range nodes {
 		switch node := node.(type) {
 		case *Loop:
-			loop(node.Counter, [...]string{Parallel: "parallel ", Pipelined: "pipelined "}[node.Threading], node.Body)
+			loop(node.Counter, [...]string{Parallel: "parallel ", Wavefront: "wavefront "}[node.Threading], node.Body)
 		case *Line:
 			var body []Node
 			for s := range node.Statements() {
@@ -129,7 +129,7 @@ func TestLoops(t *testing.T) {
 				"y[i] = case { i | i = 1 } : x[i]; { i | i > 1 } : y[i-3] + x[i]; esac;",
 			want: "i{y[3*i + 1]}",
 		},
-		{name: "interchanged", source: columnSums, want: "pipelined j{i{y.acc[i, j]}} i{y[i]}"},
+		{name: "interchanged", source: columnSums, want: "wavefront j{i{y.acc[i, j]}} i{y[i]}"},
 		{
 			name: "as written", source: columnSums, options: Options{NoInterchange: true},
 			want: "parallel i{j{y.acc[i, j]} y[i]}",
@@ -142,9 +142,15 @@ func TestThreading(t *testing.T) {
 	checkExamples(t, loops, []example{
 		{name: "rows", source: output + rowSums, want: "parallel i{j{y[i, j]}}"},
 		{name: "no threads", source: output + rowSums, options: Options{NoThreads: true}, want: "i{j{y[i, j]}}"},
-		{name: "wavefront", source: output + wavefront, want: "pipelined i{j{y[i, j]}}"},
-		{name: "needs the strip on its right", source: output + slanted, want: "i{j{y[i, j]}}"},
-		{name: "folded within strips", source: lastRow + downward, want: "pipelined i{j{y[i, j]}} j{z[j]}"},
+		{name: "wavefront", source: output + wavefront, want: "wavefront i{j{y[i, j]}}"},
+		{name: "no tiles", source: output + wavefront, options: Options{NoTile: true}, want: "i{j{y[i, j]}}"},
+		{name: "needs the strip on its right", source: output + slanted, want: "wavefront i{j{y[i, j]}}"},
+		{name: "and may not skew", source: output + slanted, options: Options{NoSkew: true}, want: "i{j{y[i, j]}}"},
+		{
+			name: "a total of the rows stays out", want: "parallel i{j{y[i, j]}} i{z.acc[i]} z",
+			source: output + rowSums + "output z : int; z = reduce(+, { i | 0 <= i < n }, y[i, n-1]);",
+		},
+		{name: "folded within strips", source: lastRow + downward, want: "wavefront i{j{y[i, j]}} j{z[j]}"},
 	})
 }
 

@@ -117,7 +117,7 @@ func (s *Segment) IsShort(line *Line, points int) bool {
 func (l *Line) inOrder(segments []*Segment) ([]*Segment, bool) {
 	dims := l.Depth + 2
 	this, other := poly.Dim(l.Depth), poly.Dim(l.Depth+1)
-	earlier := poly.Lt(other.Scale(l.sign()), this.Scale(l.sign()))
+	earlier := poly.Lt(other.Scale(l.Sign()), this.Scale(l.Sign()))
 	var ordered []*Segment
 	for _, members := range ir.Components(len(segments), func(k int) (before []int) {
 		for b, segment := range segments {

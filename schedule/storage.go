@@ -150,7 +150,7 @@ func (c contraction) fixesOrder(r reuse) bool {
 func precedes(dims int, a *Statement, atA []poly.Expr, b *Statement, atB []poly.Expr, tie bool) poly.Set {
 	before, equal := poly.Empty(dims), poly.Where(dims)
 	for depth := range commonLoops(a, b) {
-		sign := a.loops[depth].sign()
+		sign := a.loops[depth].Sign()
 		before = before.Union(equal.With(poly.Lt(atA[depth].Scale(sign), atB[depth].Scale(sign))))
 		equal = equal.With(poly.Eq(atA[depth], atB[depth]))
 	}

@@ -20,7 +20,7 @@ func (l *Line) closeUp() {
 		move := ir.Mover(spread)
 		for _, s := range l.statements {
 			s.Domain = s.Domain.Preimage(l.Depth+1, spread).Simplify()
-			s.Point, s.Value = substitute(s.Point, spread), move(s.Value)
+			s.Point, s.Value = poly.SubstAll(s.Point, spread), move(s.Value)
 			s.counters = append(slices.Clip(s.counters[:l.Depth]), s.counters[l.Depth].Plus(-residue).FloorDiv(period))
 		}
 		return

@@ -31,18 +31,46 @@ const (
 	// Parallel iterations are independent.
 	Parallel
 
-	// Pipelined marks a loop whose body is a Line and then statements. Each thread takes a strip of the line, and
-	// follows the thread on its left from row to row. The last strip runs the statements.
-	Pipelined
+	// Wavefront gives the tiles of a loop to threads, each of which waits only for its neighbours.
+	Wavefront
 )
 
-// Loop is a loop that holds other loops.
+// Loop is a loop that holds other loops. Its iterations are rows, and those of a loop within it columns.
 type Loop struct {
 	Counter
 	Bounds    poly.Interval
 	Body      []Node
+	Tiling    *Tiling // nil if the rows run whole
 	Threading Threading
 	Private   []string // the variables of which each thread needs its own cells
+
+	// Jammed says that several rows may be unrolled and jammed into the gangs of the one loop within this one.
+	Jammed bool
+}
+
+// Stage is a *Loop or a *Line within a loop, with the statements that follow it. The first has those before it too.
+type Stage struct {
+	Before, After []Node
+	Inner         Node
+}
+
+// Stages divides the body of a loop.
+func (l *Loop) Stages() []Stage {
+	stages := []Stage{{}}
+	for _, node := range l.Body {
+		last := &stages[len(stages)-1]
+		switch _, single := node.(*Statement); {
+		case single && last.Inner == nil:
+			last.Before = append(last.Before, node)
+		case single:
+			last.After = append(last.After, node)
+		case last.Inner == nil:
+			last.Inner = node
+		default:
+			stages = append(stages, Stage{Inner: node})
+		}
+	}
+	return stages
 }
 
 // Line is an innermost loop, cut into segments in each of which the same statements run at every point.
@@ -51,6 +79,7 @@ type Line struct {
 	Bounds   poly.Interval
 	Segments []*Segment // in the order of running
 	Carry    []*Carried
+	Gang     *Gang // nil if it must run one row at a time
 
 	// Interleaved says that a statement may read from memory what another has written at the same point, so each
 	// stores its value at once. Otherwise all the loads of a point come before its stores.
@@ -122,6 +151,15 @@ type Statement struct {
 // Recurrence returns the recurrence whose step the statement is, or nil.
 func (s *Statement) Recurrence() *ir.Recurrence { return s.Variable.Branches[s.Branch].Recurrence }
 
+// Values returns what the statements compute.
+func Values(statements []*Statement) []*ir.Expr {
+	values := make([]*ir.Expr, len(statements))
+	for k, s := range statements {
+		values[k] = s.Value
+	}
+	return values
+}
+
 // Statements yields s.
 func (s *Statement) Statements() iter.Seq[*Statement] {
 	return func(yield func(*Statement) bool) { yield(s) }
@@ -161,8 +199,8 @@ func (l *Line) Carried(name string) *Carried {
 	return nil
 }
 
-// sign is 1 for a loop that counts up and -1 for one that counts down.
-func (c *Counter) sign() int64 {
+// Sign is 1 for a loop that counts up and -1 for one that counts down.
+func (c *Counter) Sign() int64 {
 	if c.Backward {
 		return -1
 	}

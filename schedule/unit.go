@@ -57,7 +57,7 @@ func (u *unit) enter(time poly.Expr) *unit {
 	c := time.Coeff(k)
 	solved := poly.Identity(len(u.point) + len(inner.counters))
 	solved[k] = counter.Sub(time.Sub(poly.Dim(k).Scale(c))).Scale(c)
-	inner.point, inner.pins = substitute(u.point, solved), substituteConstraints(u.pins, solved)
+	inner.point, inner.pins = poly.SubstAll(u.point, solved), substituteConstraints(u.pins, solved)
 	return inner
 }
 
@@ -65,7 +65,7 @@ func (u *unit) enter(time poly.Expr) *unit {
 func (u *unit) statement(branch *ir.Node) *Statement {
 	depth := len(u.counters)
 	onlyCounters := append(make([]poly.Expr, len(u.point)), poly.Identity(depth)...)
-	point := substitute(u.point, onlyCounters)
+	point := poly.SubstAll(u.point, onlyCounters)
 	return &Statement{
 		Variable: branch.Variable,
 		Branch:   branch.Branch,
@@ -74,14 +74,6 @@ func (u *unit) statement(branch *ir.Node) *Statement {
 		Value:    ir.Mover(point)(branch.Value()),
 		counters: u.counters,
 	}
-}
-
-func substitute(exprs, point []poly.Expr) []poly.Expr {
-	results := make([]poly.Expr, len(exprs))
-	for k, e := range exprs {
-		results[k] = e.Subst(point)
-	}
-	return results
 }
 
 func substituteConstraints(constraints []poly.Constraint, point []poly.Expr) []poly.Constraint {

@@ -33,6 +33,7 @@ var (
 	compared  = flag.Uint64("compared", 12, "how many systems to build and compare with the evaluator")
 	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
 	onlyNests = flag.Bool("nests", false, "draw only loop nests")
+	large     = flag.Uint64("large", 1, "try the sizes that reach threads on one system in this many")
 	vet       = flag.Bool("vet", true, "run go vet on the systems that are built")
 )
 
@@ -156,7 +157,11 @@ func (s *subject) compare(t *testing.T, binary string) {
 
 // sizes returns tiny sizes, and then those that reach vector kernels, partition chunks, threads and pipelines.
 func (s *subject) sizes(sizer sample.Sizer) []map[string]int64 {
-	const threaded, mostPoints = 150_000, 450_000
+	const threaded = 150_000
+	mostPoints := 3.0 * threaded
+	if s.Uint64N(*large) > 0 {
+		mostPoints = threaded / 3
+	}
 	var sizes []map[string]int64
 	add := func(params map[string]int64) {
 		if sizer.Points(params) <= mostPoints {

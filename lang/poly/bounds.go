@@ -16,6 +16,13 @@ func (v Interval) Bounded() bool {
 	return !slices.ContainsFunc(v.Lower, open) && !slices.ContainsFunc(v.Upper, open)
 }
 
+// Uses reports whether either end depends on Dim(k).
+func (v Interval) Uses(k int) bool {
+	return slices.ContainsFunc(slices.Concat(slices.Concat(v.Lower...), slices.Concat(v.Upper...)), func(e Expr) bool {
+		return e.Uses(k)
+	})
+}
+
 // Eval returns the ends of the interval: 0 and -1 for an empty set, and the limit of int64 for an end that is missing.
 func (v Interval) Eval(point []int64, params map[string]int64) (lo, hi int64) {
 	if len(v.Lower) == 0 {

@@ -204,6 +204,15 @@ func (e Expr) Depth() int {
 	return depth
 }
 
+// SubstAll is Subst for each of several expressions.
+func SubstAll(exprs, point []Expr) []Expr {
+	results := make([]Expr, len(exprs))
+	for k, e := range exprs {
+		results[k] = e.Subst(point)
+	}
+	return results
+}
+
 // Subst returns e with point[k] in place of each Dim(k).
 func (e Expr) Subst(point []Expr) Expr {
 	return e.rewrite(func(t *Term) (Expr, bool) {

@@ -91,6 +91,7 @@ type node struct {
 
 	scalar *ir.Expr // what it broadcasts, if that is all it does
 	cast   bool
+	isLoad bool
 	next   *node   // of a value that is carried from turn to turn
 	loop   *Repeat // the inner loop that it is in
 	source *node   // the store that it reads back
@@ -102,6 +103,10 @@ type Builder struct {
 	Lanes    int
 	laneBits int
 	types    registerTypes
+
+	// Repeats spells a load again in each of its users, and leaves Go to share it. A line that is only a call costs an
+	// instruction that does nothing, to mark where that was inlined.
+	Repeats bool
 
 	// mirrored puts logical lane 0 last in the register, so that a backward loop needs no reversal.
 	mirrored bool
@@ -210,15 +215,19 @@ func (b *Builder) masks() string { return b.types.masks }
 
 // as reinterprets the bits of x.
 func (b *Builder) as(goType string, x *node) *node {
-	if x.cast {
-		x = x.args[0]
-	}
-	if x.goType == goType {
+	if x = x.uncast(); x.goType == goType {
 		return x
 	}
 	cast := b.op(goType, "%s.As"+goType+"()", nothing, x)
 	cast.cast = true
 	return cast
+}
+
+func (n *node) uncast() *node {
+	if n.cast {
+		return n.args[0]
+	}
+	return n
 }
 
 // laneType returns the scalar type that a lane holding a value of type t has in Go.
@@ -277,10 +286,7 @@ func (b *Builder) bits(pattern int64) *node {
 
 // constant returns the bits of a register that was filled with a constant.
 func (n *node) constant() (ir.Value, bool) {
-	if n.cast {
-		n = n.args[0]
-	}
-	if n.scalar == nil {
+	if n = n.uncast(); n.scalar == nil {
 		return 0, false
 	}
 	return n.scalar.Constant()
@@ -321,11 +327,26 @@ func (b *Builder) physical(lane int) int {
 type Repeat struct {
 	turns, points int
 	end           int // the number of nodes when it was complete
+	write         LoopWriter
 }
+
+// LoopWriter writes a loop around its body.
+type LoopWriter func(w, body *gotext.Writer)
 
 // Repeat builds an inner loop, each turn of which moves the counter and the pointers on by the given points.
 func (b *Builder) Repeat(turns, points int, body func()) {
-	b.inner = &Repeat{turns: turns, points: points}
+	b.repeat(&Repeat{turns: turns, points: points}, body)
+}
+
+// Loop builds an inner loop whose turns the caller counts.
+func (b *Builder) Loop(write LoopWriter, body func()) *Repeat {
+	loop := &Repeat{write: write}
+	b.repeat(loop, body)
+	return loop
+}
+
+func (b *Builder) repeat(loop *Repeat, body func()) {
+	b.inner = loop
 	body()
 	b.inner.end = len(b.nodes)
 	b.inner, b.repeats = nil, append(b.repeats, b.inner)

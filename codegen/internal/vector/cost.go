@@ -29,11 +29,13 @@ type Cost struct {
 	Once    float64 // before and after the loop
 	Size    int     // operations in the largest loop
 	Waiting bool    // a chain that is carried from turn to turn holds it up
+
+	Inner map[*Repeat]float64 // one turn of each inner loop
 }
 
 // Cost prices the loop.
 func (b *Builder) Cost() Cost {
-	var c Cost
+	c := Cost{Inner: map[*Repeat]float64{}}
 	bodies, sizes := map[*Repeat][]*node{}, map[*Repeat]int{}
 	for _, n := range b.live() {
 		switch {
@@ -53,7 +55,7 @@ func (b *Builder) Cost() Cost {
 		if body := bodies[loop]; body != nil {
 			inner := b.time(body)
 			c.Turn += inner.turn()*float64(loop.turns) + inner.path + callCycles
-			c.Waiting = false
+			c.Waiting, c.Inner[loop] = false, inner.turn()
 		}
 	}
 	return c
@@ -105,11 +107,8 @@ func pressure(body []*node) float64 {
 	for k, n := range body {
 		first[n] = k
 		for _, arg := range n.args {
-			if arg.cast {
-				arg = arg.args[0]
-			}
 			if n.next == nil {
-				last[arg] = k
+				last[arg.uncast()] = k
 			}
 		}
 	}

@@ -13,7 +13,11 @@ func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 	size := t.Bits() * b.Lanes
 	load := func(goType string) *node {
 		if size >= 128 {
-			return b.as(goType, b.loadRegister(size, pointer, offset))
+			n := b.loadRegister(size, pointer, offset)
+			if offset%b.Lanes != 0 && !b.mirrored {
+				n.cost.ops = 1.5 // it often straddles two cache lines
+			}
+			return b.as(goType, n)
 		}
 		return b.load(goType, pointer, offset, func(pointer string) gotext.Operand { return b.at(goType, pointer, offset) })
 	}
@@ -46,6 +50,38 @@ func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 	return result
 }
 
+// LoadSplat is Load for one element, which goes to every lane.
+func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
+	if b.portable() {
+		return b.Load(t, pointer, offset)
+	}
+	// The element enters as bits, since scalar reals must stay out of vector code.
+	element := "uint" + gotext.Int(t.Bits())
+	if t.IsSigned() {
+		element = element[1:]
+	}
+	filled, fill := b.uints(), "uint"+gotext.Int(b.laneBits)
+	if t.IsReal() && t.Bits() < b.laneBits {
+		filled, fill = vectorType("Uint", 32, b.Target.Bits/2), element
+	}
+	n := b.load(filled, pointer, offset, func(pointer string) gotext.Operand {
+		bits := gotext.Call("vec.Element["+element+"]", pointer, gotext.Int(offset))
+		if fill != element {
+			bits = gotext.Call(fill, bits)
+		}
+		return gotext.Atom(gotext.Call("archsimd.Broadcast"+filled, bits))
+	})
+	n.splat, n.cost = true, cost{shuffling, 1.25, 8}
+	if filled != b.uints() {
+		n = b.op(b.reals(), "%s.ConvertToFloat64()", far, b.as(vectorType("Float", 32, b.Target.Bits/2), n))
+	}
+	result := Value{Type: t, node: b.as(b.holder(t), n)}
+	if t == ir.Bool {
+		result.form = unit
+	}
+	return result
+}
+
 func (b *Builder) at(goType, pointer string, offset int) gotext.Operand {
 	if b.portable() {
 		return gotext.Prefix("*", gotext.Atom(gotext.Call("scan.At", pointer, gotext.Int(offset))))
@@ -55,6 +91,11 @@ func (b *Builder) at(goType, pointer string, offset int) gotext.Operand {
 
 // Store writes v from a given offset after a pointer.
 func (b *Builder) Store(v Value, pointer string, offset int) {
+	b.stores = append(b.stores, b.store(b.packed(v), pointer, offset))
+}
+
+// packed returns v as it lies in memory.
+func (b *Builder) packed(v Value) *node {
 	n := b.lowBits(v)
 	if !b.portable() {
 		if v.Type == ir.Bool && (v.form != unit || v.negated) {
@@ -64,7 +105,56 @@ func (b *Builder) Store(v Value, pointer string, offset int) {
 			n = b.narrow(v.Type, n)
 		}
 	}
-	b.stores = append(b.stores, b.store(n, pointer, offset))
+	return n
+}
+
+// Collect returns the vector whose lanes are those of uniform vectors, one from each.
+func (b *Builder) Collect(splats []Value) Value {
+	for run := 1; len(splats) > 1; run *= 2 {
+		for k := range len(splats) / 2 {
+			splats[k] = b.Shuffle(splats[2*k], splats[2*k+1], func(lane int) int {
+				if 2*run < b.Lanes && run*b.laneBits < 128 {
+					// Interleaving is one instruction, where a blend would be three.
+					return lane&^(128/b.laneBits-1) + lane%(128/b.laneBits)/(2*run)*run + lane%run + lane/run%2*b.Lanes
+				}
+				return lane%run + lane/run%2*b.Lanes
+			})
+		}
+		splats = splats[:len(splats)/2]
+	}
+	return splats[0]
+}
+
+// Lanes holds a vector in memory, from which single lanes can be stored.
+type Lanes struct {
+	b    *Builder
+	held *node
+	bits int
+}
+
+// Spread prepares a vector for StoreLane.
+func (b *Builder) Spread(v Value) Lanes {
+	n := b.packed(v)
+	element := [...]ir.Type{1: ir.Uint8, 2: ir.Uint16, 4: ir.Uint32, 8: ir.Uint}[v.Type.Bits()/8]
+	return Lanes{b, b.add("spread"+b.turn(), node{
+		args: []*node{n}, phase: b.now(), cost: storeCost,
+		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
+			return gotext.Prefix("&", gotext.Atom(p.spill(n, element, args[0])+"[0]"))
+		},
+	}), v.Type.Bits()}
+}
+
+// StoreLane writes one lane at an offset after a pointer. It goes as bits, to keep scalar reals out of vector code.
+func (l Lanes) StoreLane(lane int, pointer string, offset int) {
+	l.b.stores = append(l.b.stores, l.b.fresh(node{
+		args: []*node{l.held}, phase: l.b.now(), cost: storeCost,
+		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
+			bits := "uint" + gotext.Int(l.bits)
+			element := gotext.Call("vec.Element["+bits+"]", args[0].Text, gotext.Int(l.b.physical(lane)))
+			p.out.Line(view(bits, p.use(pointer), offset).Text, " = ", element)
+			return gotext.Operand{}
+		},
+	}))
 }
 
 func (b *Builder) store(n *node, pointer string, offset int) *node {
@@ -100,8 +190,8 @@ func (b *Builder) loadRegister(size int, pointer string, offset int) *node {
 }
 
 func (b *Builder) load(goType, pointer string, offset int, spell func(pointer string) gotext.Operand) *node {
-	return b.add(fmt.Sprint("load", b.turn(), pointer, " ", offset), node{
-		goType: goType, phase: b.now(), cost: loadCost,
+	return b.add(fmt.Sprint("load ", goType, b.turn(), pointer, " ", offset), node{
+		goType: goType, phase: b.now(), cost: loadCost, isLoad: true,
 		spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return spell(p.use(pointer)) },
 	})
 }

@@ -99,17 +99,20 @@ func (p *printer) repeat(loop *Repeat, nodes []*node) {
 			p.values[n] = gotext.Atom(name)
 		}
 	}
-	names, values := p.Step(p.innerPointers, loop.points)
-	_, end := p.Step(nil, loop.points*loop.turns)
-	limit := p.Scalar.Scope.Name("end")
 	w.Line("scan.Apart(func() {")
 	w.Assign(inside, ":=", outside)
-	header := fmt.Sprintf("for %[1]s, %[2]s := %[1]s, %[3]s; %[4]s != %[2]s;",
-		gotext.List(names...), limit, end[0], names[len(names)-1])
-	w.Block(header, func() {
-		w.Append(&p.inner)
-		w.Assign(names, "=", values)
-	})
+	if loop.write != nil {
+		loop.write(w, &p.inner)
+	} else {
+		names, values := p.Step(p.innerPointers, loop.points)
+		_, end := p.Step(nil, loop.points*loop.turns)
+		header := fmt.Sprintf("for %[1]s, %[2]s := %[1]s, %[3]s; %[4]s != %[2]s;",
+			gotext.List(names...), p.Scalar.Scope.Name("end"), end[0], names[len(names)-1])
+		w.Block(header, func() {
+			w.Append(&p.inner)
+			w.Assign(names, "=", values)
+		})
+	}
 	w.Assign(outside, "=", inside)
 	w.Line("})")
 	p.inner, p.innerPointers = gotext.Writer{}, map[string]bool{}
@@ -137,10 +140,10 @@ func (p *printer) advance(w *gotext.Writer, loop *Repeat, nodes []*node) {
 	}
 }
 
-// inlined returns the nodes that are spelt within their one user, with no store between the two.
+// inlined returns the nodes that are spelt within their users, with no store between.
 func (b *Builder) inlined(nodes []*node) map[*node]bool {
 	uses, user, carrier := map[*node]int{}, map[*node]*node{}, map[*node]*node{}
-	storesBefore := map[*node]int{}
+	storesBefore, far := map[*node]int{}, map[*node]bool{}
 	stores := 0
 	for _, n := range nodes {
 		storesBefore[n] = stores
@@ -150,21 +153,25 @@ func (b *Builder) inlined(nodes []*node) map[*node]bool {
 		for _, arg := range n.args {
 			uses[arg]++
 			user[arg] = n
+			if storesBefore[arg] != stores || arg.phase != n.phase || n.next != nil {
+				far[arg.uncast()] = true
+			}
 		}
 		if n.next != nil {
+			far[n.next.uncast()] = true
 			uses[n.next]++
 			carrier[n.next] = n
 		}
 	}
 	for _, n := range b.results {
-		uses[n] += 2
+		uses[n], far[n.uncast()] = uses[n]+2, true
 	}
 	inline := map[*node]bool{}
 	for _, n := range nodes {
 		u := user[n]
 		switch {
 		case n.next != nil || n.multiple != nil:
-		case n.format == "%s":
+		case n.format == "%s", b.Repeats && n.uncast().isCall() && !far[n.uncast()]:
 			inline[n] = true
 		case n.scalar != nil && b.portable():
 			_, inline[n] = n.scalar.Constant()
@@ -207,6 +214,7 @@ func (p *printer) print(n *node, inline bool) {
 	}
 	// A cast is no work, so it may be repeated wherever its operand has a name.
 	repeatable := n.cast && gotext.Identifier(args[0].Text) == args[0].Text
+	repeatable = repeatable || inline && p.b.Repeats && n.uncast().isCall()
 	if !repeatable && (!inline || len(value.Text) > maxInline) {
 		hint := n.hint
 		if n.cast {
@@ -308,4 +316,9 @@ func (t *Text) Result(r Result) string {
 	scalar := t.p.Scalar.Inner()
 	scalar.Know(held, gotext.Atom(fmt.Sprintf("%s[%d]", t.p.lanes[n], r.lane)))
 	return scalar.Values(b.fromLane(r.value.Type, held))[0]
+}
+
+// isCall reports whether n is a load, or a call of the runtime on loads.
+func (n *node) isCall() bool {
+	return n.isLoad || strings.HasPrefix(n.format, "vec.Halves") && n.args[0].uncast().isLoad
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // Shuffle returns the vector whose logical lane k is lane pick(k) of x followed by y.
@@ -17,6 +18,15 @@ func (b *Builder) Shuffle(x, y Value, pick func(lane int) int) Value {
 	result := b.arrange(x, y, picks)
 	result.loose = x.loose || y.loose
 	return result
+}
+
+// ShiftIn moves the lanes of rest on by one, and fills the first from a uniform vector.
+func (b *Builder) ShiftIn(first, rest Value) Value {
+	// As an ordinary input it takes two instructions, and as a uniform one it would be blended in.
+	if first.Type != ir.Bool {
+		first.node = b.move(first.node.goType, "%s", nothing, first.node)
+	}
+	return b.Shuffle(first, rest, func(lane int) int { return b.Lanes - 1 + lane })
 }
 
 // arrange is Shuffle on the places of a register.

@@ -56,11 +56,7 @@ func (v Value) Guessed(guessed bool) Value {
 
 // Named suggests a name for v in the printed code.
 func (v Value) Named(hint string) Value {
-	n := v.node
-	if n.cast {
-		n = n.args[0]
-	}
-	if n.hint == "" {
+	if n := v.node.uncast(); n.hint == "" {
 		n.hint = hint
 	}
 	return v

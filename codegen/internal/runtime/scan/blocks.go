@@ -112,7 +112,7 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 }
 
 func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
-	return part(b.lo, b.hi, block, b.Way.Size, b.Backward)
+	return Span{Lo: b.lo, Hi: b.hi, Backward: b.Backward}.Part(block, b.Way.Size)
 }
 
 // fetch returns the bounds of a block, having brought it into the cache if the kernel would take it out of order.

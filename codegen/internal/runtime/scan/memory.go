@@ -13,6 +13,11 @@ func At[T Scalar](p *T, k int) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
 }
 
+// From is At for a pointer that is in memory. As a call, its load stays where it is written.
+func From[T Scalar](p **T, k int) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(*p), k*int(unsafe.Sizeof(**p))))
+}
+
 // As is At for a run of elements that is moved as one value of type V.
 func As[V any, T Scalar](p *T, k int) *V {
 	return (*V)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))

@@ -37,27 +37,28 @@ func (f *firstFault) note(task int, fault Fault) {
 type rowsRun struct {
 	team
 	firstFault
-	rows         Rows
-	lo, hi, size int
+	rows Rows
+	span Span
+	size int
 }
 
 var rowsRuns Pool[rowsRun]
 
-// Parallel shares the iterations from lo up to hi among threads.
-func Parallel(rows Rows, lo, hi int) Fault {
-	// Several tasks for each thread even out rows of unequal length.
-	const tasksPerThread = 8
-	threads := min(Threads(), hi-lo)
+// Several tasks for each thread even out rows of unequal length.
+const tasksPerThread = 8
+
+// Parallel shares the iterations of a span among threads.
+func Parallel(rows Rows, span Span) Fault {
+	threads := Threads()
 	r := rowsRuns.Get()
 	defer rowsRuns.Put(r)
-	r.rows, r.lo, r.hi, r.size = rows, lo, hi, max((hi-lo)/(threads*tasksPerThread), 1)
-	r.run(r, threads)
+	r.rows, r.span, r.size = rows, span, span.roundUp(span.length()/(threads*tasksPerThread))
+	r.run(r, min(threads, span.Parts(r.size)))
 	return r.fault
 }
 
 func (r *rowsRun) work() {
-	for task := r.claim(); r.lo+task*r.size < r.hi; task = r.claim() {
-		from := r.lo + task*r.size
-		r.note(task, r.rows.Run(from, min(from+r.size, r.hi)))
+	for task := r.claim(); task < r.span.Parts(r.size); task = r.claim() {
+		r.note(task, r.rows.Run(r.span.Part(task, r.size)))
 	}
 }

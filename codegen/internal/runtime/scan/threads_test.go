@@ -29,7 +29,7 @@ func TestParallelRunsEachRowOnceAndKeepsTheFirstFault(t *testing.T) {
 		useThreads(t, threads)
 		for _, rows := range []int{2, 17, 1000} {
 			v := visits{make([]int, rows+1), 1 + rows/2}
-			if got, want := Parallel(v, 1, rows+1), (Fault{strconv.Itoa(v.faulty), byZero}); got != want {
+			if got, want := Parallel(v, Span{Lo: 1, Hi: rows + 1, Skip: 1, Grain: 4}), (Fault{strconv.Itoa(v.faulty), byZero}); got != want {
 				t.Errorf("%d rows on %d threads: the fault is %v, want %v", rows, threads, got, want)
 			}
 			if diff := cmp.Diff(append([]int{0}, slices.Repeat([]int{1}, rows)...), v.counts); diff != "" {
@@ -39,17 +39,19 @@ func TestParallelRunsEachRowOnceAndKeepsTheFirstFault(t *testing.T) {
 	}
 }
 
-// table makes each cell from its two earlier neighbours and from itself, so that a cell that is run too soon, twice or
-// not at all shows. It has a border on every side.
+// table makes each cell from itself, the one before it and one in the row before, Skew columns ahead. So a cell that is
+// run too soon, twice or not at all shows, as does a row that is not opened and closed once. It has a border.
 type table struct {
 	Grid
 	cells [][]uint32
 }
 
+const border = 3
+
 func newTable(grid Grid) table {
 	t := table{Grid: grid}
-	for range grid.Hi + 1 {
-		t.cells = append(t.cells, slices.Repeat([]uint32{1}, grid.To+1))
+	for range grid.Rows.Hi + border {
+		t.cells = append(t.cells, slices.Repeat([]uint32{1}, grid.Columns.Hi+border))
 	}
 	return t
 }
@@ -61,26 +63,39 @@ func (t table) Run(tile Tile) Fault {
 		}
 		return lo, 1
 	}
-	for i, down := walk(tile.Lo, tile.Hi, t.RowsBackward); tile.Lo <= i && i < tile.Hi; i += down {
-		for j, right := walk(tile.From, tile.To, t.ColumnsBackward); tile.From <= j && j < tile.To; j += right {
-			t.cells[i][j] += 3*t.cells[i-down][j] + 5*t.cells[i][j-right] + uint32(i*j)
+	for i, down := walk(tile.Lo, tile.Hi, t.Rows.Backward); tile.Lo <= i && i < tile.Hi; i += down {
+		row := t.cells[i]
+		if tile.First {
+			row[0] = 7*row[0] + row[border]
+		}
+		from, to := tile.Columns(i)
+		from, to = max(from, t.Columns.Lo), min(to, t.Columns.Hi)
+		for j, right := walk(from, to, t.Columns.Backward); from <= j && j < to; j += right {
+			row[j] += 3*t.cells[i-down][j+t.Skew*right] + 5*row[j-right] + uint32(i*j)
+		}
+		if tile.Last {
+			row[0] = 11*row[0] + row[border] + row[t.Columns.Hi-1] + t.cells[i-down][0]
 		}
 	}
 	return Fault{}
 }
 
-func TestPipelineKeepsTheOrderOfCells(t *testing.T) {
-	for _, grid := range []Grid{
-		{1, 200, 1, MinStrip + 1, false, false}, {1, 40, 1, 9*MinStrip + 7, true, false},
-		{1, 9, 1, 140 * MinStrip, false, true}, {1, 2, 1, 2 * MinStrip, true, true},
-	} {
-		want := newTable(grid)
-		want.Run(Tile{Lo: grid.Lo, Hi: grid.Hi, From: grid.From, To: grid.To})
-		for _, threads := range []int{1, 2, 2*runtime.NumCPU() + 3} {
-			useThreads(t, threads)
-			got := newTable(grid)
-			if fault := Pipeline(got, grid); !fault.None() || !slices.EqualFunc(got.cells, want.cells, slices.Equal) {
-				t.Errorf("%+v on %d threads differs from one tile (fault: %v)", grid, threads, fault.Err())
+func TestTilesKeepTheOrderOfCells(t *testing.T) {
+	for _, size := range [][2]int{{700, minStrip + 1}, {40, 9*minStrip + 7}, {9, 40 * maxStrip}, {2, 5 * maxStrip}} {
+		for variant := range 6 {
+			grid := Grid{
+				Rows:    Span{Lo: border, Hi: border + size[0], Backward: variant&1 != 0, Skip: variant, Grain: variant},
+				Columns: Span{Lo: border, Hi: border + size[1], Backward: variant&2 != 0},
+				Skew:    variant % border, Exact: variant > 3, Threads: true,
+			}
+			want := newTable(grid)
+			want.Run(grid.Whole())
+			for _, threads := range []int{1, 2, maxWavefront + 3} {
+				useThreads(t, threads)
+				got := newTable(grid)
+				if fault := RunTiles(got, grid); !fault.None() || !slices.EqualFunc(got.cells, want.cells, slices.Equal) {
+					t.Errorf("%+v on %d threads differs from one tile (fault: %v)", grid, threads, fault.Err())
+				}
 			}
 		}
 	}

@@ -24,3 +24,8 @@ func Load256[T comparable](p *T, k int) archsimd.Uint8x32 {
 func Load512[T comparable](p *T, k int) archsimd.Uint8x64 {
 	return *(*archsimd.Uint8x64)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
 }
+
+// Element returns the bits of the element k after p, for a broadcast that follows at once.
+func Element[Bits, T comparable](p *T, k int) Bits {
+	return *(*Bits)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
+}

@@ -25,7 +25,7 @@ func (s *Storage) reuse(a access, store *Statement) reuse {
 	dims := own + store.Domain.Dims()
 	at := poly.Identity(dims)[own:]
 	where := a.domain.Extend(dims).Intersect(store.Domain.Preimage(dims, at))
-	for k, index := range substitute(store.Point, at) {
+	for k, index := range poly.SubstAll(store.Point, at) {
 		switch apart := index.Sub(a.point[k]); s.Fold[k] {
 		case 0:
 			where = where.With(poly.Eq(apart, poly.Const(0)))
@@ -39,7 +39,7 @@ func (s *Storage) reuse(a access, store *Statement) reuse {
 
 // ofAnotherPoint returns the pairs in which the store is not of the very point accessed. No dependence orders those.
 func (r reuse) ofAnotherPoint() poly.Set {
-	return r.where.Intersect(differ(r.where.Dims(), r.point, substitute(r.store.Point, r.at)))
+	return r.where.Intersect(differ(r.where.Dims(), r.point, poly.SubstAll(r.store.Point, r.at)))
 }
 
 // together says that both are in the same iteration of a common loop.

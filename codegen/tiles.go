@@ -1,0 +1,96 @@
+package codegen
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// tiled writes a loop that runs in tiles if it is large.
+func (s site) tiled(loop *schedule.Loop, rows span) {
+	name, what := s.rowsName(loop)
+	j, carries := s.newJob(s.counters), s.carriesOf(loop)
+	var field, shared, none string
+	if carries != "" {
+		field, shared, none = "carries []"+carries, "job.carries", "nil"
+	}
+	s.w.Line("if grid := (", s.grid(loop, rows), "); grid.IsLarge() {")
+	var taking gotext.Writer
+	if carries != "" {
+		taking.Line("carries := scan.Take[", carries, "](&scratch, ", s.span(loop.Bounds).length(), ")")
+	}
+	withScratch(s.w, &taking, func() {
+		j.borrow(s.w, func() {
+			if carries != "" {
+				s.w.Line(shared, " = carries")
+			}
+			s.w.Line("f.fault.Merge(scan.RunTiles(job, grid))")
+			if loop.Threading == schedule.Serial {
+				s.w.Line("*f = job.f")
+			}
+		})
+	})
+	s.w.Line("} else {")
+	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "grid.Whole()", none)...))
+	s.w.Line("}")
+	s.afterwards(func() {
+		j.declare(&s.common, s.frame.name, "runs the tiles of "+name+".", field)
+		s.runPrivately(j, loop, "tile scan.Tile", j.call("f."+name, "tile", shared))
+		doc := fmt.Sprintf("%s computes %s on one tile.", name, what)
+		if carries != "" {
+			doc += " Each row's carry passes from strip to strip in carries."
+		}
+		s.method(doc, name, gotext.Call("", ints(s.counters...), "tile scan.Tile", field), func(body site) {
+			body.rows(loop, span{"tile.Lo", "tile.Hi"}, true)
+		})
+	})
+}
+
+// carriesOf returns the type of what each row of a tiled loop passes from strip to strip, if anything.
+func (s site) carriesOf(loop *schedule.Loop) string {
+	if line, ok := loop.Stages()[0].Inner.(*schedule.Line); ok && len(line.Carry) > 0 {
+		return s.carryOf(line).name
+	}
+	return ""
+}
+
+// grid returns the scan.Grid of a tiled loop.
+func (s site) grid(loop *schedule.Loop, rows span) string {
+	const cacheLine = "64" // points, of the smallest type
+	var counter schedule.Counter
+	grain, depth := cacheLine, ""
+	switch inner := loop.Stages()[0].Inner.(type) {
+	case *schedule.Line:
+		counter = inner.Counter
+	case *schedule.Loop:
+		counter, grain = inner.Counter, cmp.Or(s.enter(loop.Counter).grain(inner), "1")
+		if jammed := s.jammed(loop); jammed != nil {
+			grain = jammed.grain()
+		}
+		depth = "Depth: " + gotext.Call("scan.Cells", s.innerExtents(loop)[1:]...)
+	}
+	columns := s.span(loop.Tiling.Columns)
+	fields := []string{
+		"\nRows: " + s.spanOf(loop, rows),
+		fmt.Sprintf("\nColumns: scan.Span{Lo: %s, Hi: %s, Backward: %t, Grain: %s}", columns.lo, columns.hi, counter.Backward, grain),
+		fmt.Sprintf("\nSkew: %d, Exact: %t, Independent: %t, Threads: %t",
+			loop.Tiling.Skew, isExact(loop), loop.Tiling.Independent, loop.Threading != schedule.Serial),
+		depth,
+	}
+	return "scan.Grid{" + gotext.List(fields...) + ",\n}"
+}
+
+// isExact reports whether a loop gives the same bits however its lines are cut.
+func isExact(loop *schedule.Loop) bool {
+	rounds := func(s *ir.Summary) bool { return s != nil && !s.Exact }
+	for statement := range loop.Statements() {
+		if r := statement.Recurrence(); r != nil && (rounds(r.Summary) || rounds(r.Unordered)) {
+			return false
+		}
+	}
+	return true
+}
