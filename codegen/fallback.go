@@ -38,7 +38,11 @@ func (e *entry) tryInTurn(first, second string) {
 
 	// The second function needs the inputs that the first would overwrite.
 	var copying gotext.Writer
-	e.copyOverwritten(&copying, "", func(output, input *array) bool { return output.Type == input.Type })
+	if !e.hasManyArrays() {
+		e.copyOverwritten(&copying, "", func(output, input *array) bool { return output.Type == input.Type })
+	} else if len(e.inputArrays()) > 0 {
+		e.copyReplaced(&copying, "", e.listOutputs(&copying))
+	}
 	returned := gotext.List(append(slices.Clip(results), "err")...)
 	withScratch(e.w, &copying, func() {
 		e.w.Line(gotext.List(append(results, "ok", "err")...), " := ", gotext.Call(first, args...))

@@ -42,7 +42,13 @@ func (g *generator) writeFunction() {
 	// The function and the frame stand before the methods, but depend on them.
 	methods := g.common.Divert(g.writeRoot)
 	e := g.newEntry(&g.common)
-	e.w.Func(e.doc(), e.signature(), e.body)
+	body := e.w.Divert(e.body)
+	e.w.Func(e.doc(), e.signature(), func() {
+		if strings.Contains(body.String()+methods.String(), gotext.WideConstant+"(") {
+			e.fail("scan.Narrow", newError("a constant in the domains needs a 64-bit platform"))
+		}
+		e.w.Append(body)
+	})
 	g.frame.declare(e.w, e.sys, g.Function)
 	e.w.Append(methods)
 }
@@ -103,8 +109,9 @@ func (e *entry) body() {
 	if !e.Plain {
 		e.checkParams()
 		e.checkLengths()
-		e.checkOverlaps(&taking)
-		e.keepInputs(&taking)
+		if e.checkOverlaps(&taking); !e.hasManyArrays() {
+			e.keepInputs(&taking)
+		}
 	}
 	for _, a := range e.frame.order {
 		if a.Role == ir.Local && !a.IsScalar() {
@@ -183,6 +190,10 @@ func (e *entry) checkLengths() {
 // checkOverlaps refuses slices that overlap, other than an output in the place of an input. Where that input is not
 // read only at the point being written, it is copied.
 func (e *entry) checkOverlaps(taking *gotext.Writer) {
+	if e.hasManyArrays() {
+		e.checkRegions(taking)
+		return
+	}
 	for k, output := range e.outputs {
 		for _, other := range slices.Concat(e.inputs, e.outputs[:k]) {
 			if other.IsScalar() {
@@ -208,6 +219,49 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 			}
 		}
 	}
+}
+
+// hasManyArrays reports whether a test for each pair of slices would be too much code.
+func (e *entry) hasManyArrays() bool {
+	const mostPairs = 400
+	return len(e.outputs)*(len(e.outputs)/2+len(e.inputArrays())) > mostPairs
+}
+
+func (e *entry) inputArrays() []*array {
+	return slices.DeleteFunc(slices.Clone(e.inputs), (*array).IsScalar)
+}
+
+// checkRegions is checkOverlaps through a sorted list. It copies every input that an output replaces.
+func (e *entry) checkRegions(taking *gotext.Writer) {
+	outputs := e.listOutputs(e.w)
+	e.fail("err := "+outputs+".Disjoint(); err != nil", "err")
+	for _, input := range e.inputArrays() {
+		e.fail("err := "+gotext.Call(outputs+".Admit", input.region())+"; err != nil", "err")
+	}
+	e.copyReplaced(taking, "f.", outputs)
+}
+
+// listOutputs declares the sorted regions of the outputs, and returns their name.
+func (e *entry) listOutputs(w *gotext.Writer) string {
+	name := e.frame.members.Inner().Name("outputs")
+	w.Line(name, " := scan.Regions{")
+	for _, output := range e.outputs {
+		w.Line(output.region(), ",")
+	}
+	w.Line("}.Sorted()")
+	return name
+}
+
+func (e *entry) copyReplaced(w *gotext.Writer, holder, outputs string) {
+	for _, input := range e.inputArrays() {
+		w.If(gotext.Call(outputs+".Hold", input.region()), func() {
+			w.Line(holder, input.field, " = scan.Copy(&scratch, ", input.field, ")")
+		})
+	}
+}
+
+func (a *array) region() string {
+	return gotext.Call("scan.RegionOf", strconv.Quote(a.Name), strconv.Quote(a.Type.GoName()), a.field)
 }
 
 // direct reports whether an output can take the place of an input with no copy.

@@ -115,7 +115,7 @@ func TestLimits(t *testing.T) {
 	if got := refusalOf(t, strings.Repeat(" ", lang.MaxFileSize+1)); !strings.Contains(got, "limit of 8 MiB") {
 		t.Errorf("for a large file, got %s", got)
 	}
-	if got := refusalOf(t, strings.Repeat(";", lang.MaxTokens+1)); !strings.Contains(got, "limit of 2000000") {
+	if got := refusalOf(t, strings.Repeat(";", lang.MaxTokens+1)); !strings.Contains(got, "limit of 800000") {
 		t.Errorf("for many tokens, got %s", got)
 	}
 	for name, source := range map[string]string{

@@ -16,22 +16,32 @@ type Indices struct {
 
 // Affine returns the value of e.
 func (x Indices) Affine(e poly.Expr) Operand {
-	return x.sum(e, func(term string) string { return term })
+	return x.sum(e, func(term string) string { return term }, intConstant)
+}
+
+// WideConstant is the runtime's function around a constant that a 32-bit int cannot hold, so that it still compiles.
+const WideConstant = "scan.Wide"
+
+func intConstant(c int64) string {
+	if c != int64(int32(c)) {
+		return Call(WideConstant, Int(c))
+	}
+	return Int(c)
 }
 
 // Wide returns the value of e, which is no constant, as an int64 that is right where int has 32 bits too.
 func (x Indices) Wide(e poly.Expr) Operand {
-	return x.sum(e, func(term string) string { return Call("int64", term) })
+	return x.sum(e, func(term string) string { return Call("int64", term) }, Int[int64])
 }
 
-func (x Indices) sum(e poly.Expr, convert func(string) string) Operand {
+func (x Indices) sum(e poly.Expr, convert func(string) string, constant func(int64) string) Operand {
 	var sum Operand
 	add := func(coefficient int64, factor string) {
 		operator := token.ADD
 		if coefficient < 0 && coefficient != math.MinInt64 && sum.Text != "" {
 			operator, coefficient = token.SUB, -coefficient
 		}
-		term := Atom(Int(coefficient))
+		term := Atom(constant(coefficient))
 		switch {
 		case factor == "":
 		case coefficient == 1:
@@ -67,7 +77,7 @@ func (x Indices) factor(term poly.Term) string {
 	case poly.ParamTerm:
 		return x.Param(term.Param)
 	}
-	return Call("scan.FloorDiv", x.Affine(term.Numerator).Text, Int(term.Divisor))
+	return Call("scan.FloorDiv", x.Affine(term.Numerator).Text, intConstant(term.Divisor))
 }
 
 // Condition returns the test for membership of a set, or nothing for a set without constraints.

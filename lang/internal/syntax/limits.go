@@ -5,7 +5,7 @@ import "fmt"
 // The limits on a file's text. Package lang documents them.
 const (
 	MaxFileSize    = 8 << 20
-	MaxTokens      = 2_000_000
+	MaxTokens      = 800_000
 	MaxTokenLength = 1000
 	MaxNesting     = 1000
 	MaxChain       = 20000

@@ -76,3 +76,9 @@ func FloorDiv(x, divisor int) int {
 	}
 	return x / divisor
 }
+
+// Narrow reports whether int has only 32 bits.
+const Narrow = math.MaxInt == math.MaxInt32
+
+// Wide returns a constant that needs a 64-bit int. A function that holds one returns an error if int is Narrow.
+func Wide(c int64) int { return int(c) }
