@@ -40,6 +40,8 @@ func Passes() []Pass {
 		passes = append(passes, Pass{pass.Name, pass.Doc, func(s *settings) { s.detect.Disabled[pass.Name] = true }})
 	}
 	return append(passes,
+		Pass{"split", "reduce each row of a table on its own and then combine the rows, where that changes no bit",
+			func(s *settings) { s.schedule.NoSplit = true }},
 		Pass{"interchange", "nest loops so that the innermost runs through memory in order",
 			func(s *settings) { s.schedule.NoInterchange = true }},
 		Pass{"fuse", "run producers, consumers and readers of one array in one loop; without it, the thesis's steps",

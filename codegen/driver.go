@@ -172,6 +172,9 @@ func (d *driver) writeBlocks() {
 	w := &d.common
 	w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Levels, job.Backward = job, *way, %d, %t",
 		d.sharedLevels(), d.line.Backward))
+	if d.line.Depth > 0 {
+		w.Line("job.Nested = true")
+	}
 	if drifts := d.drifts(); len(drifts) > 0 {
 		w.Line("job.Amplifies = ", d.detached(w).scalar().Values(amplifies(drifts))[0])
 		w.Line("out, steady := job.Run(from, to, c)")

@@ -98,8 +98,8 @@ func (a *array) goType() string {
 // cells returns the array's length, or a negative number if it is too large.
 func (a *array) cells(x gotext.Indices) string {
 	var extents []string
-	for k, extent := range a.extent {
-		switch {
+	for _, k := range a.Order {
+		switch extent := a.extent[k]; {
 		case a.Fold[k] == 1:
 		case len(extents) == 0 && a.Fold[k] >= schedule.Window && a.startsAtZero(k):
 			// A few long rows need not fill a window.
@@ -131,7 +131,8 @@ type address struct {
 func (f *frame) address(x gotext.Indices, name string, point []poly.Expr) address {
 	at := address{array: f.arrays[name]}
 	a, whole := at.array, false
-	for k, index := range point {
+	for _, k := range a.Order {
+		index := point[k]
 		if a.Fold[k] == 1 {
 			continue
 		}

@@ -454,7 +454,7 @@ func (g *gang) print(w *gotext.Writer) {
 	usesCounter := func(parts ...*gotext.Writer) bool {
 		return slices.ContainsFunc(parts, func(part *gotext.Writer) bool { return gotext.Mentions(part.String(), g.counter()) })
 	}
-	if usesCounter(&prelude, &pointers, &results) {
+	if usesCounter(&prelude, &pointers, &text.Before, &results) {
 		w.Line(g.counter(), " := ", g.firstPoint())
 	}
 	w.Append(&prelude)

@@ -12,15 +12,14 @@ import (
 
 // The figures of the cost model for gangs, in cycles.
 const (
-	gangCost = 150 // of choosing a gang and entering its loops
-	rowCost  = 12  // of passing through a row's segments
-	edgeCost = 30  // of calling a kernel for the points that a gang leaves at one end of a row
+	gangCost = 75 // of entering each loop of a gang
+	rowCost  = 12 // of passing through a row's segments
+	edgeCost = 30 // of calling a kernel for the points that a gang leaves at one end of a row
 
 	// A gang must beat one of half its vectors, or of one fewer, by these factors. It leaves more rows over.
 	worthDoubling = 0.78
 	worthWidening = 0.95
 
-	fewRows     = 8       // so few that portable code may as well take what they leave
 	longestRow  = 1 << 14 // past which nothing changes
 	gangMargin  = 0.9     // a gang must beat rows by this factor, since it streams more arrays at once
 	maxGangSize = 800     // operations
@@ -44,14 +43,14 @@ func (r rowPrices) of(points int) float64 {
 	cycles := r.overlapped*float64(min(points, inFlight)) + r.plain*float64(max(points-inFlight, 0))
 	if w := r.way; w.Least > 0 && points >= w.Least {
 		spare := float64(w.cost.size()-1) / 2
-		cycles = min(cycles, w.cost.Once+callCost+spare*r.plain+(float64(points)-spare)*w.cost.perPoint)
+		cycles = min(cycles, w.cost.Once+callCost+edgeCost+spare*r.plain+(float64(points)-spare)*w.cost.perPoint)
 	}
 	return cycles
 }
 
 // of returns the cycles for each row, where the rows share that many points.
 func (g pricedGang) of(points int, alone rowPrices) float64 {
-	cycles := g.Once + g.Turn + gangCost + float64(2*len(g.all)+len(g.inputs)+len(g.outputs))
+	cycles := g.Once + g.Turn + gangCost*float64(len(g.Inner)) + float64(2*len(g.all)+len(g.inputs)+len(g.outputs))
 	if steps := float64(g.bulk.steps); g.rest == nil {
 		cycles += g.Inner[g.bulk.repeat] * float64(points) / steps
 	} else {
@@ -117,7 +116,7 @@ func (d *driver) chooseGangs(loop *schedule.Loop, prices rowPrices, jammed bool)
 		if best, ok := d.bestGang(loop, target, copies, alone); ok {
 			// Smaller gangs take the rows that are left over, and rows too short for the larger one's skew.
 			own := []pricedGang{best}
-			for last := best; target == vector.AVX2 && !last.Along && last.vectors > 1 && last.rows() > fewRows; {
+			for last := best; last.leavesMany(); {
 				if last, ok = d.priceGang(loop, gangPlan{target, last.vectors / 2, copies}); !ok {
 					break
 				}
@@ -128,6 +127,15 @@ func (d *driver) chooseGangs(loop *schedule.Loop, prices rowPrices, jammed bool)
 		chosen[backEnd], narrower = d.worthwhile(candidates, alone), candidates
 	}
 	return chosen, copies
+}
+
+// leavesMany reports whether half the gang should follow it. Narrower back ends take the rest.
+func (g *gang) leavesMany() bool {
+	const fewRows = 8
+	if g.target == vector.Portable {
+		return !g.Along && g.copies == 1 && g.vectors > 2
+	}
+	return !g.Along && g.target == vector.AVX2 && g.vectors > 1 && g.rows() > fewRows
 }
 
 func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {

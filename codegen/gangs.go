@@ -89,7 +89,9 @@ func (g *gangs) report() {
 }
 
 // grain returns the Go for a number of rows that is a whole number of each gang.
-func (g *gangs) grain() string { return "scan.Grain(" + g.table + "[scan.Active])" }
+func (g *gangs) grain(rows span) string {
+	return gotext.Call("scan.Grain", g.table+"[scan.Active]", rows.length())
+}
 
 // least returns the fewest points for which any gang is used.
 func (g *gangs) least() int {
@@ -211,9 +213,8 @@ func (g *gangs) writeAttempt(s site) {
 			points.lo = shared.hi
 		}
 		r.w.If(points.lo+" < "+points.hi, func() {
-			if d := g.driver.at(r.site); d.plain != "" && len(d.drifts()) > 0 {
-				// A gang follows no errors, so it must not be handed any.
-				r.w.Line(r.holder, " = ", d.call(d.plain, points.lo, points.hi, r.holder))
+			if len(g.driver.drifts()) > 0 {
+				r.runPlainly(g.Segment, points) // a gang follows no errors, so it must not be handed any
 			} else {
 				r.run(g.Segment, points)
 			}
@@ -265,51 +266,35 @@ func (g *gangs) trim(w *gotext.Writer) bool {
 // eachRow writes a loop over the gang's rows. It gives body the place of each row's carry, and its shared columns.
 func (g *gangs) eachRow(s site, body func(r row, slot string, shared span)) {
 	s.scope, s.counters = s.scope.Inner(), slices.Clone(s.counters)
-	outer, place := s.w, s.scope.Name("row")
+	outer, depth := s.w, g.loop.Depth
+	place, jammed := s.scope.Name("row"), s.scope.Name("jammed")
 	slot := place
-	var declarations [][2]string
+	var declarations []gotext.Declaration
 	advance := func(depth int, by string) {
 		own := s.scope.Name(s.counters[depth] + "Here")
-		declarations, s.counters[depth] = append(declarations, [2]string{own, s.counters[depth] + " " + by}), own
+		declarations = append(declarations, gotext.Declaration{Names: []string{own}, Value: s.counters[depth] + " " + by})
+		s.counters[depth] = own
 	}
-	copy := s.scope.Name("jammed")
 	if g.copies > 1 {
-		slot = copy + "*gang.Rows + " + place
-		advance(g.loop.Depth-1, "+ "+copy)
+		slot = jammed + "*gang.Rows + " + place
+		advance(depth-1, "+ "+jammed)
 	}
-	advance(g.loop.Depth, signOf(g.loop.Counter)+" "+place)
+	advance(depth, signOf(g.loop.Counter)+" "+place)
+	clip, columns := s.columns(g.loop)
 
-	var inner gotext.Writer
-	s.w = &inner
-	clip := s.clip(g.loop)
-	var rest gotext.Writer
-	s.w = &rest
+	var work gotext.Writer
+	s.w = &work
 	s.withRow(g.driver.line, clip, func(r row) {
 		body(r, slot, span{g.lagging("lo", place, false), g.lagging("hi", place, false)})
 	})
-	if clip != nil && gotext.Mentions(rest.String(), clip.lo) && gotext.Mentions(rest.String(), clip.hi) {
-		inner.Append(&rest)
-	} else if clip != nil {
-		inner.Line("_, _ = ", clip.lo, ", ", clip.hi)
-		inner.Append(&rest)
-	} else {
-		inner = rest
-	}
-	if inner.String() == "" {
+	if work.String() == "" {
 		return
 	}
+	loop := work.After(append(declarations, columns)...).Repeated(place, "gang.Rows")
 	if g.copies > 1 {
-		outer.Line("for ", copy, " := range ", gotext.Int(g.copies), " {")
-		defer outer.Line("}")
+		loop = loop.Repeated(jammed, gotext.Int(g.copies))
 	}
-	outer.Block("for "+place+" := range gang.Rows", func() {
-		for _, d := range declarations {
-			if gotext.Mentions(inner.String(), d[0]) {
-				outer.Line(d[0], " := ", d[1])
-			}
-		}
-		outer.Append(&inner)
-	})
+	outer.Append(loop)
 }
 
 func (g *gangs) writeTable() {

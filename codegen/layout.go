@@ -209,7 +209,8 @@ func (g *gang) writes(read *ir.Expr, at lanes, columns []vector.Value) (writes [
 		return writes
 	}
 	for step, value := range columns {
-		if at.step = step; l == adjacent {
+		at := lanes{at.copy, at.vector, step}
+		if l == adjacent {
 			first := g.lowestLane(read)
 			writes = append(writes, write{g.row(at.vector, 0), func() { whole(g.turned(value, first))(g.place(read, at, first)) }})
 			continue

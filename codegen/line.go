@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,9 +136,14 @@ func (r row) segments(segments []*schedule.Segment) {
 				r.loop(r.line.Counter, points, func(inner site) { inner.alternate(segment) })
 				return
 			}
-			if r.preloadFor(segment); slices.ContainsFunc(schedule.Values(segment.Body), (*ir.Expr).CanFault) {
+			switch r.preloadFor(segment); {
+			case r.short && !slices.ContainsFunc(schedule.Values(segment.Body), (*ir.Expr).CanFault):
+				r.runShort(segment, points)
+			case r.short:
+				r.inline(segment, points)
+			case slices.ContainsFunc(schedule.Values(segment.Body), (*ir.Expr).CanFault):
 				r.enter(r.line.Counter).newKernel(r.line, segment).run(points.lo, points.hi, r.holder)
-			} else {
+			default:
 				r.run(segment, points)
 			}
 		})
@@ -147,6 +153,25 @@ func (r row) segments(segments []*schedule.Segment) {
 // run calls a segment's kernel on some of its points.
 func (r row) run(segment *schedule.Segment, points span) {
 	r.driverOf(r.line, segment).at(r.site).writeCall(r.w, points.lo, points.hi, r.holder)
+}
+
+// runShort runs a few points in the plain loop, and the fewest without calling it.
+func (r row) runShort(segment *schedule.Segment, points span) {
+	const fewest = 4
+	r.w.Line("if ", points.length(), " <= ", gotext.Int(fewest), " {")
+	r.inline(segment, points)
+	r.w.Line("} else {")
+	r.runPlainly(segment, points)
+	r.w.Line("}")
+}
+
+func (r row) inline(segment *schedule.Segment, points span) {
+	r.loop(r.line.Counter, points, func(inner site) { inner.point(inner.scalar(), r.line, segment, r.latest(), inner.cell) })
+}
+
+func (r row) runPlainly(segment *schedule.Segment, points span) {
+	d := r.driverOf(r.line, segment).at(r.site)
+	r.w.Line(r.holder, " = ", d.call(cmp.Or(d.plain, d.name), points.lo, points.hi, r.holder))
 }
 
 func (r row) single(segment *schedule.Segment) {

@@ -18,6 +18,7 @@ type site struct {
 	counters []string  // in Go
 	names    []string  // as the schedule has them, for comments
 	inTile   bool      // the innermost of those loops is cut into tiles
+	short    bool      // the lines are too short for vectors
 	later    *[]func() // writes the methods that this one calls, once it is complete
 }
 
@@ -123,11 +124,11 @@ func (s site) node(node schedule.Node) {
 func (s site) nest(loop *schedule.Loop, rows span) {
 	switch {
 	case !s.Plain && loop.Tiling != nil:
-		s.tiled(loop, rows)
+		s.unlessShort(loop, rows, func() { s.tiled(loop, rows) })
 	case !s.Plain && loop.Threading == schedule.Parallel:
 		s.parallel(loop, rows)
 	default:
-		s.rows(loop, rows, false)
+		s.wholeRows(loop, rows)
 	}
 }
 

@@ -3,12 +3,52 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/schedule"
 )
 
 // This file writes the rows of a loop: one at a time, or in gangs where the cost model finds those faster.
+
+// wholeRows writes a range of the rows of a loop that has no tiles.
+func (s site) wholeRows(loop *schedule.Loop, rows span) {
+	s.unlessShort(loop, rows, func() { s.rows(loop, rows, false) })
+}
+
+// unlessShort writes a loop over lines twice: as plain nested loops for lines too short for vectors, and then in
+// the way that long writes.
+func (s site) unlessShort(loop *schedule.Loop, rows span, long func()) {
+	var tests []string
+	for k, stage := range loop.Stages() {
+		least := minStretch
+		if gangs := s.gangsOf(loop, k, false); gangs != nil {
+			least = min(least, gangs.least())
+		}
+		if _, isLine := stage.Inner.(*schedule.Line); s.Plain || !isLine || least < 2 {
+			long()
+			return
+		}
+		if test := fmt.Sprint(s.span(loop.Columns[k]).length(), " > ", least); !slices.Contains(tests, test) {
+			tests = append(tests, test)
+		}
+	}
+	// The long lines come first, since they decide how each kernel is written.
+	s.w.Line("if ", strings.Join(tests, " || "), " {")
+	long()
+	s.w.Line("} else {")
+	s.inTile, s.short = false, true
+	s.oneByOne(loop, rows, loop.Stages()...)
+	s.w.Line("}")
+}
+
+func (s site) oneByOne(loop *schedule.Loop, rows span, stages ...schedule.Stage) {
+	s.loop(loop.Counter, rows, func(inner site) {
+		for _, stage := range stages {
+			inner.stage(loop, stage)
+		}
+	})
+}
 
 // rows writes a range of a loop's rows. In a tile, only the tile's part of each.
 func (s site) rows(loop *schedule.Loop, rows span, inTile bool) {
@@ -18,11 +58,7 @@ func (s site) rows(loop *schedule.Loop, rows span, inTile bool) {
 	case s.jammed(loop) != nil:
 		s.jam(loop, rows)
 	case !s.hasGangs(loop):
-		s.loop(loop.Counter, rows, func(inner site) {
-			for _, stage := range stages {
-				inner.stage(loop, stage)
-			}
-		})
+		s.oneByOne(loop, rows, stages...)
 	case len(stages) == 1:
 		s.gangRows(loop, 0, rows)
 	default:
@@ -54,14 +90,20 @@ func (s site) stage(loop *schedule.Loop, stage schedule.Stage) {
 	}
 }
 
-// clip declares the columns of the present row that are in the tile, if there is one.
-func (s site) clip(loop *schedule.Loop) *span {
+// columns names the columns of the present row that are in the tile, if there is one.
+func (s site) columns(loop *schedule.Loop) (*span, gotext.Declaration) {
 	if !s.inTile {
-		return nil
+		return nil, gotext.Declaration{}
 	}
-	columns := &span{s.scope.Name("left"), s.scope.Name("right")}
-	s.w.Line(columns.lo, ", ", columns.hi, " := tile.Columns(", s.counters[loop.Depth], ")")
-	return columns
+	lo, hi := s.scope.Name("left"), s.scope.Name("right")
+	return &span{lo, hi}, gotext.Declaration{Names: []string{lo, hi}, Value: gotext.Call("tile.Columns", s.counters[loop.Depth])}
+}
+
+// clip declares them.
+func (s site) clip(loop *schedule.Loop) *span {
+	clip, declaration := s.columns(loop)
+	s.w.Assign(declaration.Names, ":=", []string{declaration.Value})
+	return clip
 }
 
 // inStrip writes statements that, in tiles, only one strip runs.
@@ -115,7 +157,7 @@ func (s site) hasGangs(loop *schedule.Loop) bool {
 }
 
 // grain returns the Go for a number of rows that is a whole number of any gang of a loop, or "" if it has none.
-func (s site) grain(loop *schedule.Loop) string {
+func (s site) grain(loop *schedule.Loop, rows span) string {
 	switch jammed := s.jammed(loop); {
 	case jammed != nil:
 		return gotext.Int(jammed.copies)
@@ -124,7 +166,7 @@ func (s site) grain(loop *schedule.Loop) string {
 	case len(loop.Stages()) > 1:
 		return gotext.Int(schedule.Window)
 	}
-	return s.gangsOf(loop, 0, false).grain()
+	return s.gangsOf(loop, 0, false).grain(rows)
 }
 
 // skipped returns how many of some rows come before the first that can be in a gang. It may be negative.
@@ -145,12 +187,12 @@ func (s site) skipped(loop *schedule.Loop, rows span) string {
 func (s site) gangRows(loop *schedule.Loop, k int, rows span) {
 	gangs, stage := s.gangsOf(loop, k, false), loop.Stages()[k]
 	if gangs == nil {
-		s.loop(loop.Counter, rows, func(inner site) { inner.stage(loop, stage) })
+		s.oneByOne(loop, rows, stage)
 		return
 	}
 	wide, skip := s.scope.Name("wide"), s.scope.Name("skip")
 	s.w.Line(fmt.Sprintf("%s, %s := %s >= %d, max(%s, 0)",
-		wide, skip, s.span(gangs.Columns).length(), gangs.least(), s.skipped(loop, rows)))
+		wide, skip, s.span(loop.Columns[k]).length(), gangs.least(), s.skipped(loop, rows)))
 	s.loop(loop.Counter, rows, func(inner site) {
 		counter, move := inner.counters[loop.Depth], " += "
 		done, left := span{rows.lo, counter}.length(), span{counter, rows.hi}.length()

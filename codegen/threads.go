@@ -87,7 +87,7 @@ func (s site) spanOf(loop *schedule.Loop, rows span) string {
 	if loop.Backward {
 		fields = append(fields, "Backward: true")
 	}
-	if grain := s.grain(loop); grain != "" {
+	if grain := s.grain(loop, rows); grain != "" {
 		fields = append(fields, "Skip: "+s.skipped(loop, rows), "Grain: "+grain)
 	}
 	return "scan.Span{" + gotext.List(fields...) + "}"
@@ -108,7 +108,7 @@ func (s site) parallel(loop *schedule.Loop, rows span) {
 		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.",
 			name, what, loop.Name)
 		s.method(doc, name, "("+ints(append(slices.Clip(s.counters), "lo", "hi")...)+")", func(body site) {
-			body.rows(loop, own, false)
+			body.wholeRows(loop, own)
 		})
 	})
 }

@@ -62,18 +62,17 @@ func (s site) carriesOf(loop *schedule.Loop) string {
 func (s site) grid(loop *schedule.Loop, rows span) string {
 	const cacheLine = "64" // points, of the smallest type
 	var counter schedule.Counter
-	grain, depth := cacheLine, ""
+	grain, depth, columns := cacheLine, "", s.span(loop.Columns[0])
 	switch inner := loop.Stages()[0].Inner.(type) {
 	case *schedule.Line:
 		counter = inner.Counter
 	case *schedule.Loop:
-		counter, grain = inner.Counter, cmp.Or(s.enter(loop.Counter).grain(inner), "1")
+		counter, grain = inner.Counter, cmp.Or(s.enter(loop.Counter).grain(inner, columns), "1")
 		if jammed := s.jammed(loop); jammed != nil {
-			grain = jammed.grain()
+			grain = jammed.grain(columns)
 		}
 		depth = "Depth: " + gotext.Call("scan.Cells", s.innerExtents(loop)[1:]...)
 	}
-	columns := s.span(loop.Tiling.Columns)
 	fields := []string{
 		"\nRows: " + s.spanOf(loop, rows),
 		fmt.Sprintf("\nColumns: scan.Span{Lo: %s, Hi: %s, Backward: %t, Grain: %s}", columns.lo, columns.hi, counter.Backward, grain),

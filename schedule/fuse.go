@@ -115,8 +115,8 @@ func (f *fuser) join(c *component, candidates, producers []*group, incoming []*i
 		if g.time == nil || g.free < c.free || len(g.units)+len(c.Nodes) > maxFused || !f.adjacent(g, producers) {
 			continue
 		}
-		// Nor may a recurrence over the results of independent rows put those rows in order.
-		if c.carries && !g.carries && c.free < g.free {
+		// Nor may a recurrence over the results of rows put those rows in order.
+		if c.carries && c.free < g.free {
 			continue
 		}
 		if joined == nil {
@@ -164,7 +164,6 @@ func (f *fuser) align(g *group, a axis, incoming []*ir.Dependence) bool {
 		shift = -hi
 	}
 	g.forward, g.backward = forward && lo+shift >= 0, backward && hi+shift <= 0
-	g.carries = g.carries || a.carries || lo != hi
 	for unit, time := range a.time {
 		g.time[unit] = time.Plus(shift)
 	}
@@ -180,7 +179,6 @@ func (f *fuser) absorb(g, other *group, incoming []*ir.Dependence) {
 		return
 	}
 	g.forward, g.backward, g.free = forward, backward, max(g.free, other.free)
-	g.carries = g.carries || other.carries
 	maps.Copy(g.time, other.time)
 	g.units, g.needs = append(g.units, other.units...), append(g.needs, other.needs...)
 	for _, unit := range other.units {

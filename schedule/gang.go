@@ -18,10 +18,7 @@ type Gang struct {
 	// consecutive points: the rows are unrolled and jammed.
 	Along bool
 
-	// Rows holds the rows that have the segment, and Columns bounds the line in any row.
-	Rows    poly.Set
-	Columns poly.Interval
-
+	Rows          poly.Set   // those that have the segment
 	Before, After []*Segment // the others that those rows may have
 
 	// Forwarded holds the reads of what the segment computes in earlier rows, which must come from registers.
@@ -191,7 +188,7 @@ func (r *rows) gang(line *Line, segment *Segment, stage, most int, conflicts []c
 	}
 	g := &Gang{
 		Segment: segment, Skew: skew, Most: most, Along: along,
-		Rows: segment.Domain.Project(line.Depth), Columns: r.columns(line),
+		Rows:      segment.Domain.Project(line.Depth),
 		Forwarded: map[*ir.Expr]Distance{}, Kept: map[string]Distance{},
 	}
 	others := &g.Before
@@ -212,7 +209,7 @@ func (r *rows) gang(line *Line, segment *Segment, stage, most int, conflicts []c
 			g.Kept[s.Variable.Name] = kept
 		}
 	}
-	if len(g.Rows.Pieces()) != 1 || !g.Columns.Bounded() {
+	if len(g.Rows.Pieces()) != 1 {
 		return nil
 	}
 	g.Rim = r.rim(line, g)

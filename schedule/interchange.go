@@ -34,38 +34,46 @@ func (n *nester) preferredOrder(component *ir.Graph, seed *ir.Node) []int {
 			count(point)
 		}
 	}
+	summed, kept := contractionOf(v)
+	count(kept)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(min(crossings[b], 2), min(crossings[a], 2)) })
-	if k, ok := n.contracted(component, seed, order); ok {
-		order = append(slices.DeleteFunc(order, func(index int) bool { return index == k }), k)
+
+	innermost := -1
+	switch options := n.schedule.Options; {
+	case len(kept) < 2:
+	case len(summed) == 1 && !options.NoAcross && !options.NoFuse:
+		innermost = summed[0] // a gang then keeps a tile of sums in registers, and its lanes run through memory in order
+	case len(summed) > 1 && crossings[kept[len(kept)-1].Depth()-1] == 0:
+		innermost = kept[len(kept)-1].Depth() - 1 // a row of results is longer than one of a convolution's weights
+	}
+	if k := slices.Index(order, innermost); k >= 0 {
+		order = append(slices.Delete(order, k, k+1), innermost)
 	}
 	return order
 }
 
-// contracted returns the index along which a temporary accumulates a product of arrays, as in a matrix product. That
-// goes innermost even so: a gang then keeps a tile of sums in registers, and its lanes run through memory in order.
-func (n *nester) contracted(component *ir.Graph, seed *ir.Node, order []int) (int, bool) {
-	v := seed.Variable
-	if n.schedule.Options.NoAcross || n.schedule.Options.NoFuse || v.Role != ir.Local || v.Domain.Dims() < 3 || len(order) < 2 {
-		return 0, false
-	}
+// contractionOf recognises a temporary that accumulates several arrays of fewer indices than its own, as a matrix
+// product or a convolution does. It returns the indices that it runs along, and the others as a point.
+func contractionOf(v *ir.Variable) (summed []int, kept []poly.Expr) {
 	for _, branch := range v.Branches {
 		r := branch.Recurrence
-		if r == nil || len(r.Directions) > 1 || branch.Value.CanFault() || len(component.Nodes) > len(r.Variables()) {
+		if r == nil || v.Role != ir.Local || branch.Value.CanFault() {
 			continue
 		}
-		var along []int
-		for k, step := range r.Directions[0] {
-			if !step.Equal(poly.Const(0)) {
-				along = append(along, k)
+		reads := ir.Reads(r.Step...)
+		if len(reads) < 2 || slices.ContainsFunc(reads, func(read *ir.Expr) bool { return len(read.Args) >= v.Domain.Dims() }) {
+			continue
+		}
+		for k := range v.Domain.Dims() {
+			if slices.ContainsFunc(ir.Reads(v.Values()...), func(read *ir.Expr) bool {
+				return read.Name == v.Name && read.Args[k] != ir.Index(poly.Dim(k))
+			}) {
+				summed = append(summed, k)
+			} else {
+				kept = append(kept, poly.Dim(k))
 			}
 		}
-		// Each array that it reads must serve several of its lines.
-		reads := ir.Reads(r.Step...)
-		if len(along) == 1 && slices.Contains(order, along[0]) && len(reads) > 1 && !slices.ContainsFunc(reads, func(read *ir.Expr) bool {
-			return read.Name == v.Name || len(read.Args) >= v.Domain.Dims()
-		}) {
-			return along[0], true
-		}
+		return summed, kept
 	}
-	return 0, false
+	return nil, nil
 }

@@ -263,6 +263,9 @@ func (n *nester) bound(body []Node, context poly.Set) {
 			node.Guard = node.Domain.Gist(context)
 		case *Loop:
 			node.Bounds = hull(node, node.Depth)
+			for _, stage := range node.Stages() {
+				node.Columns = append(node.Columns, node.columns(stage.Inner))
+			}
 			n.bound(node.Body, context.Extend(node.Depth+1).With(implied(node.Bounds, node.Depth)...))
 		case *Line:
 			node.Bounds = hull(node, node.Depth)
@@ -274,6 +277,15 @@ func (n *nester) bound(body []Node, context poly.Set) {
 // hull returns bounds on a counter that include every statement under a node.
 func hull(node Node, depth int) poly.Interval {
 	return hullOf(node, depth, func(domain poly.Set) poly.Set { return domain })
+}
+
+// columns returns bounds on the counter of an inner loop that hold in every row.
+func (l *Loop) columns(inner Node) poly.Interval {
+	swapped := poly.Identity(l.Depth + 2)
+	swapped[l.Depth], swapped[l.Depth+1] = swapped[l.Depth+1], swapped[l.Depth]
+	return hullOf(inner, l.Depth, func(domain poly.Set) poly.Set {
+		return domain.Project(l.Depth+2).Preimage(l.Depth+2, swapped)
+	})
 }
 
 // hullOf is hull for some view of the statements' domains.

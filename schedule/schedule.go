@@ -16,6 +16,7 @@ var ErrNoOrder = errors.New("no order of loops was found")
 
 // Options turn the optional passes off.
 type Options struct {
+	NoSplit       bool // a reduction over several indices stays one chain
 	NoFuse        bool // one step after another over whole arrays, as in Redon's thesis
 	NoInterchange bool // loops nest as the indices are written
 	NoReverse     bool // a loop runs backwards only if its own recurrence does
@@ -51,6 +52,9 @@ func New(sys *ir.System, options Options) (s *Schedule, err error) {
 	sys.Variables = slices.DeleteFunc(sys.Variables, func(v *ir.Variable) bool {
 		return v.Role == ir.Local && !needed[v.Name]
 	})
+	if !options.NoSplit && !options.NoFuse {
+		splitTotals(sys)
+	}
 	graph := ir.NewGraph(sys)
 	s = &Schedule{System: sys, Options: options, bases: timeBases(graph)}
 	if options.NoFuse {

@@ -150,6 +150,14 @@ func TestThreading(t *testing.T) {
 			name: "a total of the rows stays out", want: "parallel i{j{y[i, j]}} i{z.acc[i]} z",
 			source: output + rowSums + "output z : int; z = reduce(+, { i | 0 <= i < n }, y[i, n-1]);",
 		},
+		{
+			name: "a total of the table is split", want: "parallel i{j{z.acc[i, j]}} i{z.acc.rows[i]} z",
+			source: "output z : int; z = reduce(max, { i, j | 0 <= j <= i < n }, a[i, j]);",
+		},
+		{
+			name: "or not", want: "i{j{z.acc[i, j]}} z", options: Options{NoSplit: true},
+			source: "output z : int; z = reduce(max, { i, j | 0 <= j <= i < n }, a[i, j]);",
+		},
 		{name: "folded within strips", source: lastRow + downward, want: "wavefront i{j{y[i, j]}} j{z[j]}"},
 	})
 }

@@ -1,15 +1,17 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// Storage maps the points of a variable to cells, row-major.
+// Storage maps the points of a variable to cells.
 type Storage struct {
-	Box []poly.Interval
+	Box   []poly.Interval
+	Order []int // the indices, from the one whose cells are furthest apart; for an input or an output, as written
 
 	// Fold gives, for each index, the number of cells that its values share in turn, a power of two. It is 0 for an
 	// index that is stored whole, over its Box.
@@ -38,11 +40,27 @@ func (s *Schedule) assignStorage(f *flow) {
 			continue
 		}
 		storage := &Storage{Box: v.Domain.Box(), Fold: make([]int64, v.Domain.Dims())}
+		storage.Order = layoutOf(v, writers[v])
 		s.Storage[v.Name] = storage
 		if v.Role == ir.Local && !s.Options.NoContract {
 			contraction{storage, f.memory[v], writers[v], f.fromOwn[v]}.run()
 		}
 	}
+}
+
+// layoutOf orders the indices of a temporary as the loops of its largest statement do, so that a line runs through it.
+func layoutOf(v *ir.Variable, writers []*Statement) []int {
+	order := make([]int, v.Domain.Dims())
+	for k := range order {
+		order[k] = k
+	}
+	if v.Role == ir.Local && len(writers) > 0 {
+		deepest := slices.MaxFunc(writers, func(a, b *Statement) int {
+			return cmp.Or(len(a.loops)-len(b.loops), len(ir.Nodes(a.Value))-len(ir.Nodes(b.Value)))
+		})
+		slices.SortStableFunc(order, func(a, b int) int { return deepest.Point[a].Depth() - deepest.Point[b].Depth() })
+	}
+	return order
 }
 
 // contraction folds the indices of one variable as far as no value is overwritten before its last read.

@@ -4,15 +4,13 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // Tiling cuts a loop of one stage into bands of rows, and its inner loop into strips of columns. A tile needs only
 // those before it in its band and in its strip.
 type Tiling struct {
-	Skew        int           // in each row, a strip starts this many columns before it does in the row before
-	Columns     poly.Interval // of the inner loop, in any row
-	Independent bool          // a tile needs nothing from other bands
+	Skew        int  // in each row, a strip starts this many columns before it does in the row before
+	Independent bool // a tile needs nothing from other bands
 }
 
 // tile tiles a loop whose rows share data.
@@ -37,11 +35,7 @@ func (r *rows) tile(independent bool) bool {
 	if !ok || independent && len(conflicts) > 0 {
 		return false
 	}
-	columns := r.columns(stages[0].Inner)
-	if !columns.Bounded() {
-		return false
-	}
-	r.Tiling = &Tiling{Skew: skew, Columns: columns, Independent: independent}
+	r.Tiling = &Tiling{Skew: skew, Independent: independent}
 	return true
 }
 
@@ -66,13 +60,4 @@ func (r *rows) rereads() bool {
 // moves reports whether an expression depends on a counter.
 func moves(e *ir.Expr, depth int) bool {
 	return slices.ContainsFunc(ir.Nodes(e), func(part *ir.Expr) bool { return part.Op == ir.OpIndex && part.Affine.Uses(depth) })
-}
-
-// columns returns bounds on the counter of an inner loop that hold in every row.
-func (r *rows) columns(inner Node) poly.Interval {
-	swapped := poly.Identity(r.Depth + 2)
-	swapped[r.Depth], swapped[r.Depth+1] = swapped[r.Depth+1], swapped[r.Depth]
-	return hullOf(inner, r.Depth, func(domain poly.Set) poly.Set {
-		return domain.Project(r.Depth+2).Preimage(r.Depth+2, swapped)
-	})
 }

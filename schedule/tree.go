@@ -40,7 +40,8 @@ type Loop struct {
 	Counter
 	Bounds    poly.Interval
 	Body      []Node
-	Tiling    *Tiling // nil if the rows run whole
+	Columns   []poly.Interval // for each stage, bounds on its counter that hold in every row
+	Tiling    *Tiling         // nil if the rows run whole
 	Threading Threading
 	Private   []string // the variables of which each thread needs its own cells
 

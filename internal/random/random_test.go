@@ -34,7 +34,7 @@ var (
 	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
 	onlyNests = flag.Bool("nests", false, "draw only loop nests")
 	large     = flag.Uint64("large", 1, "try the sizes that reach threads on one system in this many")
-	vet       = flag.Bool("vet", true, "run go vet on the systems that are built")
+	vet       = flag.Bool("lint", true, "run go vet on the systems that are built")
 )
 
 // subject is a random system, and the options that it is compiled with.

@@ -3,6 +3,7 @@ package gotext
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -78,6 +79,44 @@ func (w *Writer) Comment(text string) {
 		}
 		w.Line(wrapped)
 	}
+}
+
+// Declaration gives some variables a value.
+type Declaration struct {
+	Names []string
+	Value string
+}
+
+// After returns the text so far, after those of the declarations that it or a later one uses. Go refuses any other.
+func (w *Writer) After(declarations ...Declaration) *Writer {
+	for _, d := range slices.Backward(declarations) {
+		names, used := slices.Clone(d.Names), false
+		for k, name := range names {
+			if Mentions(w.String(), name) {
+				used = true
+			} else {
+				names[k] = "_"
+			}
+		}
+		if used {
+			var declared Writer
+			declared.Assign(names, ":=", []string{d.Value})
+			declared.Append(w)
+			w = &declared
+		}
+	}
+	return w
+}
+
+// Repeated returns the text so far as the body of a loop that counts from 0.
+func (w *Writer) Repeated(counter, count string) *Writer {
+	var loop Writer
+	header := "for range " + count
+	if Mentions(w.String(), counter) {
+		header = "for " + counter + " := range " + count
+	}
+	loop.Block(header, func() { loop.Append(w) })
+	return &loop
 }
 
 // Append writes what another writer has collected.

@@ -10,10 +10,13 @@ type Gang struct {
 	Least, Most int
 }
 
-// Grain returns a number of rows that is a whole number of each of a back end's gangs, which come largest first.
-func Grain(gangs []Gang) int {
-	if len(gangs) == 0 {
-		return 1
+// Grain returns the size of the largest gang that some rows can fill. The gangs come largest first, and each is a whole
+// number of the next.
+func Grain(gangs []Gang, rows int) int {
+	for _, gang := range gangs {
+		if gang.Rows <= rows {
+			return gang.Rows
+		}
 	}
-	return gangs[0].Rows
+	return 1
 }
