@@ -146,7 +146,8 @@ func (g *generator) file(constraint string, body *gotext.Writer) ([]byte, error)
 		head += "\n//go:build " + constraint + "\n"
 	}
 	own := g.ImportPath + "/" + runtimeFolder
-	return gotext.File(head, g.Package, [][]string{{"errors", "math", "simd/archsimd"}, {own + "/scan", own + "/vec"}}, body.String())
+	imports := [][]string{{"errors", "math", "simd/archsimd"}, {own + "/scan", own + "/vec"}}
+	return gotext.File(head, g.Package, imports, body.String())
 }
 
 // global returns a name for the package's scope. It starts with the function's, since other functions share that scope.

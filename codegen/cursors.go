@@ -35,14 +35,14 @@ func (g *gang) place(read *ir.Expr, at lanes, lane int) (pointer string, offset 
 		step := min(at.step, 0)
 		return g.address(g.moved(read, lanes{at.copy, at.vector, step}, lane)), step
 	})
-	apart, _ := base.column.Sub(c.column).AsConst()
+	apart, _ := base.apartFrom(c.address)
 	ahead := scaled(at.step-c.step, c.stride)
 	from := func(pointer string) string { return gotext.Call("scan.At", pointer, ahead) }
 	offset, err := strconv.Atoi(ahead)
 	if err == nil {
 		from = func(pointer string) string { return pointer }
 	}
-	switch offset += int(apart); {
+	switch offset += apart; {
 	case c.stride == "0":
 		return c.slot, offset
 	case !g.moves:
@@ -61,14 +61,15 @@ type mover struct{ name, start, stride string }
 
 func (g *gang) cursor(base address, stride string, start func() (address, int)) *cursor {
 	for _, c := range g.cursors.tables[base.array] {
-		if _, constant := base.column.Sub(c.column).AsConst(); constant && c.row.Text == base.row.Text && c.stride == stride {
+		if _, near := base.apartFrom(c.address); near && c.stride == stride {
 			return c
 		}
 	}
 	if g.cursors.names[base.array] == "" {
 		g.cursors.names[base.array] = g.scope.Name(base.array.field + "At")
 	}
-	c := &cursor{address: base, stride: stride, slot: fmt.Sprintf("%s[%d]", g.cursors.names[base.array], len(g.cursors.tables[base.array]))}
+	slot := fmt.Sprintf("%s[%d]", g.cursors.names[base.array], len(g.cursors.tables[base.array]))
+	c := &cursor{address: base, stride: stride, slot: slot}
 	c.start, c.step = start()
 	g.all, g.cursors.tables[base.array] = append(g.all, c), append(g.cursors.tables[base.array], c)
 	return c

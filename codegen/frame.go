@@ -164,6 +164,12 @@ func plus(x, y gotext.Operand) gotext.Operand {
 
 func (at address) offset(x gotext.Indices) gotext.Operand { return plus(at.row, x.Affine(at.column)) }
 
+// apartFrom returns how many cells after another an address is, if that is a constant.
+func (at address) apartFrom(other address) (int, bool) {
+	apart, constant := at.column.Sub(other.column).AsConst()
+	return int(apart), constant && at.array == other.array && at.row.Text == other.row.Text
+}
+
 // cell returns the element, as something that can be assigned to.
 func (at address) cell(x gotext.Indices) string {
 	if at.array.IsScalar() {

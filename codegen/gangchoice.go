@@ -90,7 +90,9 @@ func (r rowPrices) with(w way) rowPrices {
 }
 
 // chooseGangs returns for each back end the gangs that beat running row by row, largest first.
-func (d *driver) chooseGangs(loop *schedule.Loop, prices rowPrices, jammed bool) (chosen [len(targets)][]pricedGang, copies int) {
+func (d *driver) chooseGangs(
+	loop *schedule.Loop, prices rowPrices, jammed bool,
+) (chosen [len(targets)][]pricedGang, copies int) {
 	choices := []int{1}
 	if jammed {
 		choices = []int{2, 3, 4}
@@ -148,7 +150,9 @@ func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {
 }
 
 // bestGang adds vectors to a gang for as long as that pays.
-func (k *kernel) bestGang(loop *schedule.Loop, target vector.Target, copies int, alone rowPrices) (best pricedGang, found bool) {
+func (k *kernel) bestGang(
+	loop *schedule.Loop, target vector.Target, copies int, alone rowPrices,
+) (best pricedGang, found bool) {
 	choices, margin := []int{1, 2, 4}, worthDoubling
 	switch {
 	case k.line.Gang.Along || target == vector.Portable:

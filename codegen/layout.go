@@ -50,7 +50,9 @@ func (g *gang) loads() []*ir.Expr {
 
 func (g *gang) transposes() bool {
 	return slices.ContainsFunc(g.loads(), func(read *ir.Expr) bool { return g.layoutOf(read, false) == transposed }) ||
-		slices.ContainsFunc(g.body, func(s *schedule.Statement) bool { return s.Store && g.layoutOf(g.result(s), true) == transposed })
+		slices.ContainsFunc(g.body, func(s *schedule.Statement) bool {
+			return s.Store && g.layoutOf(g.result(s), true) == transposed
+		})
 }
 
 // stepsInTurn returns how far the main loop is unrolled, and whether the gang can be built at all: every index, and so
@@ -212,7 +214,8 @@ func (g *gang) writes(read *ir.Expr, at lanes, columns []vector.Value) (writes [
 		at := lanes{at.copy, at.vector, step}
 		if l == adjacent {
 			first := g.lowestLane(read)
-			writes = append(writes, write{g.row(at.vector, 0), func() { whole(g.turned(value, first))(g.place(read, at, first)) }})
+			emit := func() { whole(g.turned(value, first))(g.place(read, at, first)) }
+			writes = append(writes, write{g.row(at.vector, 0), emit})
 			continue
 		}
 		for lane := range g.b.Lanes {

@@ -21,14 +21,11 @@ func (k *kernel) runsWholeRows() bool {
 	for _, point := range slices.Concat(rim.Opening, rim.Closing) {
 		statements = append(statements, point.Body...)
 	}
-	tooWide := func(e *ir.Expr) bool { return e.Type.Bits() > k.gangLaneBits() && !isIndex(e) }
+	tooWide := func(e *ir.Expr) bool { return e.Type.Bits() > k.gangLaneBits() }
 	values := schedule.Values(statements)
-	return !slices.ContainsFunc(values, func(e *ir.Expr) bool { return e.Type.Bits() > k.gangLaneBits() }) &&
-		!slices.ContainsFunc(ir.Nodes(values...), func(e *ir.Expr) bool {
-			return tooWide(e) || e.Op != ir.OpRead && !isIndex(e) && slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool {
-				return arg.Type.Bits() > k.gangLaneBits()
-			})
-		})
+	return !slices.ContainsFunc(values, tooWide) && !slices.ContainsFunc(ir.Nodes(values...), func(e *ir.Expr) bool {
+		return e.Op != ir.OpRead && !isIndex(e) && slices.ContainsFunc(e.Args, tooWide)
+	})
 }
 
 func isIndex(e *ir.Expr) bool {
@@ -44,7 +41,8 @@ func (g *gang) open() {
 	g.each(0, func(at lanes) {
 		g.held[at] = registers{}
 		for _, carried := range g.line.Carry {
-			g.held[at][carried.Variable.Name] = slices.Repeat([]vector.Value{g.b.Splat(ir.Const(carried.Variable.Type, 0))}, carried.Depth)
+			none := g.b.Splat(ir.Const(carried.Variable.Type, 0))
+			g.held[at][carried.Variable.Name] = slices.Repeat([]vector.Value{none}, carried.Depth)
 		}
 	})
 	g.points(g.Rim.Opening)

@@ -96,7 +96,8 @@ func (s site) columns(loop *schedule.Loop) (*span, gotext.Declaration) {
 		return nil, gotext.Declaration{}
 	}
 	lo, hi := s.scope.Name("left"), s.scope.Name("right")
-	return &span{lo, hi}, gotext.Declaration{Names: []string{lo, hi}, Value: gotext.Call("tile.Columns", s.counters[loop.Depth])}
+	value := gotext.Call("tile.Columns", s.counters[loop.Depth])
+	return &span{lo, hi}, gotext.Declaration{Names: []string{lo, hi}, Value: value}
 }
 
 // clip declares them.
@@ -223,13 +224,15 @@ func (s site) jammed(loop *schedule.Loop) *gangs {
 func (s site) jam(loop *schedule.Loop, rows span) {
 	gangs, columns := s.jammed(loop), loop.Body[0].(*schedule.Loop)
 	first, column, taken := s.scope.Name("first"), s.scope.Name("column"), s.scope.Name("taken")
-	s.w.Block(fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]d", first, rows.lo, rows.hi, gangs.copies), func() {
+	header := fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]d", first, rows.lo, rows.hi, gangs.copies)
+	s.w.Block(header, func() {
 		leader := s
 		leader.counters = append(slices.Clip(s.counters), first)
 		all := leader.span(columns.Bounds).within(leader.clip(loop))
 		s.w.Line(column, " := ", all.lo)
 		past := first + " + " + gotext.Int(gangs.copies)
-		s.w.Block(fmt.Sprintf("for %[1]s := 1; %[1]s > 0 && %[2]s <= %[3]s; %[4]s += %[1]s", taken, past, rows.hi, column), func() {
+		header := fmt.Sprintf("for %[1]s := 1; %[1]s > 0 && %[2]s <= %[3]s; %[4]s += %[1]s", taken, past, rows.hi, column)
+		s.w.Block(header, func() {
 			s.w.Line(taken, " = ", gangs.call(append(leader.counters, column), "0", span{column, all.hi}.length()))
 		})
 		s.w.If(column+" < "+all.hi, func() {

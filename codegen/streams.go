@@ -26,8 +26,8 @@ func (g *group) stream(at address, step int) (*stream, int) {
 		return g.whole.stream(at, step)
 	}
 	for _, s := range g.streams {
-		if apart, constant := at.column.Sub(s.column).AsConst(); constant && s.array == at.array && s.row.Text == at.row.Text {
-			return s, int(apart)
+		if apart, near := at.apartFrom(s.address); near {
+			return s, apart
 		}
 	}
 	s := &stream{at, g.scope.Name(at.array.field + "At"), step}

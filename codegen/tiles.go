@@ -75,7 +75,8 @@ func (s site) grid(loop *schedule.Loop, rows span) string {
 	}
 	fields := []string{
 		"\nRows: " + s.spanOf(loop, rows),
-		fmt.Sprintf("\nColumns: scan.Span{Lo: %s, Hi: %s, Backward: %t, Grain: %s}", columns.lo, columns.hi, counter.Backward, grain),
+		fmt.Sprintf("\nColumns: scan.Span{Lo: %s, Hi: %s, Backward: %t, Grain: %s}",
+			columns.lo, columns.hi, counter.Backward, grain),
 		fmt.Sprintf("\nSkew: %d, Exact: %t, Independent: %t, Threads: %t",
 			loop.Tiling.Skew, isExact(loop), loop.Tiling.Independent, loop.Threading != schedule.Serial),
 		depth,

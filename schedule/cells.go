@@ -45,11 +45,6 @@ func (r reuse) ofAnotherPoint() poly.Set {
 // together says that both are in the same iteration of a common loop.
 func (r reuse) together(depth int) poly.Constraint { return poly.Eq(poly.Dim(depth), r.at[depth]) }
 
-// apart returns where they are in different iterations of a common loop.
-func (r reuse) apart(depth int) poly.Set {
-	return differ(r.where.Dims(), []poly.Expr{poly.Dim(depth)}, r.at[depth:])
-}
-
 // differ returns where some element of a is not that of b.
 func differ(dims int, a, b []poly.Expr) poly.Set {
 	same := poly.Where(dims)

@@ -58,9 +58,9 @@ const (
 func (s *Schedule) newRows(f *flow, loop *Loop) *rows {
 	r := &rows{Loop: loop, schedule: s, flow: f, places: map[*Statement]place{}}
 	for k, stage := range loop.Stages() {
-		for part, nodes := range map[part][]Node{beforeInner: stage.Before, withinInner: {stage.Inner}, afterInner: stage.After} {
+		for p, nodes := range [...][]Node{beforeInner: stage.Before, withinInner: {stage.Inner}, afterInner: stage.After} {
 			for statement := range (&Loop{Body: nodes}).Statements() {
-				r.places[statement] = place{k, part}
+				r.places[statement] = place{k, part(p)}
 			}
 		}
 	}
@@ -145,7 +145,8 @@ func (r *rows) crosses(c conflict) bool {
 // within reports whether both sides of a conflict are in the inner loop of a stage.
 func (r *rows) within(c conflict, stage int) bool {
 	inner := place{stage, withinInner}
-	return r.placeOf(c.first.Statement, c.first.stores) == inner && r.placeOf(c.second.Statement, c.second.stores) == inner
+	return r.placeOf(c.first.Statement, c.first.stores) == inner &&
+		r.placeOf(c.second.Statement, c.second.stores) == inner
 }
 
 // lagsAtLeast reports whether, with each row running skew points behind the one before, the second side of a conflict
@@ -155,7 +156,7 @@ func (r *rows) lagsAtLeast(c conflict, skew, lag int) bool {
 	return c.where.With(poly.Lt(apart, poly.Const(int64(lag)))).IsEmpty()
 }
 
-// leastSkew returns the least skew, from a given one up, under which no conflict in a stage's inner loop runs backwards.
+// leastSkew returns the least skew, from a given one up, that keeps the conflicts in a stage's inner loop in order.
 func (r *rows) leastSkew(conflicts []conflict, stage, skew int) (int, bool) {
 	for _, c := range conflicts {
 		for skew <= maxShear && r.within(c, stage) && !r.lagsAtLeast(c, skew, 0) {

@@ -38,7 +38,8 @@ func (s *Schedule) Explain(ways []string) (e *Explanation, err error) {
 			continue
 		}
 		nest := nestReport{
-			Loop: s.describe(node, nil).Text, Dependences: s.distanceVectors(statements, reads), Reuse: s.localities(statements),
+			Loop: s.describe(node, nil).Text, Dependences: s.distanceVectors(statements, reads),
+			Reuse: s.localities(statements),
 		}
 		for _, statement := range statements {
 			if !slices.Contains(nest.Variables, statement.Variable.Name) {

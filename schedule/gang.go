@@ -57,7 +57,8 @@ func (r *rows) formGangs() (formed bool) {
 	scans := false
 	for k, stage := range stages {
 		if line, ok := stage.Inner.(*Line); ok {
-			if options := r.schedule.Options; len(line.Carry) == 0 && options.NoJam || len(line.Carry) > 0 && options.NoAcross {
+			options, along := r.schedule.Options, len(line.Carry) == 0
+			if along && options.NoJam || !along && options.NoAcross {
 				continue
 			}
 			segments[k] = r.mainSegment(line)
@@ -154,7 +155,8 @@ func (r *rows) mainSegment(line *Line) *Segment {
 	}
 	// The first and last rows of a gang must speak for those between.
 	for _, c := range slices.Concat(main.Domain.Pieces()...) {
-		if !c.Expr.Linear(r.Depth) || !c.Expr.Linear(line.Depth) || max(c.Expr.Coeff(line.Depth), -c.Expr.Coeff(line.Depth)) > 1 {
+		slope := c.Expr.Coeff(line.Depth)
+		if !c.Expr.Linear(r.Depth) || !c.Expr.Linear(line.Depth) || max(slope, -slope) > 1 {
 			return nil
 		}
 	}
@@ -214,68 +216,4 @@ func (r *rows) gang(line *Line, segment *Segment, stage, most int, conflicts []c
 	}
 	g.Rim = r.rim(line, g)
 	return g
-}
-
-// forwarded returns the distances, without skew, at which a segment reads its own results in the rows of a gang.
-func (r *rows) forwarded(line *Line, segment *Segment, most int) (map[*ir.Expr]Distance, bool) {
-	offsets := map[*ir.Expr]Distance{}
-	for _, s := range segment.Body {
-		for _, d := range r.flow.reads[s] {
-			if _, inRegister := segment.Registers[d.read]; inRegister || !slices.Contains(segment.Body, d.writer) {
-				continue
-			}
-			near := *d
-			near.where = d.within(r.Depth).Intersect(segment.Domain).With(poly.Lt(d.distance(r.Depth), poly.Const(int64(most))))
-			if near.where.IsEmpty() {
-				continue
-			}
-			offset, ok := r.offset(&near)
-			earlier := line.Back(offset.Lag)
-			earlier[r.Depth] = earlier[r.Depth].Plus(-int64(offset.Rows) * r.Sign())
-			if !ok || offset.Rows == 0 || !slices.EqualFunc(d.point, poly.SubstAll(d.writer.Point, earlier), poly.Expr.Equal) {
-				return nil, false
-			}
-			offsets[d.read] = offset
-		}
-	}
-	return offsets, true
-}
-
-// offset returns the distance of a dependence within a line, if that is constant and within a few rows.
-func (r *rows) offset(d *dependence) (Distance, bool) {
-	rows, constantRows := d.always(r.Depth)
-	lag, constantLag := d.always(r.Depth + 1)
-	for depth := range r.Depth {
-		constantRows = constantRows && d.level(depth)
-	}
-	return Distance{int(rows), int(lag)}, constantRows && constantLag && rows <= maxForwarded && -maxLag <= lag && lag <= maxLag
-}
-
-// kept returns how much of a statement's values is wanted in memory after a gang, if that is not all: the last rows, for
-// the next gang and whatever follows the loop, and the last points of each row, for the rest of the line.
-func (r *rows) kept(g *Gang, s *Statement, conflicts []conflict) (Distance, bool) {
-	if !s.Store || s.Variable.Role != ir.Local {
-		return Distance{}, false
-	}
-	kept := Distance{Rows: 1}
-	for _, d := range r.flow.memory[s.Variable] {
-		if d.writer != s {
-			continue
-		}
-		if d.reader.line == s.line {
-			if offset, ok := r.offset(d); ok {
-				kept = Distance{max(kept.Rows, offset.Rows), max(kept.Lag, offset.Lag+g.Skew*offset.Rows)}
-				continue
-			}
-		}
-		next := append(slices.Clone(d.at[:r.Depth]), d.at[r.Depth].Plus(r.Sign()))
-		if !d.where.Intersect(g.Rows.Preimage(d.where.Dims(), next)).IsEmpty() {
-			return Distance{}, false
-		}
-	}
-	// Those last points are stored late, so no other row may have taken their cells by then.
-	return kept, kept.Lag <= maxLag && !slices.ContainsFunc(conflicts, func(c conflict) bool {
-		return c.first.Statement == s && c.first.stores && !c.flows && c.second.line == s.line &&
-			!r.lagsAtLeast(c, g.Skew, kept.Lag)
-	})
 }

@@ -42,8 +42,8 @@ func TestGangs(t *testing.T) {
 					continue
 				}
 				g := line.Gang
-				gangs = append(gangs, fmt.Sprintf("%s %s skew=%d most=%d", map[bool]string{true: "along", false: "across"}[g.Along],
-					loop.Name, g.Skew, g.Most))
+				kind := map[bool]string{true: "along", false: "across"}[g.Along]
+				gangs = append(gangs, fmt.Sprintf("%s %s skew=%d most=%d", kind, loop.Name, g.Skew, g.Most))
 				for _, name := range slices.Sorted(maps.Keys(g.Kept)) {
 					gangs = append(gangs, fmt.Sprint("keeps ", name, g.Kept[name]))
 				}
@@ -64,7 +64,7 @@ func TestGangs(t *testing.T) {
 		{name: "stencil", source: lastRow + stencil, want: "along i skew=1 most=64 keeps y{1 2}"},
 		{name: "stages", source: thereAndBack, want: "across i skew=0 most=16 across i skew=0 most=16"},
 		{name: "product", source: product, want: "jam i across j skew=0 most=64 whole"},
-		{name: "product, not jammed", source: product, options: Options{NoJam: true}, want: "across j skew=0 most=64 whole"},
+		{name: "not jammed", source: product, options: Options{NoJam: true}, want: "across j skew=0 most=64 whole"},
 	})
 }
 
@@ -79,14 +79,14 @@ func TestTiles(t *testing.T) {
 	const output = "output y : MATRIX;"
 	checkExamples(t, func(s *Schedule) (tiles []string) {
 		eachLoop(s.Root, func(loop *Loop) {
-			if loop.Tiling != nil {
-				tiles = append(tiles, fmt.Sprintf("%s skew=%d independent=%t", loop.Name, loop.Tiling.Skew, loop.Tiling.Independent))
+			if t := loop.Tiling; t != nil {
+				tiles = append(tiles, fmt.Sprintf("%s skew=%d independent=%t", loop.Name, t.Skew, t.Independent))
 			}
 		})
 		return tiles
 	}, []example{
 		{name: "nothing shared", source: output + rowSums},
-		{name: "rectangles", source: output + wavefront, options: Options{NoAcross: true}, want: "i skew=0 independent=false"},
+		{name: "upright", source: output + wavefront, options: Options{NoAcross: true}, want: "i skew=0 independent=false"},
 		{
 			// The next row but one takes the cell that the strip on the right has yet to read.
 			name: "folded storage needs a skew too", options: Options{NoJam: true}, want: "i skew=1 independent=false",

@@ -61,7 +61,8 @@ func contractionOf(v *ir.Variable) (summed []int, kept []poly.Expr) {
 			continue
 		}
 		reads := ir.Reads(r.Step...)
-		if len(reads) < 2 || slices.ContainsFunc(reads, func(read *ir.Expr) bool { return len(read.Args) >= v.Domain.Dims() }) {
+		asLarge := func(read *ir.Expr) bool { return len(read.Args) >= v.Domain.Dims() }
+		if len(reads) < 2 || slices.ContainsFunc(reads, asLarge) {
 			continue
 		}
 		for k := range v.Domain.Dims() {

@@ -182,8 +182,11 @@ func (l *Loop) note() string {
 	case t != nil:
 		notes = append(notes, "in tiles, since a row needs those before it")
 	}
-	if l.Threading != Serial {
-		notes = append(notes, [...]string{Parallel: "shared among threads", Wavefront: "threads take them as a wavefront"}[l.Threading])
+	switch l.Threading {
+	case Parallel:
+		notes = append(notes, "shared among threads")
+	case Wavefront:
+		notes = append(notes, "threads take them as a wavefront")
 	}
 	return strings.Join(notes, "; ")
 }

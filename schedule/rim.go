@@ -87,7 +87,8 @@ func (r *rows) readsDirectly(s *Statement, rows poly.Set, direct map[*ir.Expr]bo
 		case !r.holds(d.writer) || d.within(r.Depth+1).IsEmpty():
 			foreign[d.read] = true
 		case s.line != nil:
-			if slices.ContainsFunc(r.flow.memory[d.writer.Variable], func(m *dependence) bool { return m.reader == s && m.read == d.read }) {
+			same := func(other *dependence) bool { return other.reader == s && other.read == d.read }
+			if slices.ContainsFunc(r.flow.memory[d.writer.Variable], same) {
 				return false
 			}
 		case r.placeOf(d.writer, true).part != afterInner || !d.where.SubsetOf(d.within(r.Depth+1)):

@@ -25,7 +25,7 @@ var exactOperators = map[string]ir.Op{
 func combiner(v *ir.Variable, r *ir.Recurrence) (op ir.Op, identity *ir.Expr, ok bool) {
 	last := v.Domain.Dims() - 1
 	for k, step := range r.Directions[len(r.Directions)-1] {
-		if c, constant := step.AsConst(); !constant || c != map[bool]int64{true: 1}[k == last] {
+		if c, constant := step.AsConst(); !constant || k == last && c != 1 || k != last && c != 0 {
 			return 0, nil, false
 		}
 	}
@@ -37,7 +37,8 @@ func combiner(v *ir.Variable, r *ir.Recurrence) (op ir.Op, identity *ir.Expr, ok
 		// A conditional that spells a minimum treats NaN in its own way.
 		ends := map[ir.Op]ir.Value{ir.OpMin: v.Type.Highest(), ir.OpMax: v.Type.Lowest()}
 		end, selects := ends[op]
-		return op, ir.Const(v.Type, end), selects && r.Step[0].Op == op && slices.Contains(r.Step[0].Args, ir.Hole(ir.State, 0, v.Type))
+		direct := r.Step[0].Op == op && slices.Contains(r.Step[0].Args, ir.Hole(ir.State, 0, v.Type))
+		return op, ir.Const(v.Type, end), selects && direct
 	case r.Summary == nil || r.Summary.Guarded() || len(r.Summary.Identity) > 1 || r.Summary.Identity[0].Type != v.Type:
 		return 0, nil, false
 	}
@@ -59,7 +60,8 @@ func splitTotal(sys *ir.System, v *ir.Variable) bool {
 		return false
 	}
 	total := &ir.Variable{
-		Name: v.Name + ".rows", Source: v.Source, Type: v.Type, Indices: v.Indices[:rows], Domain: v.Domain.Project(rows), Pos: v.Pos,
+		Name: v.Name + ".rows", Source: v.Source, Type: v.Type,
+		Indices: v.Indices[:rows], Domain: v.Domain.Project(rows), Pos: v.Pos,
 	}
 	ofRows := func(read *ir.Expr) *ir.Expr { return ir.Lookup(total.Name, v.Type, read.Args[:rows]...) }
 

@@ -27,7 +27,9 @@ func (s *Schedule) reorder(f *flow, body []Node, threaded bool) {
 
 // independent reports whether the rows share nothing but cells that each has finished with when it ends.
 func (r *rows) independent() bool {
-	return !slices.ContainsFunc(r.conflicts, func(c conflict) bool { return c.flows || !r.livesWithin(c.variable, r.Depth) })
+	return !slices.ContainsFunc(r.conflicts, func(c conflict) bool {
+		return c.flows || !r.livesWithin(c.variable, r.Depth)
+	})
 }
 
 // share gives a loop to threads: by rows if those are independent, or else as a wavefront of its tiles.

@@ -23,7 +23,9 @@ func (r *rows) tile(independent bool) bool {
 	if independent && (isLine || !r.rereads()) {
 		return false
 	}
-	conflicts := slices.DeleteFunc(slices.Clone(r.conflicts), func(c conflict) bool { return r.livesInOneTile(c.variable) })
+	conflicts := slices.DeleteFunc(slices.Clone(r.conflicts), func(c conflict) bool {
+		return r.livesInOneTile(c.variable)
+	})
 	if slices.ContainsFunc(conflicts, r.crosses) {
 		return false
 	}
@@ -59,5 +61,7 @@ func (r *rows) rereads() bool {
 
 // moves reports whether an expression depends on a counter.
 func moves(e *ir.Expr, depth int) bool {
-	return slices.ContainsFunc(ir.Nodes(e), func(part *ir.Expr) bool { return part.Op == ir.OpIndex && part.Affine.Uses(depth) })
+	return slices.ContainsFunc(ir.Nodes(e), func(part *ir.Expr) bool {
+		return part.Op == ir.OpIndex && part.Affine.Uses(depth)
+	})
 }

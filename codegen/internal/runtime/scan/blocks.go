@@ -112,8 +112,8 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 	return carry, true
 }
 
-// leastShared returns the fewest points that threads share. The lines of a nest would also lose what one thread keeps in
-// its cache from line to line.
+// leastShared returns the fewest points that threads share. The lines of a nest would also lose what one thread keeps
+// in its cache from line to line.
 func (b *Blocks[C, S]) leastShared() int {
 	if b.Nested {
 		return 8 * MinShared

@@ -29,7 +29,8 @@ func TestParallelRunsEachRowOnceAndKeepsTheFirstFault(t *testing.T) {
 		useThreads(t, threads)
 		for _, rows := range []int{2, 17, 1000} {
 			v := visits{make([]int, rows+1), 1 + rows/2}
-			if got, want := Parallel(v, Span{Lo: 1, Hi: rows + 1, Skip: 1, Grain: 4}), (Fault{strconv.Itoa(v.faulty), byZero}); got != want {
+			span := Span{Lo: 1, Hi: rows + 1, Skip: 1, Grain: 4}
+			if got, want := Parallel(v, span), (Fault{strconv.Itoa(v.faulty), byZero}); got != want {
 				t.Errorf("%d rows on %d threads: the fault is %v, want %v", rows, threads, got, want)
 			}
 			if diff := cmp.Diff(append([]int{0}, slices.Repeat([]int{1}, rows)...), v.counts); diff != "" {
