@@ -64,7 +64,7 @@ func (g *gang) sweep(steps int) *turn {
 		t.values[key] = carried[key].Now
 	}
 	g.turn = t
-	t.repeat = g.b.Loop(func(w, body *gotext.Writer) { g.writeLoop(t, w, body) }, func() {
+	t.repeat = g.b.Loop(g.whole && !g.transposes(), func(w, body *gotext.Writer) { g.writeLoop(t, w, body) }, func() {
 		g.remembered(func(read *ir.Expr, at lanes) { carry(read, at, g.latest[laneExpr{read, at}]) })
 		for _, e := range ir.Nodes(schedule.Values(g.body)...) {
 			if g.varies(e) && g.isRamp(e) && e.Type.Bits() <= g.gangLaneBits() {

@@ -328,6 +328,7 @@ type Repeat struct {
 	turns, points int
 	end           int // the number of nodes when it was complete
 	write         LoopWriter
+	light         bool // it has registers to spare
 }
 
 // LoopWriter writes a loop around its body.
@@ -339,8 +340,8 @@ func (b *Builder) Repeat(turns, points int, body func()) {
 }
 
 // Loop builds an inner loop whose turns the caller counts.
-func (b *Builder) Loop(write LoopWriter, body func()) *Repeat {
-	loop := &Repeat{write: write}
+func (b *Builder) Loop(light bool, write LoopWriter, body func()) *Repeat {
+	loop := &Repeat{write: write, light: light}
 	b.repeat(loop, body)
 	return loop
 }

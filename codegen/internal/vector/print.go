@@ -83,8 +83,8 @@ func (b *Builder) Print(context Context) *Text {
 	return t
 }
 
-// repeat writes an inner loop whose body has been printed. It gets a function of its own, since Go would otherwise
-// reload in each turn whatever the outer loop keeps in registers.
+// repeat writes an inner loop whose body has been printed. Unless it is light it gets a function of its own, since Go
+// would otherwise reload in each turn whatever the outer loop keeps in registers.
 func (p *printer) repeat(loop *Repeat, nodes []*node) {
 	if p.advance(&p.inner, loop, nodes); p.inner.String() == "" {
 		return
@@ -99,7 +99,11 @@ func (p *printer) repeat(loop *Repeat, nodes []*node) {
 			p.values[n] = gotext.Atom(name)
 		}
 	}
-	w.Line("scan.Apart(func() {")
+	open, shut := "scan.Apart(func() {", "})"
+	if loop.light {
+		open, shut = "{", "}"
+	}
+	w.Line(open)
 	w.Assign(inside, ":=", outside)
 	if loop.write != nil {
 		loop.write(w, &p.inner)
@@ -114,7 +118,7 @@ func (p *printer) repeat(loop *Repeat, nodes []*node) {
 		})
 	}
 	w.Assign(outside, "=", inside)
-	w.Line("})")
+	w.Line(shut)
 	p.inner, p.innerPointers = gotext.Writer{}, map[string]bool{}
 }
 
