@@ -81,7 +81,7 @@ func (v *Variable) Length(dimension int) *ir.Expr {
 // IsArgument reports whether the caller gives v its first value.
 func (v *Variable) IsArgument() bool { return v.Kind == Value || v.Kind == Reference }
 
-// Statement is one of *Assign, *Allocate, *Append, *If, *Loop, *Block, *Break, *Continue, *Return and *Require.
+// Statement is a pointer to one of the types that follow.
 type Statement interface{ position() ir.Pos }
 
 // Assign stores a value, of the target's type, in a scalar or an element.
@@ -153,6 +153,11 @@ type Require struct {
 	Otherwise string // what the source would do, to follow "the function": "panics", "returns an error"
 }
 
+// Opaque stands for a statement that the front end cannot express. A function that holds one is refused, but its
+// other loops can still be reported on: see [Nests].
+type Opaque struct{ Refusal *Refusal }
+
+func (s *Opaque) position() ir.Pos   { return s.Refusal.Pos }
 func (s *Assign) position() ir.Pos   { return s.Pos }
 func (s *Allocate) position() ir.Pos { return s.Pos }
 func (s *Append) position() ir.Pos   { return s.Pos }
