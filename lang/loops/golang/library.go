@@ -1,0 +1,101 @@
+package golang
+
+import (
+	"go/ast"
+	"go/types"
+	"math"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// library gives the functions of other packages that the IR's operations spell exactly, over the parts of their
+// arguments.
+var library = map[string]func(x ...*ir.Expr) number{
+	"math.Abs":   unary(ir.OpAbs),
+	"math.Sqrt":  unary(ir.OpSqrt),
+	"math.Exp":   unary(ir.OpExp),
+	"math.Log":   unary(ir.OpLog),
+	"math.Sin":   unary(ir.OpSin),
+	"math.Cos":   unary(ir.OpCos),
+	"math.Tanh":  unary(ir.OpTanh),
+	"math.Floor": unary(ir.OpFloor),
+	"math.IsNaN": unary(ir.OpIsNaN),
+	"math.Pow":   func(x ...*ir.Expr) number { return number{ir.Binary(ir.OpPow, x[0], x[1])} },
+	"math.Max":   func(x ...*ir.Expr) number { return number{extreme(ir.OpMax, math.Inf(1), x[0], x[1])} },
+	"math.Min":   func(x ...*ir.Expr) number { return number{extreme(ir.OpMin, math.Inf(-1), x[0], x[1])} },
+	"math.Ceil":  func(x ...*ir.Expr) number { return number{ceil(x[0])} },
+	"math.Trunc": func(x ...*ir.Expr) number { return number{trunc(x[0])} },
+	"math.Round": func(x ...*ir.Expr) number { return number{round(x[0])} },
+	"math.Dim":   func(x ...*ir.Expr) number { return number{ir.Binary(ir.OpMax, minus(x[0], x[1]), real64(0))} },
+	"math.IsInf": func(x ...*ir.Expr) number { return number{isInf(x[0], x[1])} },
+	"math.NaN":   func(...*ir.Expr) number { return number{real64(math.NaN())} },
+	"math.Inf": func(x ...*ir.Expr) number {
+		return number{choose(binary(ir.OpGe, x[0], integer(0)), real64(math.Inf(1)), real64(math.Inf(-1)))}
+	},
+	"math.Log10": func(x ...*ir.Expr) number {
+		return number{ir.Binary(ir.OpMul, ir.Unary(ir.OpLog, x[0]), real64(math.Log10E))}
+	},
+	"math/cmplx.Conj":        func(x ...*ir.Expr) number { return complexNumber(number(x).complex().Conj()) },
+	"math/bits.RotateLeft":   rotate,
+	"math/bits.RotateLeft8":  rotate,
+	"math/bits.RotateLeft16": rotate,
+	"math/bits.RotateLeft32": rotate,
+	"math/bits.RotateLeft64": rotate,
+}
+
+func unary(op ir.Op) func(...*ir.Expr) number {
+	return func(x ...*ir.Expr) number { return number{ir.Unary(op, x[0])} }
+}
+
+// extreme is math.Max or math.Min. Unlike the builtins, they let the infinity that wins beat a NaN too.
+func extreme(op ir.Op, winner float64, x, y *ir.Expr) *ir.Expr {
+	builtin, inf := binary(op, x, y), real64(winner)
+	ordinary := func(e *ir.Expr) bool { return e.Op == ir.OpConst && e != inf && !math.IsNaN(e.Value.Real()) }
+	if ordinary(x) || ordinary(y) {
+		return builtin
+	}
+	return ir.Select(ir.Binary(ir.OpOr, ir.Binary(ir.OpEq, x, inf), ir.Binary(ir.OpEq, y, inf)), inf, builtin)
+}
+
+func ceil(x *ir.Expr) *ir.Expr {
+	return ir.Unary(ir.OpNeg, ir.Unary(ir.OpFloor, ir.Unary(ir.OpNeg, x)))
+}
+
+func trunc(x *ir.Expr) *ir.Expr {
+	return ir.Select(ir.Binary(ir.OpLt, x, real64(0)), ceil(x), ir.Unary(ir.OpFloor, x))
+}
+
+// round takes halves away from zero. The fraction x - trunc(x) is exact, which x + 0.5 is not.
+func round(x *ir.Expr) *ir.Expr {
+	away := ir.Select(ir.Binary(ir.OpLt, x, real64(0)), ir.Unary(ir.OpFloor, x), ceil(x))
+	return ir.Select(ir.Binary(ir.OpGe, ir.Unary(ir.OpAbs, minus(x, trunc(x))), real64(0.5)), away, trunc(x))
+}
+
+func isInf(x, sign *ir.Expr) *ir.Expr {
+	signed := choose(binary(ir.OpGt, sign, integer(0)), x,
+		choose(binary(ir.OpLt, sign, integer(0)), ir.Unary(ir.OpNeg, x), ir.Unary(ir.OpAbs, x)))
+	return ir.Binary(ir.OpEq, signed, real64(math.Inf(1)))
+}
+
+func rotate(x ...*ir.Expr) number {
+	width := int64(x[0].Type.Bits())
+	left := binary(ir.OpBitAnd, convert(ir.Uint, x[1]), ir.Number(ir.Uint, width-1))
+	right := minus(ir.Number(ir.Uint, width), left)
+	return number{binary(ir.OpBitOr, binary(ir.OpShl, x[0], left), binary(ir.OpShr, x[0], right))}
+}
+
+// libraryCall lowers a call of a function whose body is not at hand.
+func (l *lowering) libraryCall(call *ast.CallExpr, function *types.Func, args func() []operand) operand {
+	if function.FullName() == "slices.Clone" && len(l.layoutFor(call).extents) == 1 {
+		return l.clone("", args()[0].(view))
+	}
+	spelling, known := library[function.FullName()]
+	if !known {
+		l.refuse(call, codeCall, "the call of %s is not modelled", excerpt(call.Fun))
+	}
+	var parts []*ir.Expr
+	for _, arg := range args() {
+		parts = append(parts, arg.(number)...)
+	}
+	return spelling(parts...)
+}

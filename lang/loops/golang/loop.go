@@ -1,0 +1,126 @@
+package golang
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+)
+
+// enclosingLoop is a loop that is being lowered.
+type enclosingLoop struct {
+	before    []loops.Statement // hoisted from its body
+	invariant []*ir.Expr        // what those statements evaluate
+}
+
+// hoist moves some code that evaluates e to just before a loop, which must not change e.
+func (l *lowering) hoist(loop *enclosingLoop, e *ir.Expr, build func()) {
+	code, _ := l.apart(build)
+	loop.before, loop.invariant = append(loop.before, code...), append(loop.invariant, e)
+}
+
+// repeat emits a loop. Its body is built first, and may set its condition.
+func (l *lowering) repeat(name string, body func(*loops.Loop), post func()) {
+	t := &target{name: name, label: l.newLabel(), isLoop: true}
+	loop, enclosing, written := &loops.Loop{Pos: l.pos(), Label: t.label}, &enclosingLoop{}, len(l.written)
+	l.nest = append(l.nest, enclosing)
+	loop.Body, _ = l.apart(func() { l.within(t, func() { body(loop) }) })
+	loop.Post, _ = l.apart(post)
+	l.nest = l.nest[:len(l.nest)-1]
+	if firstRead(l.written[written:], enclosing.invariant...) != nil {
+		l.refuse(nil, codeSlice, "the length of the rows that this loop makes must be known before it")
+	}
+	for _, s := range enclosing.before {
+		l.emit(s)
+	}
+	l.emit(loop)
+}
+
+func (l *lowering) forStatement(s *ast.ForStmt, name string) {
+	l.begin(s, s.Init)
+	l.repeat(name, func(loop *loops.Loop) {
+		// The first tests that need no statements are the loop's condition. The others open its body.
+		for _, e := range conjuncts(s.Cond) {
+			test := l.number(e)[0]
+			if len(l.code) > 0 {
+				l.fork(not(test), func() { l.emit(&loops.Break{Pos: l.pos(), Label: loop.Label}) }, func() {})
+			} else if loop.Condition == nil {
+				loop.Condition = test
+			} else {
+				loop.Condition = allOf(loop.Condition, test)
+			}
+		}
+		l.list(s.Body.List)
+	}, func() {
+		if s.Post != nil {
+			l.statement(s.Post)
+		}
+	})
+}
+
+func conjuncts(e ast.Expr) []ast.Expr {
+	if both, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && both.Op == token.LAND {
+		return append(conjuncts(both.X), conjuncts(both.Y)...)
+	}
+	if e == nil {
+		return nil
+	}
+	return []ast.Expr{e}
+}
+
+func (l *lowering) rangeStatement(s *ast.RangeStmt, name string) {
+	l.begin(s, nil)
+	holders := len(l.holders)
+	limit, elements := l.rangeOver(s)
+	limit = l.keep(limit)
+
+	key, counterName := l.declaredBy(s.Key), "i"
+	if !isBlank(s.Key) && key != nil {
+		counterName = key.Name()
+	}
+	counter := l.define(counterName, number{ir.Number(limit.Type, 0)}).(cell)
+	k := counter.parts[0].Read()
+	l.repeat(name, func(loop *loops.Loop) {
+		loop.Condition = binary(ir.OpLt, k, limit)
+		keyStorage, valueStorage := l.storageOf(s.Key), l.anchor(l.storageOf(s.Value))
+		if key != nil && !l.modified[key] {
+			l.frame.variables[key] = counter
+		} else if !isBlank(s.Key) {
+			l.put(s.Key, keyStorage, l.assignable(number{k}, l.typeOf(s.Key)))
+		}
+		if !isBlank(s.Value) {
+			l.use(elements)
+			l.put(s.Value, valueStorage, l.assignable(load(elements.at(k)), l.typeOf(s.Value)))
+		}
+		l.list(s.Body.List)
+	}, func() { l.store(counter, number{binary(ir.OpAdd, k, ir.Number(k.Type, 1))}) })
+	l.holders = l.holders[:holders]
+}
+
+// rangeOver evaluates the operand of a range, and returns the number of turns and the elements, if they are used.
+func (l *lowering) rangeOver(s *ast.RangeStmt) (*ir.Expr, view) {
+	t := l.typeOf(s.X)
+	if l.isString(t) {
+		l.refuse(s.X, codeStatement, "range over a string decodes UTF-8, which is not modelled; index its bytes instead")
+	}
+	if _, isBasic := l.underlying(t).(*types.Basic); isBasic {
+		if value := l.Info.Types[s.X].Value; value != nil && !isBlank(s.Key) {
+			return constantNumber(value, l.layoutFor(s.Key))[0], view{}
+		}
+		return l.number(s.X)[0], view{}
+	}
+	elements := l.settle(l.sequence(s.X))
+	if isBlank(s.Value) {
+		return elements.len(), view{}
+	}
+	_, isArray := l.underlying(t).(*types.Array)
+	if isArray && !slices.Contains(elements.array.extents[len(elements.row):], anyLength) {
+		elements = l.clone("", elements) // the loop sees the array as it was
+	} else {
+		elements = l.hold(elements).(view)
+	}
+	return elements.len(), elements
+}

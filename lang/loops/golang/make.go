@@ -1,0 +1,196 @@
+package golang
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+)
+
+// maxLiteral bounds the elements of a literal, each of which becomes an equation.
+const maxLiteral = 64
+
+// rows follows a [][]T whose rows are made one after another, in one loop and with one length. The whole is
+// allocated before that loop.
+type rows struct {
+	count     *ir.Expr
+	made      *loops.Variable // how many there are so far
+	depth     int             // the loops around the outer make
+	allocated bool
+}
+
+// newArray makes an array of zeros.
+func (l *lowering) newArray(name string, shape layout, length *ir.Expr) view {
+	a := &array{layout: shape, parts: l.declareParts(name, loops.Local, shape), region: l.region, size: length}
+	switch {
+	case slices.Equal(shape.extents, []int64{anyLength, anyLength}):
+		a.rows = &rows{count: l.keep(length), made: l.temporary(ir.Int), depth: len(l.nest)}
+		l.require(binary(ir.OpLe, integer(0), a.rows.count), "panics")
+		l.assign(a.rows.made, integer(0))
+	case slices.Contains(shape.extents[1:], anyLength):
+		l.refuse(nil, codeSlice, "of nested slices, only a [][]T can be made")
+	default:
+		lengths := []*ir.Expr{length}
+		for _, extent := range shape.extents[1:] {
+			lengths = append(lengths, integer(extent))
+		}
+		l.allocate(a, lengths...)
+	}
+	return view{array: a}
+}
+
+func (l *lowering) allocate(a *array, lengths ...*ir.Expr) {
+	for _, part := range a.parts {
+		l.emit(&loops.Allocate{Pos: l.pos(), Target: part, Lengths: lengths}, lengths...)
+	}
+}
+
+// madeLength returns the length that a call of make asks for.
+func (l *lowering) madeLength(call *ast.CallExpr) *ir.Expr {
+	if _, isSlice := l.underlying(l.typeOf(call)).(*types.Slice); !isSlice {
+		l.refuseType(call, l.typeOf(call))
+	}
+	length := l.int(call.Args[1])
+	if len(call.Args) == 3 {
+		l.require(binary(ir.OpLe, length, l.int(call.Args[2])), "panics")
+	}
+	return length
+}
+
+// storeRow lowers `grid[i] = row`.
+func (l *lowering) storeRow(target, row view) {
+	if !l.canMove(row) || row.array.size == nil {
+		l.refuse(nil, codeSlice, "a row of a [][]T can only be set to a slice that make has just made")
+	}
+	l.makeRow(target, row.array.size)
+	l.require(binary(ir.OpEq, row.len(), target.len()), "makes rows of different lengths")
+	l.move(l.keepView(target), row)
+}
+
+// makeRow lowers `grid[i] = make([]T, length)`.
+func (l *lowering) makeRow(target view, length *ir.Expr) {
+	grid := target.array
+	if grid == nil || grid.rows == nil || grid.rows.allocated || len(l.nest) <= grid.rows.depth {
+		l.refuse(nil, codeSlice, "rows can be set only in a [][]T that the function makes, and by one loop")
+	}
+	grid.rows.allocated = true
+	l.hoist(l.nest[grid.rows.depth], length, func() { l.allocate(grid, grid.rows.count, length) })
+	made := grid.rows.made
+	l.require(allOf(binary(ir.OpEq, target.row[0], made.Read()), binary(ir.OpLt, made.Read(), grid.rows.count),
+		binary(ir.OpEq, length, target.len())), "makes its rows out of order, or with different lengths")
+	l.assign(made, plus(made.Read(), integer(1)))
+}
+
+// appendTo lowers a call of append whose result goes to a variable, or elsewhere if that is nil. Whether append copies
+// depends on the capacity, so nothing else may see the array.
+func (l *lowering) appendTo(call *ast.CallExpr, target *slice) view {
+	shape := l.layoutFor(call)
+	v := l.valueAs(call.Args[0], l.typeOf(call)).(view)
+	var added []operand
+	for _, arg := range call.Args[1:] {
+		value := l.value(arg)
+		if len(call.Args) > 2 || call.Ellipsis.IsValid() {
+			value = l.hold(value)
+		}
+		added = append(added, value)
+	}
+	switch {
+	case len(shape.extents) > 1:
+		l.refuse(call, codeSlice, "only numbers can be appended")
+	case v.array == nil && call.Ellipsis.IsValid():
+		return l.clone("", added[0].(view))
+	case v.array == nil:
+		v = l.newArray("", shape, integer(0))
+	case v.array.place != "":
+		l.refuse(call, codeSlice, "appending to %s may write into the capacity of the caller's slice", v.array.place)
+	case !l.owns(target, v):
+		l.refuse(call, codeSlice, "another slice may share the elements of %s, or not, as its capacity decides",
+			excerpt(call.Args[0]))
+	}
+	l.use(v)
+	for _, value := range added {
+		if more, spread := value.(view); !spread {
+			l.push(v.array, value.(number))
+		} else if more.array != nil {
+			l.count(more.len(), func(k *ir.Expr) { l.push(v.array, load(more.at(k)).(number)) })
+		}
+	}
+	return v
+}
+
+func (l *lowering) push(a *array, element number) {
+	a.size = nil
+	if len(element) > 1 {
+		element = l.keepAll(element)
+	}
+	for k, part := range a.parts {
+		l.emit(&loops.Append{Pos: l.pos(), Target: part, Value: element[k]}, element[k])
+		l.written = append(l.written, part)
+	}
+}
+
+func (l *lowering) literal(e *ast.CompositeLit) operand {
+	t := l.typeOf(e)
+	if structure, ok := l.underlying(t).(*types.Struct); ok {
+		return l.structLiteral(e, structure)
+	}
+	shape := l.layoutFor(e)
+	if slices.Contains(shape.extents[1:], anyLength) {
+		l.refuse(e, codeSlice, "a literal of nested slices is not modelled")
+	}
+	l.checkLiteral(e, len(e.Elts))
+	positions, values := make([]int64, len(e.Elts)), slices.Clone(e.Elts)
+	next, length := int64(0), max(shape.extents[0], 0)
+	for k, element := range e.Elts {
+		if keyed, ok := element.(*ast.KeyValueExpr); ok {
+			next, values[k] = l.int(keyed.Key).Value.Int(), keyed.Value
+		}
+		positions[k], next, length = next, next+1, max(length, next+1)
+	}
+	made := l.newArray("", shape, integer(length))
+	for k, value := range values {
+		l.store(made.at(integer(positions[k])), l.value(value))
+	}
+	if shape.extents[0] != anyLength {
+		return fixed{made}
+	}
+	return made
+}
+
+func (l *lowering) checkLiteral(e ast.Expr, elements int) {
+	if elements > maxLiteral {
+		l.refuse(e, codeSize, "this literal has more than %d elements; a variable of the package may hold any number",
+			maxLiteral)
+	}
+}
+
+func (l *lowering) stringLiteral(e ast.Expr, value constant.Value) view {
+	text := constant.StringVal(value)
+	l.checkLiteral(e, len(text))
+	made := l.newArray("", layout{part: ir.Uint8, extents: []int64{anyLength}}, integer(int64(len(text))))
+	for k := range len(text) {
+		l.store(made.at(integer(int64(k))), number{ir.Number(ir.Uint8, int64(text[k]))})
+	}
+	return made
+}
+
+func (l *lowering) structLiteral(e *ast.CompositeLit, structure *types.Struct) *record {
+	r := &record{of: structure, fields: make([]operand, structure.NumFields())}
+	for k, element := range e.Elts {
+		if keyed, ok := element.(*ast.KeyValueExpr); ok {
+			named := func(field *types.Var) bool { return field.Name() == keyed.Key.(*ast.Ident).Name }
+			k, element = slices.IndexFunc(slices.Collect(structure.Fields()), named), keyed.Value
+		}
+		field := structure.Field(k)
+		r.fields[k] = l.asField(l.define(field.Name(), l.valueAs(element, field.Type())))
+	}
+	for k, given := range r.fields {
+		if given == nil {
+			r.fields[k] = l.asField(l.zero(structure.Field(k).Name(), structure.Field(k).Type()))
+		}
+	}
+	return r
+}

@@ -1,0 +1,213 @@
+package golang
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+)
+
+// array is the storage behind slices, strings and Go arrays: a place, or what one expression of the source makes.
+type array struct {
+	layout
+	parts []*loops.Variable
+	place string // the Go expression of an argument; empty if the function makes the array
+
+	region   *region  // where it is made
+	size     *ir.Expr // its length, as that was written; nil once it has grown
+	rows     *rows    // of a [][]T that the function makes
+	pinned   bool     // a pointer or a field may refer to it, so not all who see it are known
+	moved    bool     // its elements were copied to stand for it, so it must not be used again
+	returned bool     // it is behind a result
+}
+
+// view is a slice or string value: a window on one dimension of an array.
+type view struct {
+	array          *array     // nil for a nil slice
+	row            []*ir.Expr // the subscripts before that dimension
+	offset, length *ir.Expr   // both nil for the whole of it
+}
+
+func (v view) isWhole() bool { return v.array != nil && len(v.row) == 0 && v.length == nil }
+
+// isMade reports whether v is the whole of an array that the function makes.
+func (v view) isMade() bool { return v.isWhole() && v.array.place == "" }
+
+func (v view) len() *ir.Expr {
+	switch {
+	case v.array == nil:
+		return integer(0)
+	case v.length != nil:
+		return v.length
+	}
+	return v.array.extent(len(v.row))
+}
+
+func (a *array) extent(dimension int) *ir.Expr {
+	switch {
+	case a.extents[dimension] != anyLength:
+		return integer(a.extents[dimension])
+	case a.rows != nil && dimension == 0:
+		return a.rows.count
+	}
+	return a.parts[0].Length(dimension)
+}
+
+func (v view) start() *ir.Expr { return plus(v.offset, integer(0)) }
+
+func (v view) pin() {
+	if v.array != nil {
+		v.array.pinned = true
+	}
+}
+
+func below(index, length *ir.Expr) *ir.Expr {
+	return allOf(binary(ir.OpLe, integer(0), index), binary(ir.OpLt, index, length))
+}
+
+// use checks that the elements of a view may be touched.
+func (l *lowering) use(v view) {
+	if v.array == nil {
+		l.refuse(nil, codeSlice, "this uses the elements of a nil slice")
+	}
+	if v.array.moved {
+		l.refuse(nil, codeSlice, "this uses a slice after it was stored elsewhere, so that both see its elements")
+	}
+	if v.array.rows != nil && len(v.row) > 0 {
+		l.require(binary(ir.OpLt, v.row[0], v.array.rows.made.Read()), "uses a row that it has not made")
+	}
+}
+
+// settle requires that the row of a view exists. An access to an element needs no such step, and so may choose its row
+// by data.
+func (l *lowering) settle(v view) view {
+	if v.array != nil {
+		l.use(v)
+	}
+	for dimension, subscript := range v.row {
+		l.require(below(subscript, v.array.extent(dimension)), "panics")
+	}
+	return v
+}
+
+// keepView returns a view as it is now, whatever is later written to the variables in its bounds.
+func (l *lowering) keepView(v view) view {
+	l.settle(v)
+	return view{v.array, l.keepAll(v.row), l.keep(v.offset), l.keep(v.length)}
+}
+
+// index returns v[i]. The model itself checks the ends of a whole dimension.
+func (l *lowering) index(v view, i *ir.Expr) operand {
+	l.use(v)
+	if v.length != nil {
+		l.require(below(convert(ir.Int, i), v.length), "panics")
+	}
+	return v.at(i)
+}
+
+// at returns v[i] for an i that is known to be in range.
+func (v view) at(i *ir.Expr) operand {
+	if v.offset != nil {
+		i = plus(v.offset, convert(ir.Int, i))
+	}
+	subscripts := append(slices.Clip(v.row), i)
+	if len(subscripts) == len(v.array.extents) {
+		return cell{v.array.parts, subscripts, v.array}
+	}
+	row := view{array: v.array, row: ir.Map(subscripts, func(e *ir.Expr) *ir.Expr { return convert(ir.Int, e) })}
+	if v.array.extents[len(subscripts)] != anyLength {
+		return fixed{row}
+	}
+	return row
+}
+
+// sequence returns the elements of a slice, a string, an array or a pointer to an array.
+func (l *lowering) sequence(e ast.Expr) view {
+	o := l.value(e)
+	if p, ok := o.(pointer); ok {
+		o = p.target()
+	}
+	switch o := o.(type) {
+	case view:
+		return o
+	case fixed:
+		return o.view
+	}
+	l.refuseType(e, l.typeOf(e))
+	return view{}
+}
+
+// subslice lowers x[low:high:max]. Go lets high go on to the capacity, which the model does not know.
+func (l *lowering) subslice(e *ast.SliceExpr) view {
+	v := l.settle(l.sequence(e.X))
+	if e.Low == nil && e.High == nil && v.array != nil && v.array.extents[len(v.row)] == anyLength {
+		return v
+	}
+	bounds := []*ir.Expr{integer(0), integer(0), v.len()}
+	for k, bound := range []ast.Expr{e.Low, e.High} {
+		if bound != nil {
+			bounds[k+1] = l.int(bound)
+		}
+	}
+	if e.Max != nil {
+		bounds = append(bounds, l.int(e.Max))
+	}
+	if e.High != nil {
+		bounds = append(bounds, v.len())
+	}
+	var ordered []*ir.Expr
+	for k := range bounds[1:] {
+		ordered = append(ordered, binary(ir.OpLe, bounds[k], bounds[k+1]))
+	}
+	l.require(allOf(ordered...), "panics, or extends a slice into its capacity")
+	if v.array == nil {
+		return v
+	}
+	length := bounds[2]
+	if e.Low != nil {
+		length = minus(length, bounds[1])
+	}
+	return view{v.array, v.row, plus(v.offset, bounds[1]), length}
+}
+
+// count emits a loop that runs body for each index from 0 to below n.
+func (l *lowering) count(n *ir.Expr, body func(k *ir.Expr)) {
+	n = l.keep(n)
+	k := l.declareParts("k", loops.Local, layout{part: ir.Int})[0]
+	l.assign(k, integer(0))
+	loop := &loops.Loop{Pos: l.pos(), Condition: binary(ir.OpLt, k.Read(), n)}
+	loop.Body, _ = l.apart(func() { body(k.Read()) })
+	loop.Post, _ = l.apart(func() { l.assign(k, plus(k.Read(), integer(1))) })
+	l.emit(loop)
+}
+
+// copyElements copies the first n elements of one kept view to another, as memmove would.
+func (l *lowering) copyElements(to, from view, n *ir.Expr) {
+	if to.array == nil || from.array == nil {
+		return
+	}
+	if slices.Contains(to.array.extents[len(to.row)+1:], anyLength) {
+		l.refuse(nil, codeSlice, "this copies slices, so that several share their elements")
+	}
+	if to.array == from.array && to.start() != integer(0) {
+		from = l.clone("", view{from.array, from.row, from.start(), n})
+	}
+	l.count(n, func(k *ir.Expr) { l.store(to.at(k), load(from.at(k))) })
+}
+
+// clone returns a new array with the elements of a view.
+func (l *lowering) clone(name string, v view) view {
+	if v.array == nil {
+		return v
+	}
+	v = l.keepView(v)
+	shape := v.array.layout
+	shape.extents = shape.extents[len(v.row):]
+	if v.length != nil {
+		shape.extents = append([]int64{anyLength}, shape.extents[1:]...)
+	}
+	made := l.newArray(name, shape, v.len())
+	l.copyElements(made, v, v.len())
+	return made
+}
