@@ -1,0 +1,96 @@
+package loops
+
+// This file narrows the arguments to those for which the source does only what is modelled.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// requirement is a set of iterations that must not exist.
+type requirement struct {
+	pos           ir.Pos
+	fails         poly.Set
+	scope         poly.Set // iterations that are worth modelling; if none can exist, the function is refused
+	code, message string
+}
+
+// require allows only parameters for which fails is empty. Within a loop that waits, as the walk may yet be undone.
+func (t *translator) require(fails, scope poly.Set, code, message string) {
+	r := requirement{t.pos, fails, scope, code, message}
+	if len(t.nest) > 0 {
+		t.requirements = append(t.requirements, r)
+	} else {
+		t.meet(r)
+	}
+}
+
+func (t *translator) meet(r requirement) {
+	if t.pos = r.pos; t.isEmpty(r.fails) {
+		return
+	}
+	if t.context = t.context.Subtract(r.fails.Project(0)).Simplify(); t.isEmpty(r.scope) {
+		t.refuse(r.code, r.message)
+	}
+}
+
+func (t *translator) presume(condition *ir.Expr, otherwise string) {
+	known := func(p Precondition) bool { return p.Condition == condition }
+	if condition != yes && !slices.ContainsFunc(t.preconditions, known) {
+		t.preconditions = append(t.preconditions, Precondition{t.pos, condition, otherwise})
+	}
+}
+
+// demand assumes that a condition holds whenever control is here.
+func (t *translator) demand(condition *ir.Expr, otherwise string) {
+	domain := t.now.domain
+	violated := t.possible(domain, not(condition))
+	if t.isEmpty(violated) {
+		return
+	}
+	scope, always := domain, "the function always "+otherwise
+	if condition == no {
+		scope = poly.Where(0)
+	}
+	safe := or(not(and(t.now.path...)), condition)
+	if isStatic(safe) || isStatic(condition) && condition != no {
+		t.require(violated, scope, codeFails, always+" here")
+		return
+	}
+	precondition := t.invariant(safe)
+	if precondition == nil || precondition.CanFault() {
+		t.refuse(codeFails, "the function "+otherwise+" here for some values of the data")
+	}
+	t.require(domain.Subtract(t.possible(domain, safe)), poly.Where(0), codeFails, always)
+	t.presume(or(not(t.member(violated.Project(0), poly.Where(0))), precondition), otherwise)
+}
+
+// unify replaces each length that the context fixes, as a check of len(x) against len(y) does, by its value.
+func (t *translator) unify() {
+	pieces := t.context.Pieces()
+	if len(pieces) != 1 {
+		return
+	}
+	for _, c := range pieces[0] {
+		if !c.Equality {
+			continue
+		}
+		for _, p := range slices.Backward(t.parameters) {
+			isUnit := func(term poly.Term) bool { return term.Param == p.Name && term.Coeff*term.Coeff == 1 }
+			k := slices.IndexFunc(c.Expr.Terms(), isUnit)
+			if k < 0 || !p.isLength() {
+				continue
+			}
+			value := poly.Param(p.Name).Sub(c.Expr.Scale(c.Expr.Terms()[k].Coeff))
+			replace := mapIndices(replacing(p.Name, value))
+			for key, e := range t.now.values {
+				t.now.values[key] = replace(e)
+			}
+			break
+		}
+	}
+}
+
+func (p Parameter) isLength() bool { return p.Argument != nil && len(p.Argument.Bounds) > 0 }

@@ -1,0 +1,85 @@
+package loops
+
+// This file lets an output compute its own values, in place of copying them from the equation of a statement.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// moveIntoOutput makes q a part of an output that holds each of its values once.
+func (d *tidier) moveIntoOutput(q *equation) bool {
+	users, affine := d.usersOf(q)
+	if q.labelled || !affine {
+		return false
+	}
+	for _, output := range users {
+		for k, b := range output.branches {
+			if output.result == nil || !isRead(b.Value) || b.Value.Name != q.key {
+				continue
+			}
+			point, _ := b.Value.Point()
+			home, ok := d.inverse(point, b.Domain, q.domain)
+			if !ok {
+				continue
+			}
+			output.branches = slices.Concat(output.branches[:k], d.through(b.Domain, point, q.branches), output.branches[k+1:])
+			output.faults = output.faults || q.faults
+			if q.domain.Dims() == output.domain.Dims() {
+				output.pos = q.pos
+				for k, e := range home {
+					if from := e.Depth() - 1; from >= 0 {
+						output.indices = append(output.indices, make([]string, len(home)-len(output.indices))...)
+						output.indices[k] = q.indices[from]
+					}
+				}
+			}
+			d.redirect(q, users, output, home)
+			return true
+		}
+	}
+	return false
+}
+
+// inverse returns the inverse of a map from one domain to another, if that is one to one, onto and affine.
+func (d *tidier) inverse(point []poly.Expr, from, to poly.Set) ([]poly.Expr, bool) {
+	dims := to.Dims() + from.Dims()
+	own := poly.Identity(dims)[to.Dims():]
+	graph := from.Preimage(dims, own).Intersect(to.Extend(dims))
+	for k, e := range point {
+		graph = graph.With(poly.Eq(poly.Dim(k), e.Subst(own)))
+	}
+	if !d.covers(graph.Project(to.Dims()), to) {
+		return nil, false
+	}
+	for _, choice := range graph.LexMax(to.Dims()) {
+		same := poly.Where(dims)
+		for k, e := range choice.Point {
+			same = same.With(poly.Eq(own[k], e))
+		}
+		if d.covers(same, graph) {
+			return choice.Point, true
+		}
+	}
+	return nil, false
+}
+
+// redirect makes the users of q read its values from their home in an output.
+func (d *tidier) redirect(q *equation, users []*equation, output *equation, home []poly.Expr) {
+	rewrite := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		if !isRead(e) || e.Name != q.key {
+			return e
+		}
+		point, _ := e.Point()
+		return ir.Read(output.key, e.Type, poly.SubstAll(home, point)...)
+	})
+	for _, user := range users {
+		for k, b := range user.branches {
+			user.branches[k] = &ir.Branch{Domain: b.Domain, Value: rewrite(b.Value), Pos: b.Pos}
+		}
+		d.join(user)
+		d.noteReads(user)
+	}
+}

@@ -1,0 +1,248 @@
+package loops
+
+// This file names the equations and makes the Model of them.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// model returns the Model of the equations, in which no parameter may exceed a limit.
+func (t *translator) model(equations []*equation, limit int64) *Model {
+	t.pos = t.Pos
+	if !slices.ContainsFunc(equations, func(q *equation) bool { return q.result != nil }) {
+		t.refuse(codeNoEffect, "the loops change no argument and no result")
+	}
+	equations = t.withAllParts(equations)
+	slices.SortStableFunc(equations, func(a, b *equation) int { return cmp.Compare(t.rank(a), t.rank(b)) })
+	m := &Model{Function: t.Function, System: &ir.System{Name: t.Name, File: t.File}, Searches: t.searches}
+	variables := t.name(equations)
+	rename := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		if !isRead(e) {
+			return e
+		}
+		return ir.Lookup(variables[t.equation(e.Name)].Name, e.Type, e.Args...)
+	})
+	for _, q := range equations {
+		v := variables[q]
+		finish := ir.Rewriter(func(e *ir.Expr) *ir.Expr { return withNumbers(e).At(v.Source) })
+		for _, b := range q.branches {
+			domain := b.Domain.Intersect(v.Domain)
+			if len(q.branches) == 1 {
+				domain = v.Domain
+			}
+			v.Branches = append(v.Branches, &ir.Branch{Domain: domain.Simplify(), Value: number(finish(rename(b.Value))), Pos: b.Pos})
+		}
+		if v.Role != ir.Input && len(v.Branches) == 0 {
+			v.Branches = []*ir.Branch{{Domain: v.Domain, Value: zero(v.Type), Pos: v.Pos}}
+		}
+		sortBranches(v)
+		m.System.Variables = append(m.System.Variables, v)
+	}
+	t.bindArguments(m, equations, variables)
+	t.listParameters(m, limit)
+	return m
+}
+
+// withNumbers makes constants of the operands of e that are constant indices. Subscripts stay indices.
+func withNumbers(e *ir.Expr) *ir.Expr {
+	if !isRead(e) {
+		return e.WithArgs(ir.Map(e.Args, number)...)
+	}
+	return e.WithArgs(ir.Map(e.Args, func(subscript *ir.Expr) *ir.Expr {
+		if subscript.Op == ir.OpConvert && subscript.Args[0].Type != ir.Uint {
+			return subscript.Args[0] // a computed subscript may have any integer type
+		}
+		return subscript
+	})...)
+}
+
+func number(e *ir.Expr) *ir.Expr {
+	if value, ok := e.Constant(); ok && e.Op == ir.OpIndex {
+		return ir.Const(ir.Int, value)
+	}
+	return e
+}
+
+// sortBranches puts the branches that start a recurrence before those that continue it.
+func sortBranches(v *ir.Variable) {
+	recurs := func(b *ir.Branch) int {
+		return len(slices.DeleteFunc(ir.Reads(b.Value), func(read *ir.Expr) bool { return read.Name != v.Name }))
+	}
+	slices.SortStableFunc(v.Branches, func(a, b *ir.Branch) int { return cmp.Compare(recurs(a), recurs(b)) })
+}
+
+// rank orders the inputs, then the outputs, as the source declares them, and then the rest.
+func (t *translator) rank(q *equation) int {
+	switch {
+	case q.argument != nil:
+		return slices.Index(t.Variables, q.argument)
+	case q.result != nil:
+		return len(t.Variables) + slices.Index(t.Variables, q.result)
+	}
+	return 2 * len(t.Variables)
+}
+
+// cutPart splits the name of a part of a complex variable, such as z.1, before its dot.
+func cutPart(name string) (whole, part string) {
+	if strings.HasSuffix(name, ".1") || strings.HasSuffix(name, ".2") {
+		return name[:len(name)-2], name[len(name)-2:]
+	}
+	return name, ""
+}
+
+// withAllParts adds the other part of a complex input of which only one is read.
+func (t *translator) withAllParts(equations []*equation) []*equation {
+	for _, q := range t.equations {
+		whole, part := cutPart(q.name)
+		isSibling := func(other *equation) bool {
+			otherWhole, _ := cutPart(other.name)
+			return other.argument != nil && otherWhole == whole
+		}
+		if q.argument != nil && part != "" && !slices.Contains(equations, q) && slices.ContainsFunc(equations, isSibling) {
+			equations = append(equations, q)
+		}
+	}
+	return equations
+}
+
+// name returns a variable, without branches, for each equation.
+func (t *translator) name(equations []*equation) map[*equation]*ir.Variable {
+	taken, parts := map[string]bool{}, map[string]int{}
+	for _, p := range t.parameters {
+		taken[p.Name] = true
+	}
+	family := func(q *equation) string { whole, _ := cutPart(q.name); return whole + "/" + string(rune('0'+q.role())) }
+	for _, q := range equations {
+		parts[family(q)]++
+	}
+	variables, tuples := map[*equation]*ir.Variable{}, map[string]*ir.Variable{}
+	for _, q := range equations {
+		v := &ir.Variable{Role: q.role(), Type: q.typ, Indices: indexNames(q), Domain: q.domain, Pos: q.pos}
+		if v.Role == ir.Local {
+			v.Domain = t.plain(q.domain)
+		}
+		like, part := cutPart(q.name)
+		first := tuples[family(q)]
+		if v.Role == ir.Local || parts[family(q)] != 2 || first != nil && !first.Domain.Equal(v.Domain) {
+			like, part = q.name, ""
+		}
+		if part != "" && first != nil {
+			v.Source = first.Source
+		} else {
+			if like == "" && v.Role == ir.Output {
+				like = "result"
+			}
+			if taken[identifier(like)] && v.Role == ir.Output {
+				like += "_out"
+			}
+			v.Source = unique(like, func(name string) bool { return taken[name] })
+			taken[v.Source], tuples[family(q)] = true, v
+		}
+		if v.Name = v.Source + part; v.Role == ir.Local {
+			whole, _ := cutPart(q.name)
+			v.Source = cmp.Or(whole, v.Name)
+		}
+		variables[q] = v
+	}
+	return variables
+}
+
+func (q *equation) role() ir.Role {
+	switch {
+	case q.argument != nil:
+		return ir.Input
+	case q.result != nil:
+		return ir.Output
+	}
+	return ir.Local
+}
+
+// indexNames returns distinct names for the indices of an equation: its loops' counters, or else i, j and so on.
+func indexNames(q *equation) []string {
+	var names []string
+	for k := range q.domain.Dims() {
+		like := string(rune('i' + k%8))
+		if k < len(q.indices) && q.indices[k] != "" {
+			like = q.indices[k]
+		}
+		names = append(names, unique(like, func(name string) bool { return slices.Contains(names, name) }))
+	}
+	return names
+}
+
+func (t *translator) bindArguments(m *Model, equations []*equation, variables map[*equation]*ir.Variable) {
+	for _, v := range t.Variables {
+		if v.Kind == Local {
+			continue
+		}
+		b := Binding{Variable: v, Flat: t.arrays[v.key] != nil && t.arrays[v.key].strides != nil}
+		for _, q := range equations {
+			if q.argument == v {
+				b.Input = variables[q]
+			} else if q.result == v {
+				b.Output = variables[q]
+			}
+		}
+		b.OnlyKept = b.Input != nil && b.Output != nil && isOnlyKept(m.System, b.Input, b.Output)
+		m.Bindings = append(m.Bindings, b)
+	}
+}
+
+// isOnlyKept reports whether all that a system does with an input is to leave elements of an output as they were.
+func isOnlyKept(sys *ir.System, input, output *ir.Variable) bool {
+	kept := ir.Read(input.Name, input.Type, poly.Identity(input.Domain.Dims())...)
+	var uses func(e *ir.Expr, isStored bool) bool
+	uses = func(e *ir.Expr, isStored bool) bool {
+		if isStored && e.Op == ir.OpSelect {
+			return uses(e.Args[0], false) || uses(e.Args[1], true) || uses(e.Args[2], true)
+		}
+		return !(isStored && e == kept) && holds(e, func(e *ir.Expr) bool { return isRead(e) && e.Name == input.Name })
+	}
+	return all(sys.Variables, func(v *ir.Variable) bool {
+		return !slices.ContainsFunc(v.Values(), func(e *ir.Expr) bool { return uses(e, v == output) })
+	})
+}
+
+// listParameters gives the system the parameters that it uses, and the model those that anything mentions.
+func (t *translator) listParameters(m *Model, limit int64) {
+	used, mentioned := map[string]bool{}, map[string]bool{}
+	for _, v := range m.System.Variables {
+		setMentions(v.Domain, used)
+		for _, b := range v.Branches {
+			setMentions(b.Domain, used)
+			mentions(b.Value, used)
+		}
+	}
+	m.Preconditions = t.preconditions
+	for _, p := range t.preconditions {
+		mentions(p.Condition, mentioned)
+	}
+	m.Assumed, m.System.Context = t.context, t.context
+	for _, p := range slices.Backward(t.parameters) {
+		if !used[p.Name] {
+			m.System.Context = forget(m.System.Context, p.Name)
+		}
+		if p.isLength() && !used[p.Name] && !mentioned[p.Name] && limit == maxParameter {
+			free := forget(m.Assumed, p.Name)
+			if free.With(poly.Ge(poly.Param(p.Name), poly.Expr{})).SubsetOf(m.Assumed) {
+				m.Assumed = free
+				continue
+			}
+		}
+		if p.Formula != nil {
+			mentions(p.Formula, mentioned)
+		}
+		if !p.isLength() || limit < maxParameter { // no length can reach maxParameter
+			m.Assumed = m.Assumed.Intersect(upTo([]Parameter{p}, limit))
+		}
+		m.Parameters = slices.Insert(m.Parameters, 0, p)
+		if used[p.Name] {
+			m.System.Params = slices.Insert(m.System.Params, 0, p.Name)
+		}
+	}
+}
