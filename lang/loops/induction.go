@@ -80,6 +80,9 @@ func (t *translator) probe(l *Loop, changed []*scalar, candidates []induction) {
 	}
 	t.nest = append(t.nest, &level{})
 	if t.iterate(l, true); t.now == nil {
+		for k := range candidates {
+			candidates[k].step = index(0) // there is no second iteration
+		}
 		return
 	}
 	varying := slices.Clone(symbols)
