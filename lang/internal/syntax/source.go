@@ -42,6 +42,9 @@ func NewSource(file string, data []byte) (*Source, error) {
 	return &Source{file: file, text: lineEnds.Replace(string(text))}, nil
 }
 
+// Text returns the decoded file, with \n for every line end.
+func (s *Source) Text() string { return s.text }
+
 // Report records a fault.
 func (s *Source) Report(at Node, message string) {
 	s.faults = append(s.faults, fault{at.Pos(), message})

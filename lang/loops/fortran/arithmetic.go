@@ -1,0 +1,155 @@
+package fortran
+
+import (
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/loops/internal/build"
+)
+
+// number is any scalar. Only a complex one has Im.
+type number loops.Complex
+
+func (x number) kind() kind { return kind{x.Re.Type, x.Im != nil} }
+
+func (x number) parts() []*ir.Expr {
+	if x.Im == nil {
+		return []*ir.Expr{x.Re}
+	}
+	return []*ir.Expr{x.Re, x.Im}
+}
+
+// each applies f to the parts of x.
+func (x number) each(f func(*ir.Expr) *ir.Expr) number {
+	if x.Re = f(x.Re); x.Im != nil {
+		x.Im = f(x.Im)
+	}
+	return x
+}
+
+func (x number) zero() number {
+	return x.each(func(part *ir.Expr) *ir.Expr { return ir.Const(part.Type, 0) })
+}
+
+// choose returns x where a test holds, and otherwise y, which is of the same kind.
+func (x number) choose(test *ir.Expr, y number) number {
+	if x.Im == nil {
+		return number{Re: ir.Select(test, x.Re, y.Re)}
+	}
+	return number(loops.Complex(x).If(test, loops.Complex(y)))
+}
+
+func (l *lowering) hold(x number) number { return x.each(l.Hold) }
+
+// convert converts as assignment does.
+func (l *lowering) convert(x number, to kind, pos ir.Pos) number {
+	if (x.Re.Type == ir.Bool) != (to.part == ir.Bool) {
+		panic(l.Refusal(pos, build.Type, "this mixes a logical with a number"))
+	}
+	switch {
+	case !to.isComplex:
+		x.Im = nil
+	case x.Im == nil:
+		x.Im = ir.Number(to.part, 0)
+	}
+	return x.each(func(part *ir.Expr) *ir.Expr { return build.Convert(to.part, part) })
+}
+
+// common returns the kind in which numbers are combined. Types stand in the order of their ranks in Fortran.
+func common(numbers ...number) (k kind) {
+	for _, x := range numbers {
+		k = kind{max(k.part, x.Re.Type), k.isComplex || x.Im != nil}
+	}
+	return k
+}
+
+func (l *lowering) sign(op string, x number, pos ir.Pos) number {
+	switch {
+	case (op == ".not.") != (x.Re.Type == ir.Bool):
+		panic(l.Refusal(pos, build.Type, op+" does not take this type"))
+	case op == ".not.":
+		return number{Re: build.Fold(ir.Unary(ir.OpNot, x.Re))}
+	case op == "-":
+		return x.each(func(part *ir.Expr) *ir.Expr { return build.Fold(ir.Unary(ir.OpNeg, part)) })
+	}
+	return x
+}
+
+var (
+	logicalOperators = map[string]ir.Op{
+		".and.": ir.OpAnd, ".or.": ir.OpOr, ".eqv.": ir.OpEq, ".neqv.": ir.OpXor, "==": ir.OpEq, "/=": ir.OpXor,
+	}
+	numericOperators = map[string]ir.Op{
+		"+": ir.OpAdd, "-": ir.OpSub, "*": ir.OpMul, "/": ir.OpDiv,
+		"==": ir.OpEq, "/=": ir.OpNe, "<": ir.OpLt, "<=": ir.OpLe, ">": ir.OpGt, ">=": ir.OpGe,
+	}
+)
+
+func (l *lowering) operate(spelling string, x, y number, pos ir.Pos) number {
+	k, operators := common(x, y), numericOperators
+	if k.part == ir.Bool {
+		operators = logicalOperators
+	} else if spelling == "**" {
+		return l.power(x, y, pos)
+	}
+	op := operators[spelling]
+	a, b := l.convert(x, k, pos), l.convert(y, k, pos)
+	z, w := loops.Complex(a), loops.Complex(b)
+	switch {
+	case op == 0:
+	case !k.isComplex:
+		return number{Re: build.Fold(ir.Binary(op, a.Re, b.Re))}
+	case y.Im == nil && (op == ir.OpMul || op == ir.OpDiv):
+		return a.each(func(part *ir.Expr) *ir.Expr { return ir.Binary(op, part, b.Re) })
+	case x.Im == nil && op == ir.OpMul:
+		return b.each(func(part *ir.Expr) *ir.Expr { return ir.Binary(op, a.Re, part) })
+	case op == ir.OpAdd:
+		return number(z.Add(w))
+	case op == ir.OpSub:
+		return number(z.Sub(w))
+	case op == ir.OpMul:
+		return number(z.Mul(w))
+	case op == ir.OpDiv:
+		return number(z.Div(w))
+	case op == ir.OpEq:
+		return number{Re: z.Equal(w)}
+	case op == ir.OpNe:
+		return number{Re: ir.Unary(ir.OpNot, z.Equal(w))}
+	}
+	panic(l.Refusal(pos, build.Type, spelling+" does not take these types"))
+}
+
+func (l *lowering) power(x, y number, pos ir.Pos) number {
+	t := x.Re.Type
+	exponent, isFixed := y.Re.Constant()
+	base, hasFixedBase := x.Re.Constant()
+	switch k := common(x, y); {
+	case t == ir.Bool || y.Re.Type == ir.Bool:
+	case y.Re.Type.IsInteger() && isFixed && (t.IsReal() || exponent.Int() >= 0):
+		return l.wholePower(l.convert(x, k, pos), exponent.Int(), pos)
+	case k.part.IsReal() && !k.isComplex:
+		return number{Re: ir.Binary(ir.OpPow, build.Convert(k.part, x.Re), build.Convert(k.part, y.Re))}
+	case !k.isComplex && hasFixedBase && base.Int() == 2:
+		return number{Re: ir.Select(build.Against(ir.OpLt, y.Re, 0), ir.Number(k.part, 0), ir.Binary(ir.OpShl, ir.Number(k.part, 1), y.Re))}
+	case !k.isComplex && hasFixedBase && base.Int() == -1:
+		isEven := build.Against(ir.OpEq, build.Against(ir.OpRem, y.Re, 2), 0)
+		return number{Re: ir.Select(isEven, ir.Number(k.part, 1), ir.Number(k.part, -1))}
+	}
+	panic(l.Refusal(pos, build.Call, "an integer or a complex number can be raised only to a constant whole power"))
+}
+
+// wholePower multiplies by repeated squaring, as compilers do.
+func (l *lowering) wholePower(x number, n int64, pos ir.Pos) number {
+	one := l.convert(number{Re: build.Int(1)}, x.kind(), pos)
+	result := one
+	for rest := n; rest != 0; rest, x = rest/2, l.operate("*", x, x, pos) {
+		if rest%2 != 0 && result == one {
+			result = x
+		} else if rest%2 != 0 {
+			result = l.operate("*", result, x, pos)
+		}
+	}
+	if n < 0 {
+		return l.operate("/", one, result, pos)
+	}
+	return result
+}

@@ -1,0 +1,277 @@
+package fortran
+
+import (
+	"maps"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/loops/fortran/internal/parse"
+	"github.com/scandetect/scandetect/lang/loops/internal/build"
+)
+
+// lowering turns one unit, or one loop, into the shared form.
+type lowering struct {
+	*build.Builder
+	file        *file
+	root, frame *frame
+	shared      map[*parse.Symbol]*entity // the root's variables, and those that outlive a call
+	undeclared  map[impliedName]*parse.Symbol
+	commons     *parse.Unit     // the one unit whose COMMON blocks are used
+	counters    map[string]bool // of a fragment or a part; their last values are not among its results
+}
+
+// frame is one call of a procedure.
+type frame struct {
+	unit       *parse.Unit
+	caller     *frame
+	isScope    bool // it is no call: it only reads the declarations of a module or a host
+	entities   map[*parse.Symbol]*entity
+	private    map[string]*entity // the counters of DO CONCURRENT, and the arguments of a statement function
+	labels     string             // starts each of its labels
+	constructs []construct
+}
+
+// construct is an open construct that EXIT or CYCLE can name.
+type construct struct {
+	name, label string
+	isLoop      bool
+}
+
+func (l *lowering) newFrame(u *parse.Unit, caller *frame) *frame {
+	return &frame{unit: u, caller: caller, entities: map[*parse.Symbol]*entity{}, private: map[string]*entity{}, labels: l.Fresh()}
+}
+
+// of returns the open call of a unit, or nil.
+func (f *frame) of(u *parse.Unit) *frame {
+	for f != nil && (f.unit != u || f.isScope) {
+		f = f.caller
+	}
+	return f
+}
+
+// inside runs work with the names that the declarations of a unit see.
+func (l *lowering) inside(u *parse.Unit, work func()) {
+	before := l.frame
+	defer func() { l.frame = before }()
+	l.frame = &frame{unit: u, caller: before, isScope: true}
+	work()
+}
+
+func (l *lowering) whole(u *parse.Unit) {
+	if u.Fault != nil {
+		panic(l.Refusal(u.Fault.Pos, build.Syntax, u.Fault.Message))
+	}
+	if u.Kind < parse.Module {
+		l.findCounters(u.Body...)
+	}
+	for _, name := range u.Dummies { // one that cannot be modelled matters only if it is used
+		l.Try(func() { l.entity(name, u.Pos, 0) })
+	}
+	if u.Result != "" {
+		l.entity(u.Result, u.Pos, 0)
+	}
+	l.block(u.Body)
+}
+
+func (l *lowering) findCounters(list ...*parse.Stmt) {
+	for _, s := range list {
+		if s.Kind == parse.Do {
+			l.counters[s.Args[0].Text] = true
+		}
+		l.findCounters(s.Body...)
+		for _, arm := range s.Arms {
+			l.findCounters(arm.Body...)
+		}
+	}
+}
+
+func (l *lowering) block(list []*parse.Stmt) {
+	for _, s := range list {
+		if s.Label != "" {
+			l.Land(l.frame.labels + s.Label)
+		}
+		l.statement(s)
+	}
+}
+
+func (l *lowering) statement(s *parse.Stmt) {
+	defer l.Descend()()
+	switch l.Pos = s.Pos; s.Kind {
+	case parse.Continue:
+	case parse.Assign:
+		if !l.isStatementFunction(s) {
+			l.assignment(s, nil)
+		}
+	case parse.Do:
+		l.do(s)
+	case parse.While:
+		l.while(s)
+	case parse.If:
+		l.choice(s, func(when []*parse.Expr) *ir.Expr { return l.logical(when[0]) })
+	case parse.Select:
+		subject := number{Re: l.Hold(l.scalar(s.Args[0]).Re)}
+		l.choice(s, func(when []*parse.Expr) *ir.Expr { return l.matches(subject, when) })
+	case parse.Where:
+		l.where(s, nil)
+	case parse.Call:
+		l.callSubroutine(s.Args[0])
+	case parse.Allocate:
+		for _, item := range s.Args {
+			l.allocate(item)
+		}
+	case parse.Goto:
+		l.Jump(l.frame.labels + s.Target)
+	case parse.Exit, parse.Cycle:
+		l.leave(s)
+	case parse.Return:
+		if l.frame == l.root {
+			l.Emit(&loops.Return{Pos: s.Pos})
+		} else {
+			l.Jump(l.frame.labels)
+		}
+	case parse.Stop:
+		if l.frame == l.root && l.frame.unit.Kind < parse.Module {
+			l.Emit(&loops.Return{Pos: s.Pos})
+			return
+		}
+		l.Emit(&loops.Require{Pos: s.Pos, Condition: ir.Truth(false), Otherwise: "stops the program"})
+	default:
+		panic(l.Refusal(s.Pos, build.Statement, s.Target))
+	}
+}
+
+// open runs the body of a construct.
+func (l *lowering) open(c construct, body func()) {
+	f := l.frame
+	f.constructs = append(f.constructs, c)
+	defer func() { f.constructs = f.constructs[:len(f.constructs)-1] }()
+	body()
+}
+
+func (l *lowering) leave(s *parse.Stmt) {
+	for k := len(l.frame.constructs) - 1; k >= 0; k-- {
+		switch c := l.frame.constructs[k]; {
+		case s.Target == "" && !c.isLoop, s.Target != "" && s.Target != c.name:
+			continue
+		case !c.isLoop:
+			l.Jump(c.label)
+		case s.Kind == parse.Exit:
+			l.Emit(&loops.Break{Pos: s.Pos, Label: c.label})
+		default:
+			l.Emit(&loops.Continue{Pos: s.Pos, Label: c.label})
+		}
+		return
+	}
+	if !l.IsPart || l.frame != l.root {
+		panic(l.Refusal(s.Pos, build.Goto, "this is in no such construct"))
+	}
+	l.Emit(&loops.Return{Pos: s.Pos})
+}
+
+func (l *lowering) loopBody(s *parse.Stmt, loop *loops.Loop) {
+	l.open(construct{s.Name, loop.Label, true}, func() { l.block(s.Body) })
+}
+
+func (l *lowering) do(s *parse.Stmt) {
+	name, loop := s.Args[0], &loops.Loop{Pos: s.Pos, Label: l.Fresh()}
+	limits := []*ir.Expr{l.integer(s.Args[1]), l.integer(s.Args[2]), build.Int(1)}
+	if len(s.Args) > 3 {
+		limits[2] = l.integer(s.Args[3])
+	}
+	counter := l.entity(name.Text, name.Pos, 0)
+	if counter.constant != nil || len(counter.axes) > 0 || !counter.kind().part.IsInteger() {
+		panic(l.Refusal(name.Pos, build.Type, "the counter "+name.Text+" is not an integer variable"))
+	}
+	if f := l.frame; s.Concurrent {
+		defer func(before map[string]*entity) { f.private = before }(maps.Clone(f.private))
+		counter = l.newEntity(loops.Variable{Name: name.Text, Pos: name.Pos}, counter.kind())
+		f.private[name.Text] = counter
+	}
+	t, now := counter.kind().part, counter.read(nil).Re
+	first, last, step := build.Convert(t, limits[0]), l.Hold(build.Convert(t, limits[1])), l.Hold(build.Convert(t, limits[2]))
+	l.write(counter, nil, number{Re: first}, "")
+	loop.Condition = ir.Binary(ir.OpLe, now, last)
+	var trips *loops.Variable
+	switch size, constant := step.Constant(); {
+	case !constant || size == 0:
+		l.Emit(&loops.Require{Pos: s.Pos, Condition: build.Against(ir.OpNe, step, 0), Otherwise: "has a DO with no step"})
+		trips = l.Local("k", ir.Int)
+		l.Set(trips, build.Int(0))
+		loop.Condition = ir.Binary(ir.OpLt, trips.Read(), l.Hold(tripCount(now, last, step)))
+	case size.Int() < 0:
+		loop.Condition = ir.Binary(ir.OpGe, now, last)
+	}
+	loop.Post = l.Nested(func() {
+		if l.write(counter, nil, number{Re: ir.Binary(ir.OpAdd, now, step)}, ""); trips != nil {
+			l.Set(trips, build.Add(trips.Read(), build.Int(1)))
+		}
+	})
+	loop.Body = l.Nested(func() { l.loopBody(s, loop) })
+	l.Emit(loop)
+}
+
+// tripCount is negative or zero for a range that is empty.
+func tripCount(first, last, step *ir.Expr) *ir.Expr {
+	return build.Div(build.Add(build.Sub(last, first), step), step)
+}
+
+func (l *lowering) while(s *parse.Stmt) {
+	loop := &loops.Loop{Pos: s.Pos, Label: l.Fresh()}
+	loop.Body = l.Nested(func() {
+		if len(s.Args) > 0 {
+			l.Test(loop, func() *ir.Expr { return l.logical(s.Args[0]) })
+		}
+		l.loopBody(s, loop)
+	})
+	l.Emit(loop)
+}
+
+// choice runs the first arm whose test holds, or else the one that has none, wherever it stands.
+func (l *lowering) choice(s *parse.Stmt, test func(when []*parse.Expr) *ir.Expr) {
+	var otherwise []*parse.Stmt
+	var chain func(arms []parse.Arm)
+	chain = func(arms []parse.Arm) {
+		defer l.Descend()()
+		switch {
+		case len(arms) == 0:
+			l.block(otherwise)
+		case arms[0].When == nil:
+			otherwise = arms[0].Body
+			chain(arms[1:])
+		default:
+			l.Pos = s.Pos
+			l.If(test(arms[0].When), func() { l.block(arms[0].Body) }, func() { chain(arms[1:]) })
+		}
+	}
+	end := l.Fresh()
+	l.open(construct{name: s.Name, label: end}, func() { chain(s.Arms) })
+	l.Land(end)
+}
+
+// matches returns whether a subject is among the values and ranges of a CASE.
+func (l *lowering) matches(subject number, when []*parse.Expr) (matched *ir.Expr) {
+	for _, item := range when {
+		var test *ir.Expr
+		if item.Kind != parse.Range {
+			test = l.operate("==", subject, l.scalar(item), item.Pos).Re
+		}
+		for k, op := range []string{">=", "<="} {
+			if item.Kind == parse.Range && item.Args[k] != nil {
+				test = join(ir.OpAnd, test, l.operate(op, subject, l.scalar(item.Args[k]), item.Pos).Re)
+			}
+		}
+		if test == nil {
+			panic(l.Refusal(item.Pos, build.Syntax, "this range has no ends"))
+		}
+		matched = join(ir.OpOr, matched, test)
+	}
+	return matched
+}
+
+// join applies op, unless there is no first operand yet.
+func join(op ir.Op, first, second *ir.Expr) *ir.Expr {
+	if first == nil {
+		return second
+	}
+	return ir.Binary(op, first, second)
+}
