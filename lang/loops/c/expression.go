@@ -161,6 +161,9 @@ func (l *lowering) evaluate(n cc.ExpressionNode, isUsed bool) value {
 		case cc.PostfixExpressionCall:
 			return l.call(e)
 		case cc.PostfixExpressionInc, cc.PostfixExpressionDec:
+			if e == l.deferred {
+				return l.value(e.PostfixExpression)
+			}
 			return l.step(e.PostfixExpression, e.Token, isUsed, true)
 		}
 		return l.load(l.object(e))

@@ -17,10 +17,11 @@ type lowering struct {
 	shared  map[*declaration]*object
 	used    []*storage
 	uses    pointerUses
-	isFinal bool // it is the second pass
+	isFinal bool // it is no trial pass
 
 	counters      map[string]bool // of a part; their last values are not among its results
 	onlyConstants bool
+	deferred      *cc.PostfixExpression // a ++ or -- that is only read for now
 }
 
 // frame is one call of a function.
@@ -117,52 +118,6 @@ func (l *lowering) statement(s *cc.Statement) {
 	default:
 		panic(l.refusal(build.Statement, "assembly is not modelled"))
 	}
-}
-
-// breakable runs work with new meanings for break and continue.
-func (l *lowering) breakable(leave, repeat func(), work func()) {
-	f := l.frame
-	defer func(leave, repeat func()) { f.leave, f.repeat = leave, repeat }(f.leave, f.repeat)
-	f.leave, f.repeat = leave, repeat
-	work()
-}
-
-func (l *lowering) loop(n *cc.IterationStatement) {
-	loop := &loops.Loop{Pos: l.Pos, Label: l.Fresh()}
-	test, post := n.ExpressionList, n.ExpressionList2
-	if n.Case == cc.IterationStatementFor {
-		l.effect(n.ExpressionList)
-		test, post = n.ExpressionList2, n.ExpressionList3
-	}
-	l.declare(n.Declaration)
-	leave := func() { l.Emit(&loops.Break{Pos: l.Pos, Label: loop.Label}) }
-	repeat := func() { l.Emit(&loops.Continue{Pos: l.Pos, Label: loop.Label}) }
-	body := func() { l.breakable(leave, repeat, func() { l.statement(n.Statement) }) }
-	switch l.Pos = loop.Pos; {
-	case runsOnce(n):
-		leave = func() { l.Jump(loop.Label) }
-		repeat = leave
-		body()
-		l.Land(loop.Label)
-		return
-	case n.Case == cc.IterationStatementDo:
-		next := l.Fresh()
-		repeat = func() { l.Jump(next) }
-		loop.Body = l.Nested(func() {
-			body()
-			l.Land(next)
-			l.If(l.condition(test), nil, leave)
-		})
-	default:
-		loop.Post = l.Nested(func() { l.effect(post) })
-		loop.Body = l.Nested(func() {
-			if test != nil {
-				l.Test(loop, func() *ir.Expr { return l.condition(test) })
-			}
-			body()
-		})
-	}
-	l.Emit(loop)
 }
 
 func (l *lowering) jump(n *cc.JumpStatement) {

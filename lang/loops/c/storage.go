@@ -17,7 +17,7 @@ type storage struct {
 	loops.Variable // to declare, once it is used as a number
 
 	declared *loops.Variable
-	path     string // names it in both passes
+	path     string // names it in every pass
 	children map[string]*storage
 	root     *declaration
 	isSaved  bool
@@ -48,7 +48,7 @@ type register struct {
 	subscripts []*loops.Variable
 }
 
-// pointerUses is what the first pass learns for the second.
+// pointerUses is what the trial passes learn.
 type pointerUses struct {
 	moved   map[*declaration]bool // parameters and globals that are assigned
 	indexed map[string]bool       // the paths of what is reached other than as *p or p->member
@@ -109,6 +109,9 @@ func (l *lowering) unusable(t *ctype) *loops.Refusal {
 // variable declares the storage of a number.
 func (l *lowering) variable(o *object) *loops.Variable {
 	s := o.storage
+	if l.onlyConstants {
+		panic(l.refusal(build.Type, s.Name+" is not a constant"))
+	}
 	if s.declared == nil {
 		s.Type = o.typ.number
 		s.declared, l.used = l.Function.Declare(s.Variable), append(l.used, s)

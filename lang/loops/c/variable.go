@@ -25,14 +25,10 @@ func (l *lowering) named(name string) *object {
 	if global := l.file.globals.lookup(name); d.specifiers.words["extern"] && global != nil {
 		d = global
 	}
-	o := l.frame.objects[d]
-	if o == nil {
-		o = l.sharedObject(d)
+	if o := l.frame.objects[d]; o != nil {
+		return o
 	}
-	if l.onlyConstants && o.constant == nil && o.typ.kind == numberKind {
-		panic(l.refusal(build.Type, name+" is not a constant"))
-	}
-	return o
+	return l.sharedObject(d)
 }
 
 // sharedObject returns a variable that outlives the code at hand: a global, a static, or one declared outside a part.
@@ -89,6 +85,7 @@ func (l *lowering) table(d *declaration, o *object) {
 		o.typ = &ctype{kind: arrayKind, element: o.typ.element, length: build.Int(int64(len(values)))}
 	}
 	o.storage.Kind, o.storage.Bounds = loops.Local, dimensions(o.typ)
+	l.onlyConstants = false
 	l.OnEntry(func() { l.fill(o, values) })
 }
 

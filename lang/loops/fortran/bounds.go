@@ -71,11 +71,13 @@ func (l *lowering) limit(end *parse.Expr, m meaning, onEntry bool) (limit *ir.Ex
 	return limit
 }
 
-// isSteady reports whether an expression holds only constants and arguments that are INTENT(IN).
+// isSteady reports whether an expression holds only constants and arguments that are INTENT(IN). In a part, an
+// argument that no statement assigns will do.
 func (l *lowering) isSteady(e *parse.Expr, u *parse.Unit) bool {
 	if e.Kind == parse.Name {
 		s := l.resolve(u, e.Text).symbol
-		return s != nil && (s.Is["parameter"] || s.Is["intent(in)"])
+		return s != nil && (s.Is["parameter"] || s.Is["intent(in)"] ||
+			l.IsPart && slices.Contains(u.Dummies, s.Name) && !u.MayChange(s.Name))
 	}
 	return !slices.ContainsFunc(e.Args, func(arg *parse.Expr) bool { return arg != nil && !l.isSteady(arg, u) })
 }
@@ -112,8 +114,12 @@ func (l *lowering) known(e *entity, k int, pos ir.Pos, needsUpper bool) axis {
 
 // allocate runs one item of ALLOCATE.
 func (l *lowering) allocate(item *parse.Expr) {
+	if item.Kind == parse.Keyword && item.Text == "stat" && item.Args[0].Kind == parse.Name {
+		l.write(l.designated(item.Args[0], false), nil, number{Re: build.Int(0)}, "")
+		return
+	}
 	if item.Kind != parse.Apply {
-		panic(l.Refusal(item.Pos, build.Statement, "ALLOCATE is modelled only with bounds, and no options"))
+		panic(l.Refusal(item.Pos, build.Statement, "ALLOCATE is modelled only with bounds and STAT"))
 	}
 	e := l.entity(item.Text, item.Pos, len(item.Args))
 	if !e.isAllocatable || e.parts[0].IsArgument() || len(item.Args) != len(e.axes) {

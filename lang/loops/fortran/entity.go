@@ -133,6 +133,9 @@ func isSaved(m meaning) bool {
 func (l *lowering) declare(table map[*parse.Symbol]*entity, m meaning, pos ir.Pos, rank int) {
 	defer l.Descend()()
 	s := m.symbol
+	if table[s] = l.alias(m, pos); table[s] != nil {
+		return
+	}
 	l.checkStorage(m, pos)
 	k := l.typeOf(m, pos)
 	if s.Is["parameter"] && s.Bounds == nil && s.Value != nil {
@@ -148,6 +151,28 @@ func (l *lowering) declare(table map[*parse.Symbol]*entity, m meaning, pos ir.Po
 		delete(table, s)
 		panic(refusal)
 	}
+}
+
+// alias returns a view, if EQUIVALENCE lays a vector over one of its own type in COMMON, or else nil.
+func (l *lowering) alias(m meaning, pos ir.Pos) *entity {
+	for _, list := range m.owner.Overlaid {
+		k := slices.IndexFunc(list, func(e *parse.Expr) bool { return e.Text == m.symbol.Name })
+		if k < 0 || len(list) != 2 || m.symbol.Is["common"] {
+			continue
+		}
+		mine, theirs := list[k], list[1-k]
+		anchor := m.owner.Symbols[theirs.Text]
+		if anchor == nil || !anchor.Is["common"] || len(mine.Args) != 1 || len(theirs.Args) != 1 {
+			continue
+		}
+		under := l.entity(theirs.Text, pos, 1)
+		if len(m.symbol.Bounds) != 1 || len(under.axes) != 1 || under.axes[0].upper == nil || under.kind() != l.typeOf(m, pos) {
+			continue
+		}
+		shift := build.Int(l.constantInteger(mine.Args[0]) - l.constantInteger(theirs.Args[0]))
+		return &entity{name: m.symbol.Name, parts: under.parts, axes: []axis{{}}, locate: countFrom([]*ir.Expr{shift})}
+	}
+	return nil
 }
 
 func (l *lowering) checkStorage(m meaning, pos ir.Pos) {

@@ -79,17 +79,35 @@ func (f *file) candidate(u *parse.Unit, pos ir.Pos, isPart bool, lower func(*low
 
 // parts returns the outermost loops among some statements.
 func (f *file) parts(u *parse.Unit, list []*parse.Stmt) (found []*loops.Candidate) {
-	for _, s := range list {
+	first := 0 // of the statements just before this one that set variables to whole numbers
+	for k, s := range list {
+		if s.Label != "" || k > 0 && !isStart(list[k-1]) {
+			first = k
+		}
 		for _, arm := range s.Arms {
 			found = append(found, f.parts(u, arm.Body)...)
 		}
 		if s.Kind == parse.Do || s.Kind == parse.While {
-			part := f.candidate(u, s.Pos, true, func(l *lowering) { l.findCounters(s); l.statement(s) })
+			starts := list[first:k]
+			part := f.candidate(u, s.Pos, true, func(l *lowering) {
+				l.findCounters(s)
+				l.block(starts)
+				l.statement(s)
+			})
 			part.Parts = f.parts(u, s.Body)
 			found = append(found, part)
 		}
 	}
 	return found
+}
+
+// isStart recognises the likes of J = -1, which may start a second counter.
+func isStart(s *parse.Stmt) bool {
+	if s.Kind != parse.Assign || s.Args[0].Kind != parse.Name {
+		return false
+	}
+	value := s.Args[1]
+	return value.Kind == parse.Integer || value.Kind == parse.Unary && value.Args[0].Kind == parse.Integer
 }
 
 // holdsArrayOperation reports whether a section or a whole array is assigned or reduced, which is a loop too.

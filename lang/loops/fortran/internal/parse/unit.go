@@ -29,7 +29,18 @@ func File(text string, mayBeFixed bool) (units []*Unit, fault *Fault) {
 
 // Mentions reports whether a name may occur among the unit's own statements.
 func (u *Unit) Mentions(name string) bool {
-	pattern := regexp.MustCompile(`(^|\W|^do\d*)` + regexp.QuoteMeta(name) + `($|\W)`)
+	return u.matches(`(^|\W|^do\d*)` + regexp.QuoteMeta(name) + `($|\W)`)
+}
+
+// MayChange reports whether the unit or one within it assigns a name, reads into it or gives it to a subroutine.
+func (u *Unit) MayChange(name string) bool {
+	quoted := regexp.QuoteMeta(name)
+	return u.matches(`(^|\W|^do\d*)`+quoted+`=[^=]|(^|\))(call|read).*\W`+quoted+`($|[,)])`) ||
+		slices.ContainsFunc(u.Contains, func(inner *Unit) bool { return inner.MayChange(name) })
+}
+
+func (u *Unit) matches(expression string) bool {
+	pattern := regexp.MustCompile(expression)
 	return slices.ContainsFunc(u.text, func(s statement) bool { return pattern.MatchString(s.text) })
 }
 
