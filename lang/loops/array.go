@@ -101,7 +101,7 @@ func (t *translator) store(v *Variable, subscripts []*ir.Expr, value *ir.Expr) *
 		value = choose(guard, value, t.load(a, subscripts))
 	}
 	x := t.record(a, subscripts, t.define(v.Name, value))
-	x.stores = true
+	x.stores, x.equation.lasting = true, true
 	return x
 }
 

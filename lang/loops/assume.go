@@ -45,6 +45,13 @@ func (t *translator) presume(condition *ir.Expr, otherwise string) {
 
 // demand assumes that a condition holds whenever control is here.
 func (t *translator) demand(condition *ir.Expr, otherwise string) {
+	if condition.Op == ir.OpAnd {
+		t.demand(condition.Args[0], otherwise)
+		defer func(before *state) { t.now = before }(t.now)
+		t.now = &state{t.possible(t.now.domain, condition.Args[0]), t.now.path, t.now.values}
+		t.demand(condition.Args[1], otherwise)
+		return
+	}
 	domain := t.now.domain
 	violated := t.possible(domain, not(condition))
 	if t.isEmpty(violated) {
@@ -60,11 +67,46 @@ func (t *translator) demand(condition *ir.Expr, otherwise string) {
 		return
 	}
 	precondition := t.invariant(safe)
+	if precondition == nil && condition != no {
+		precondition = t.throughout(domain, condition)
+	}
 	if precondition == nil || precondition.CanFault() {
 		t.refuse(codeFails, "the function "+otherwise+" here for some values of the data")
 	}
 	t.require(domain.Subtract(t.possible(domain, safe)), poly.Where(0), codeFails, always)
 	t.presume(or(not(t.member(violated.Project(0), poly.Where(0))), precondition), otherwise)
+}
+
+// throughout returns a condition on the arguments under which another holds in every iteration, or nil. It knows
+// comparisons of products, such as the check that row i of a flat array ends within it, and takes the worst iteration.
+func (t *translator) throughout(domain poly.Set, c *ir.Expr) *ir.Expr {
+	if fixed := t.invariant(c); fixed != nil {
+		return fixed
+	}
+	x, y, op := c, c, c.Op
+	switch {
+	case op == ir.OpLe || op == ir.OpLt:
+		x, y = c.Args[1], c.Args[0]
+	case op == ir.OpGe || op == ir.OpGt:
+		x, y = c.Args[0], c.Args[1]
+	}
+	if x.Type != ir.Int {
+		return nil
+	}
+	margin, ok := expand(ir.Binary(ir.OpSub, x, y))
+	if op == ir.OpLt || op == ir.OpGt {
+		margin = margin.plus(fromAffine(poly.Const(1)), -1)
+	}
+	for k := domain.Dims() - 1; k >= 0 && ok; k-- {
+		margin, ok = margin.least(k, domain.Bounds(k))
+	}
+	if !ok {
+		return nil
+	}
+	if margin.hasSign(1) {
+		return yes
+	}
+	return t.invariant(ir.Binary(ir.OpGe, margin.expr(), index(0)))
 }
 
 // unify replaces each length that the context fixes, as a check of len(x) against len(y) does, by its value.
@@ -94,3 +136,26 @@ func (t *translator) unify() {
 }
 
 func (p Parameter) isLength() bool { return p.Argument != nil && len(p.Argument.Bounds) > 0 }
+
+// dropIdleCases keeps the context simple. An access that needs m >= 1 in a loop to n also allows n = 0 with any m, and
+// such a case, in which the innermost loops touch no array, is not worth an alternative.
+func (t *translator) dropIdleCases() {
+	if len(t.context.Pieces()) < 2 {
+		return
+	}
+	depth := 0
+	for _, x := range t.accesses {
+		depth = max(depth, len(x.nest))
+	}
+	busy := poly.Empty(0)
+	for _, piece := range t.context.Pieces() {
+		if slices.ContainsFunc(t.accesses, func(x *access) bool {
+			return len(x.nest) == depth && !t.isEmpty(x.equation.domain.With(piece...))
+		}) {
+			busy = busy.Union(poly.Where(0, piece...))
+		}
+	}
+	if !busy.IsEmpty() {
+		t.context = busy
+	}
+}

@@ -33,7 +33,14 @@ func (t *translator) lookup(load *access, table *equation, iteration []poly.Expr
 			}
 		}
 	}
-	return ir.Lookup(table.key, table.typ, slices.Concat(ir.Read("", table.typ, iteration...).Args, subscripts)...)
+	args := ir.Read(table.key, table.typ, iteration...).Args
+	for _, subscript := range subscripts {
+		if !isAffine(closed(subscript)) {
+			subscript = checked(subscript)
+		}
+		args = append(slices.Clip(args), subscript)
+	}
+	return ir.Lookup(table.key, table.typ, args...)
 }
 
 func (t *translator) gatherFromCopy(load *access, stores []*access) *ir.Expr {
@@ -60,7 +67,7 @@ func (t *translator) gatherFromCopy(load *access, stores []*access) *ir.Expr {
 		domain = t.inSpan(domain.Extend(domain.Dims()+1), point[k], s)
 	}
 	table := t.newEquation(load.Name, load.Type, t.plain(domain))
-	table.indices = slices.Clone(load.equation.indices[:depth])
+	table.indices, table.looksUp = slices.Clone(load.equation.indices[:depth]), len(computed)
 	value := t.lookup(load, table, poly.Identity(depth), computed)
 
 	// The copy is made just before the loop at this depth, whose stores therefore do not count in this iteration.

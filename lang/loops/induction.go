@@ -58,6 +58,9 @@ func (t *translator) inductions(l *Loop, changed []*scalar, integral map[string]
 			break
 		}
 	}
+	for _, c := range candidates {
+		t.consulted[c.start] = true
+	}
 	return candidates
 }
 
@@ -85,16 +88,14 @@ func (t *translator) probe(l *Loop, changed []*scalar, candidates []induction) {
 		}
 		return
 	}
-	varying := slices.Clone(symbols)
-	for _, p := range t.parameters[len(before.parameters):] {
-		varying = append(varying, p.Name)
+	varying := slices.Clone(t.parameters[len(before.parameters):])
+	for _, symbol := range symbols {
+		varying = append(varying, Parameter{Name: symbol})
 	}
 	for k, c := range candidates {
-		if step := t.combine(ir.OpSub, closed(t.now.values[c.key]), ir.Index(poly.Param(symbols[k]))); step != nil {
-			used := map[string]bool{}
-			if mentions(step, used); !slices.ContainsFunc(varying, func(name string) bool { return used[name] }) {
-				candidates[k].step = step
-			}
+		step := t.combine(ir.OpSub, closed(t.now.values[c.key]), ir.Index(poly.Param(symbols[k])))
+		if step != nil && !mentionsAny(step, varying) {
+			candidates[k].step = step
 		}
 	}
 }

@@ -20,6 +20,7 @@ type looping struct {
 	depth      int    // the dimension of its index
 	changed    []*scalar
 	inductions []induction
+	lagging    map[*scalar]*ir.Expr // the scalars that end each iteration with a value made of indices alone
 
 	isFirst *ir.Expr      // the condition that an iteration is the first
 	reached poly.Set      // the iterations that begin, the last included
@@ -30,7 +31,7 @@ func (t *translator) loop(l *Loop) {
 	if len(t.nest) == maxDepth {
 		t.refuse(codeTooComplex, "the loops are nested too deeply")
 	}
-	w := &looping{translator: t, source: l, base: t.now, depth: len(t.nest)}
+	w := &looping{translator: t, source: l, base: t.now, depth: len(t.nest), lagging: map[*scalar]*ir.Expr{}}
 	changed, integral := t.changedBy(l)
 	w.changed, w.inductions = changed, t.inductions(l, changed, integral)
 	w.level = chooseIndex(l, w.inductions)
@@ -91,6 +92,10 @@ func (w *looping) settle() []exit {
 		}
 		onData := slices.DeleteFunc(slices.Clone(exits), func(e exit) bool { return w.isEmpty(e.domain.Intersect(continuing)) })
 		shortened := w.cut(continuing)
+		if whole && w.findLagging(carried, before) {
+			w.records, searching = before, false
+			continue
+		}
 		if whole && !shortened && (searching || len(onData) == 0) {
 			for s, q := range carried {
 				if q.domain, q.value, q.pos = continuing, zero(s.typ), s.pos; w.now != nil {
@@ -118,17 +123,42 @@ func (w *looping) begin() map[*scalar]*equation {
 				continue
 			}
 		}
+		if value := w.lagging[s]; value != nil {
+			w.now.values[s.key] = choose(w.isFirst, w.base.values[s.key], mover(w.before())(value))
+			continue
+		}
 		carried[s] = w.newEquation(s.name, s.typ, w.reached)
+		carried[s].lasting = true
 		w.now.values[s.key] = w.previous(carried[s], w.base.values[s.key])
+		delete(w.consulted, w.now.values[s.key])
 	}
 	return carried
 }
 
 // previous returns the value of an equation in the iteration before, or initial in the first.
 func (w *looping) previous(q *equation, initial *ir.Expr) *ir.Expr {
-	point := poly.Identity(w.depth + 1)
-	point[w.depth] = point[w.depth].Plus(-w.level.step)
-	return choose(w.isFirst, initial, ir.Read(q.key, q.typ, point...))
+	return choose(w.isFirst, initial, ir.Read(q.key, q.typ, w.before()...))
+}
+
+// before returns the iteration before the present one.
+func (w *looping) before() []poly.Expr {
+	return append(poly.Identity(w.depth), poly.Dim(w.depth).Plus(-w.level.step))
+}
+
+// findLagging looks for scalars that need not be carried, such as previous = i or more = i < n, among those that an
+// iteration reads before it assigns them. It reports whether there are any.
+func (w *looping) findLagging(carried map[*scalar]*equation, before records) (found bool) {
+	if w.now == nil {
+		return false
+	}
+	for s, q := range carried {
+		value := w.now.values[s.key]
+		isSymbolic := closed(value) != nil || s.typ == ir.Bool && isStatic(value)
+		if isSymbolic && w.consulted[w.previous(q, w.base.values[s.key])] && !mentionsAny(value, w.parameters[len(before.parameters):]) {
+			w.lagging[s], found = value, true
+		}
+	}
+	return found
 }
 
 // iterate runs one iteration of a loop, or only its condition.

@@ -22,7 +22,7 @@ func (d *tidier) moveIntoOutput(q *equation) bool {
 			}
 			point, _ := b.Value.Point()
 			home, ok := d.inverse(point, b.Domain, q.domain)
-			if !ok {
+			if !ok || !isShift(point) && d.sharesCycle(q) {
 				continue
 			}
 			output.branches = slices.Concat(output.branches[:k], d.through(b.Domain, point, q.branches), output.branches[k+1:])
@@ -41,6 +41,32 @@ func (d *tidier) moveIntoOutput(q *equation) bool {
 		}
 	}
 	return false
+}
+
+// isShift reports whether each subscript is an index plus a constant. Only so can one equation of a cycle move and
+// stay in step with the others.
+func isShift(point []poly.Expr) bool {
+	return !slices.ContainsFunc(point, func(e poly.Expr) bool {
+		terms := e.Terms()
+		return len(terms) != 1 || terms[0].Kind != poly.DimTerm || terms[0].Coeff != 1
+	})
+}
+
+// sharesCycle reports whether q lies on a cycle with another equation.
+func (d *tidier) sharesCycle(q *equation) bool {
+	seen := map[*equation]bool{q: true}
+	var leadsBack func(*equation) bool
+	leadsBack = func(from *equation) bool {
+		return slices.ContainsFunc(from.reads(), func(read *ir.Expr) bool {
+			next := d.equation(read.Name)
+			if seen[next] {
+				return next == q && from != q
+			}
+			seen[next] = true
+			return leadsBack(next)
+		})
+	}
+	return leadsBack(q)
 }
 
 // inverse returns the inverse of a map from one domain to another, if that is one to one, onto and affine.

@@ -39,18 +39,15 @@ func (t *translator) fits(form *ir.Expr, typ ir.Type) bool {
 }
 
 func (t *translator) caseFits(domain poly.Set, value poly.Expr, typ ir.Type) bool {
-	wraps := poly.Empty(domain.Dims())
-	if typ != ir.Int32 {
-		wraps = domain.With(poly.Lt(value, poly.Const(typ.Lowest().Int())))
+	fitting := rangeOf(typ, value, domain.Dims())
+	if typ == ir.Uint32 {
+		fitting = rangeOf(ir.Uint, value, domain.Dims())
 	}
-	if typ.Bits() < 32 {
-		wraps = wraps.Union(domain.With(poly.Gt(value, poly.Const(typ.Highest().Int()))))
-	}
-	if typ != ir.Int32 && !t.isEmpty(wraps) {
+	if typ != ir.Int32 && !t.covers(fitting, domain) {
 		if !t.forced {
 			return false
 		}
-		t.require(wraps, domain, codeOverflow, "an index of type "+typ.GoName()+" wraps around")
+		t.require(domain.Subtract(fitting), domain, codeOverflow, "an index of type "+typ.GoName()+" wraps around")
 	}
 	if typ.Bits() != 32 {
 		return true
@@ -78,23 +75,33 @@ func (t *translator) productFits(form *ir.Expr, typ ir.Type) bool {
 	return true
 }
 
-// greatestParameter returns a limit on the parameters under which every obligation is met.
-func (t *translator) greatestParameter() int64 {
-	if len(t.obligations) == 0 {
-		return maxParameter
+// limitParameters sets a limit on the parameters under which every obligation is met.
+func (t *translator) limitParameters() {
+	if t.limit = maxParameter; len(t.obligations) > 0 {
+		t.limit = math.MaxInt32 - minParameter
 	}
-	limit := int64(math.MaxInt32 - minParameter)
 	for _, o := range t.obligations {
 		t.pos = o.pos
-		low, high := poly.Const(o.typ.Lowest().Int()), poly.Const(o.typ.Highest().Int())
-		wraps := o.domain.With(poly.Lt(o.value, low)).Union(o.domain.With(poly.Gt(o.value, high)))
-		for !t.isEmpty(wraps.Intersect(upTo(t.parameters, limit).Extend(wraps.Dims()))) {
-			if limit /= 2; limit < minParameter {
+		for !t.covers(rangeOf(o.typ, o.value, o.domain.Dims()), t.limited(o.domain)) {
+			if t.limit /= 2; t.limit < minParameter {
 				t.refuse(codeOverflow, "an index of 32 bits wraps around, even for small sizes")
 			}
 		}
 	}
-	return limit
+}
+
+// limited returns the part of a set in which no parameter exceeds the limit.
+func (t *translator) limited(set poly.Set) poly.Set {
+	return set.Intersect(upTo(t.parameters, t.limit).Extend(set.Dims()))
+}
+
+// rangeOf returns the points at which a value fits a type other than int.
+func rangeOf(typ ir.Type, value poly.Expr, dims int) poly.Set {
+	set := poly.Where(dims, poly.Ge(value, poly.Const(typ.Lowest().Int())))
+	if typ.Bits() == 64 {
+		return set
+	}
+	return set.With(poly.Le(value, poly.Const(typ.Highest().Int())))
 }
 
 func upTo(parameters []Parameter, limit int64) poly.Set {

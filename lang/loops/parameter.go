@@ -144,6 +144,12 @@ func mentions(e *ir.Expr, names map[string]bool) {
 	}
 }
 
+func mentionsAny(e *ir.Expr, parameters []Parameter) bool {
+	names := map[string]bool{}
+	mentions(e, names)
+	return slices.ContainsFunc(parameters, func(p Parameter) bool { return names[p.Name] })
+}
+
 func setMentions(set poly.Set, names map[string]bool) {
 	for _, c := range slices.Concat(set.Pieces()...) {
 		affineMentions(c.Expr, names)

@@ -190,3 +190,26 @@ func (p polynomial) divide(divisor poly.Expr) (quotient, remainder polynomial) {
 		quotient, p = quotient.plus(step, 1), p.plus(step.times(fromAffine(divisor)), -1)
 	}
 }
+
+// hasSign reports whether p is made of parameters alone, which are never negative, with coefficients of one sign.
+func (p polynomial) hasSign(sign int64) bool {
+	isParameter := func(factor poly.Expr) bool { return factor.Terms()[0].Kind == poly.ParamTerm }
+	return !slices.ContainsFunc(p, func(m monomial) bool {
+		return m.coefficient*sign < 0 || slices.ContainsFunc(m.factors, func(f poly.Expr) bool { return !isParameter(f) })
+	})
+}
+
+// least returns a lower bound on p as index k runs through an interval, if p only rises or only falls with it.
+func (p polynomial) least(k int, bounds poly.Interval) (polynomial, bool) {
+	slope, rows := p.coefficientOf(poly.Dim(k)), bounds.Lower
+	if len(slope) == 0 {
+		return p, true
+	}
+	if !slope.hasSign(1) {
+		rows = bounds.Upper
+	}
+	if !slope.hasSign(1) && !slope.hasSign(-1) || len(rows) != 1 || len(rows[0]) == 0 {
+		return nil, false
+	}
+	return p.plus(slope.times(fromAffine(rows[0][0].Sub(poly.Dim(k)))), 1), true
+}

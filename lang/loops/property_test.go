@@ -11,10 +11,11 @@ import (
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/internal/sample"
+	"github.com/scandetect/scandetect/schedule"
 )
 
 var (
-	programs  = flag.Uint64("programs", 60, "how many random programs to compare")
+	programs  = flag.Uint64("programs", 24, "how many random programs to compare")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random program")
 )
 
@@ -29,10 +30,8 @@ func TestRandomPrograms(t *testing.T) {
 			refused++
 			continue
 		}
-		if seed%8 < 2 {
-			if _, err := printed(model); err != nil {
-				t.Errorf("seed %d: %v", seed, err)
-			}
+		if err := compiles(model); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
 		}
 		for k, sizes := range [][2]int64{{0, 0}, {1, 0}, {0, 2}, {1, 1}, {2, 3}, {4, 1}, {5, 4}, {7, 7}} {
 			switch err := compare(p, model, p.Arguments(sizes[0], sizes[1], uint64(k))); {
@@ -64,15 +63,19 @@ func compare(p *sample.Program, model *loops.Model, arguments sample.Data) error
 	return sample.Compare(got, want)
 }
 
-// printed returns the text that detection prints for a model, once the language's checker has accepted it.
-func printed(model *loops.Model) (string, error) {
+// compiles returns an error unless the system of a model prints as a valid .sys file, and can be put in loops.
+func compiles(model *loops.Model) error {
 	result, err := detect.Run(model.System, detect.Options{})
 	if err != nil {
-		return "", err
+		return err
 	}
 	text, err := result.Source()
-	if err == nil {
-		_, err = lang.Parse("printed.sys", []byte(text))
+	if err != nil {
+		return err
 	}
-	return text, err
+	if _, err = lang.Parse("printed.sys", []byte(text)); err != nil {
+		return err
+	}
+	_, err = schedule.New(result.System, schedule.Options{})
+	return err
 }

@@ -19,6 +19,7 @@ type scalar struct {
 	key, name string
 	typ       ir.Type
 	pos       ir.Pos // of its latest assignment
+	label     string // of a conditional assignment, for the choice that follows it
 }
 
 // state describes a place. Control is there in just those iterations of the domain at which the path holds.
@@ -42,6 +43,8 @@ type equation struct {
 	argument *Variable // set for an input
 	result   *Variable // set for an output
 	labelled bool      // named by the source, so never inlined
+	lasting  bool      // an element, or a scalar as it passes to the next iteration
+	looksUp  int       // how many of its last indices are read at computed subscripts
 	faults   bool      // must be computed even if nothing reads it
 }
 
@@ -64,6 +67,14 @@ func (t *translator) equation(key string) *equation {
 func (t *translator) define(name string, value *ir.Expr) *equation {
 	q := t.newEquation(name, value.Type, t.now.domain)
 	q.value = value
+	return q
+}
+
+// label gives q the name of a statement, if that has one.
+func (q *equation) label(name string) *equation {
+	if name != "" {
+		q.name, q.labelled = name, true
+	}
 	return q
 }
 
@@ -132,6 +143,10 @@ func (t *translator) merge(base *state, states []*state, complete bool) {
 	t.now = merged
 	for _, s := range t.scalars {
 		if value := merged.values[s.key]; value != last.values[s.key] {
+			if s.label != "" && value.Op == ir.OpSelect && !isStatic(value.Args[0]) {
+				q := t.define(s.name, value).label(s.label)
+				q.pos, value, s.label = s.pos, q.here(), ""
+			}
 			t.bind(s, value)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// model returns the Model of the equations, in which no parameter may exceed a limit.
-func (t *translator) model(equations []*equation, limit int64) *Model {
+// model returns the Model of the equations.
+func (t *translator) model(equations []*equation) *Model {
 	t.pos = t.Pos
 	if !slices.ContainsFunc(equations, func(q *equation) bool { return q.result != nil }) {
 		t.refuse(codeNoEffect, "the loops change no argument and no result")
@@ -44,21 +44,16 @@ func (t *translator) model(equations []*equation, limit int64) *Model {
 		m.System.Variables = append(m.System.Variables, v)
 	}
 	t.bindArguments(m, equations, variables)
-	t.listParameters(m, limit)
+	t.listParameters(m)
 	return m
 }
 
 // withNumbers makes constants of the operands of e that are constant indices. Subscripts stay indices.
 func withNumbers(e *ir.Expr) *ir.Expr {
-	if !isRead(e) {
-		return e.WithArgs(ir.Map(e.Args, number)...)
+	if isRead(e) {
+		return e
 	}
-	return e.WithArgs(ir.Map(e.Args, func(subscript *ir.Expr) *ir.Expr {
-		if subscript.Op == ir.OpConvert && subscript.Args[0].Type != ir.Uint {
-			return subscript.Args[0] // a computed subscript may have any integer type
-		}
-		return subscript
-	})...)
+	return e.WithArgs(ir.Map(e.Args, number)...)
 }
 
 func number(e *ir.Expr) *ir.Expr {
@@ -209,8 +204,8 @@ func isOnlyKept(sys *ir.System, input, output *ir.Variable) bool {
 }
 
 // listParameters gives the system the parameters that it uses, and the model those that anything mentions.
-func (t *translator) listParameters(m *Model, limit int64) {
-	used, mentioned := map[string]bool{}, map[string]bool{}
+func (t *translator) listParameters(m *Model) {
+	used, mentioned, consulted := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, v := range m.System.Variables {
 		setMentions(v.Domain, used)
 		for _, b := range v.Branches {
@@ -222,12 +217,16 @@ func (t *translator) listParameters(m *Model, limit int64) {
 	for _, p := range t.preconditions {
 		mentions(p.Condition, mentioned)
 	}
+	for value := range t.consulted {
+		mentions(value, consulted)
+	}
 	m.Assumed, m.System.Context = t.context, t.context
 	for _, p := range slices.Backward(t.parameters) {
 		if !used[p.Name] {
 			m.System.Context = forget(m.System.Context, p.Name)
 		}
-		if p.isLength() && !used[p.Name] && !mentioned[p.Name] && limit == maxParameter {
+		isLimited := !p.isLength() || t.limit < maxParameter // no length can reach maxParameter
+		if p.Argument != nil && !used[p.Name] && !mentioned[p.Name] && !(isLimited && consulted[p.Name]) {
 			free := forget(m.Assumed, p.Name)
 			if free.With(poly.Ge(poly.Param(p.Name), poly.Expr{})).SubsetOf(m.Assumed) {
 				m.Assumed = free
@@ -237,8 +236,8 @@ func (t *translator) listParameters(m *Model, limit int64) {
 		if p.Formula != nil {
 			mentions(p.Formula, mentioned)
 		}
-		if !p.isLength() || limit < maxParameter { // no length can reach maxParameter
-			m.Assumed = m.Assumed.Intersect(upTo([]Parameter{p}, limit))
+		if isLimited {
+			m.Assumed = m.Assumed.Intersect(upTo([]Parameter{p}, t.limit))
 		}
 		m.Parameters = slices.Insert(m.Parameters, 0, p)
 		if used[p.Name] {

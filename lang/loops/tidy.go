@@ -29,7 +29,7 @@ func (t *translator) tidy() []*equation {
 		}
 		d.join(q)
 	})
-	for _, pass := range []func(*equation) bool{d.inlineCopy, d.inlineSingleUse, d.moveIntoOutput, d.inlineSingleUse} {
+	for _, pass := range []func(*equation) bool{d.inlineCopy, d.carryElements, d.inlineSingleUse, d.moveIntoOutput, d.inlineSingleUse} {
 		for changed := true; changed; {
 			changed = false
 			for _, q := range d.live {
@@ -40,6 +40,26 @@ func (t *translator) tidy() []*equation {
 			d.collect(func(*equation) {})
 		}
 	}
+	for range 2 { // a border that one equation adds may serve an earlier one
+		for _, q := range d.live {
+			t.pos = q.pos
+			d.join(q)
+			for tries := len(q.branches); tries > 1 && d.generalise(q); {
+				tries--
+			}
+		}
+	}
+	for _, q := range d.live {
+		d.inlineTable(q)
+	}
+	d.collect(func(q *equation) {
+		d.uncheck(q)
+		if rest := poly.Where(0); q.domain.Dims() == 0 && q.argument == nil && !d.covers(q.domain, rest) {
+			// The language gives a scalar no domain, so it needs a value even where nothing reads it.
+			q.branches = append(q.branches, &ir.Branch{Domain: rest.Subtract(q.domain), Value: zero(q.typ), Pos: q.pos})
+			q.domain = rest
+		}
+	})
 	return d.live
 }
 
@@ -107,14 +127,25 @@ func isCopy(b *ir.Branch) bool {
 	return isConstant || e.Op == ir.OpIndex || isRead(e) && !e.Faults()
 }
 
-// inlineCopy inlines an equation that computes nothing.
+// inlineCopy inlines an equation that computes nothing. A temporary takes the name of what keeps its value.
 func (d *tidier) inlineCopy(q *equation) bool {
 	if q.labelled || !all(q.branches, isCopy) {
 		return false
 	}
 	d.skipCopies(q)
 	users, affine := d.usersOf(q)
-	return affine && !slices.Contains(users, q) && d.inline(q, users)
+	if !affine || slices.Contains(users, q) || !d.inline(q, users) {
+		return false
+	}
+	if q.lasting && len(q.branches) == 1 && isRead(q.branches[0].Value) {
+		origin := d.equation(q.branches[0].Value.Name)
+		if origin.here() == q.branches[0].Value && !origin.lasting && !origin.labelled && origin.role() == ir.Local {
+			if origin.lasting = true; origin.name != q.name {
+				origin.name, origin.pos = q.name, q.pos
+			}
+		}
+	}
+	return true
 }
 
 // skipCopies makes a value that is only handed on from one iteration to the next come from where it was made.
@@ -172,20 +203,29 @@ func (d *tidier) inlineSingleUse(q *equation) bool {
 	if user.domain.Dims() != q.domain.Dims() || !slices.Equal(user.readsOf(q), []*ir.Expr{q.here()}) {
 		return false
 	}
-	if q.faults {
-		certain := poly.Empty(q.domain.Dims())
-		for _, b := range user.branches {
-			if alwaysEvaluates(b.Value, q.here()) {
-				certain = certain.Union(b.Domain)
-			}
-		}
-		if !d.covers(certain, q.domain) {
-			return false
-		}
+	if q.faults && !all(q.branches, func(b *ir.Branch) bool { return d.keepsFaults(user, q, b) }) {
+		return false
 	}
 	inlined := d.inline(q, users)
 	user.faults = user.faults || inlined && q.faults
 	return inlined
+}
+
+// keepsFaults reports whether user reads q whenever a branch of that can fault.
+func (d *tidier) keepsFaults(user, q *equation, b *ir.Branch) bool {
+	guard := yes
+	if e := b.Value; e.Op == ir.OpSelect && !e.Args[0].CanFault() && !e.Args[2].CanFault() {
+		guard = e.Args[0]
+	} else if e.Op == ir.OpSelect && !e.Args[0].CanFault() && !e.Args[1].CanFault() {
+		guard = not(e.Args[0])
+	}
+	certain := poly.Empty(q.domain.Dims())
+	for _, use := range user.branches {
+		if alwaysEvaluates(given(guard, use.Value), q.here()) {
+			certain = certain.Union(use.Domain)
+		}
+	}
+	return d.covers(certain, b.Domain)
 }
 
 // alwaysEvaluates reports whether evaluating e is sure to evaluate part, however its conditions are simplified.
@@ -238,56 +278,4 @@ func (d *tidier) substitute(branches []*ir.Branch, read *ir.Expr, q *equation) [
 		}
 	}
 	return result
-}
-
-// join simplifies the branches of an equation, and makes one of any two that have the same value.
-func (d *tidier) join(q *equation) {
-	var joined []*ir.Branch
-	for _, b := range q.branches {
-		b = &ir.Branch{Domain: b.Domain, Value: untangle(b.Value), Pos: b.Pos}
-		k := slices.IndexFunc(joined, func(other *ir.Branch) bool { return d.agree(other.Value, b.Value, b.Domain) })
-		if k < 0 {
-			if k = slices.IndexFunc(joined, func(o *ir.Branch) bool { return d.agree(o.Value, b.Value, o.Domain) }); k >= 0 {
-				joined[k].Value, joined[k].Pos = b.Value, b.Pos
-			}
-		}
-		if k < 0 {
-			joined = append(joined, b)
-		} else {
-			joined[k].Domain = joined[k].Domain.Union(b.Domain)
-		}
-	}
-	if len(joined) > maxBranches {
-		d.refuse(codeTooComplex, "the value of "+q.name+" has too many cases")
-	}
-	for _, b := range joined {
-		if len(joined) == 1 {
-			b.Domain = q.domain
-		} else {
-			b.Domain = d.plain(b.Domain)
-		}
-	}
-	q.branches = joined
-}
-
-// agree reports whether two values differ only in subscripts and indices that are equal throughout a domain.
-func (d *tidier) agree(a, b *ir.Expr, domain poly.Set) bool {
-	var differences []poly.Expr
-	alike := map[[2]*ir.Expr]bool{}
-	var match func(a, b *ir.Expr) bool
-	match = func(a, b *ir.Expr) bool {
-		if a == b || alike[[2]*ir.Expr{a, b}] {
-			return true
-		}
-		alike[[2]*ir.Expr{a, b}] = true
-		if a.Op == ir.OpIndex && b.Op == ir.OpIndex {
-			differences = append(differences, a.Affine.Sub(b.Affine))
-			return len(differences[len(differences)-1].Terms()) > 0
-		}
-		return len(a.Args) > 0 && a.Op == b.Op && a.Type == b.Type && a.Name == b.Name &&
-			slices.EqualFunc(a.Args, b.Args, match)
-	}
-	return match(a, b) && !slices.ContainsFunc(differences, func(difference poly.Expr) bool {
-		return !d.covers(poly.Where(domain.Dims(), poly.Eq(difference, poly.Expr{})), domain)
-	})
 }

@@ -45,8 +45,10 @@ type translator struct {
 	enclosing []Statement
 	nest      []*level
 	pos       ir.Pos
-	forced    bool            // the expression at hand is of no use unless it is affine
-	trusted   map[string]bool // the parameters that were taken not to overflow
+	forced    bool              // the expression at hand is of no use unless it is affine
+	trusted   map[string]bool   // the parameters that were taken not to overflow
+	consulted map[*ir.Expr]bool // the values of scalars that have been read
+	limit     int64             // on every parameter, once the walk is over
 	work      int
 }
 
@@ -70,7 +72,8 @@ func Translate(f *Function) (model *Model, refusal *Refusal) {
 			return nil, opaque.Refusal
 		}
 	}
-	t := &translator{Function: f, pos: f.Pos, sizes: findSizes(f), trusted: map[string]bool{}}
+	t := &translator{Function: f, pos: f.Pos, sizes: findSizes(f), trusted: map[string]bool{},
+		consulted: map[*ir.Expr]bool{}}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -85,9 +88,10 @@ func Translate(f *Function) (model *Model, refusal *Refusal) {
 	t.enter()
 	t.leave()
 	t.shapeArrays()
-	limit := t.greatestParameter()
+	t.dropIdleCases()
+	t.limitParameters()
 	t.connect()
-	return t.model(t.tidy(), limit), nil
+	return t.model(t.tidy()), nil
 }
 
 // refuse ends the translation at the present position.

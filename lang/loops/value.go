@@ -52,7 +52,8 @@ func (t *translator) lower(e *ir.Expr, done map[*ir.Expr]*ir.Expr) *ir.Expr {
 	case isElement(e):
 		value = t.forcing(false, func() *ir.Expr { return t.load(t.arrays[e.Name], ir.Map(e.Args, t.subscript)) })
 	case isRead(e):
-		if value = t.now.values[e.Name]; t.forced && t.sizes[e.Name] {
+		value = t.now.values[e.Name]
+		if t.consulted[value] = true; t.forced && t.sizes[e.Name] {
 			value = t.again(value)
 		}
 	case e.Op == ir.OpAnd:

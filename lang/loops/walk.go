@@ -27,7 +27,7 @@ func (t *translator) enter() {
 	t.context, t.byKey, t.arrays = poly.Where(0), map[string]*scalar{}, map[string]*array{}
 	t.now = &state{domain: poly.Where(0), values: map[string]*ir.Expr{}}
 	declare := func(read *ir.Expr, name string, pos ir.Pos, value *ir.Expr) {
-		s := &scalar{read.Name, name, read.Type, pos}
+		s := &scalar{key: read.Name, name: name, typ: read.Type, pos: pos}
 		t.scalars, t.byKey[s.key], t.now.values[s.key] = append(t.scalars, s), s, value
 	}
 	for _, v := range t.Variables {
@@ -140,15 +140,16 @@ func (t *translator) step(s Statement) {
 
 func (t *translator) assign(s *Assign) {
 	value := t.value(s.Value)
-	if s.Label != "" && closed(value) == nil {
-		q := t.define(s.Label, value)
-		q.labelled, value = true, q.here()
+	switch {
+	case len(s.Subscripts) > 0:
+		t.store(s.Target, ir.Map(s.Subscripts, t.subscript), value).equation.label(s.Label)
+		return
+	case s.Label != "" && len(t.now.path) > 0:
+		t.byKey[s.Target.key].label = s.Label
+	case s.Label != "" && closed(value) == nil:
+		value = t.define(s.Target.Name, value).label(s.Label).here()
 	}
-	if len(s.Subscripts) > 0 {
-		t.store(s.Target, ir.Map(s.Subscripts, t.subscript), value)
-	} else {
-		t.set(s.Target.key, value)
-	}
+	t.set(s.Target.key, value)
 }
 
 func (t *translator) set(key string, value *ir.Expr) {
