@@ -8,14 +8,23 @@ import (
 )
 
 // layers lists the folders from the bottom up, as docs/architecture.md does. The root package is ".".
-var layers = []string{"lang/poly", "lang/ir", "lang/eval", "lang", "detect", "schedule", "codegen", ".", "internal", "corpus", "cmd"}
+var layers = []string{
+	"lang/poly", "lang/ir", "lang/eval", "lang", "lang/loops", "detect", "schedule", "codegen", ".", "internal", "corpus",
+	"cmd",
+}
 
 func layerOf(path string) (layer int, ours bool) {
 	folder, ours := strings.CutPrefix(path+"/", "github.com/scandetect/scandetect/")
 	if folder == "" {
 		folder = "./"
 	}
-	return slices.IndexFunc(layers, func(name string) bool { return strings.HasPrefix(folder, name+"/") }), ours
+	layer = -1
+	for k, name := range layers {
+		if strings.HasPrefix(folder, name+"/") && (layer < 0 || len(name) > len(layers[layer])) {
+			layer = k
+		}
+	}
+	return layer, ours
 }
 
 func TestImportsPointOneWay(t *testing.T) {

@@ -1,7 +1,8 @@
 // Package scandetect compiles systems of equations over integer domains to vector, threaded Go. It finds the
 // recurrences that are scans or reductions, schedules them, and generates code that keeps the promise about results.
 //
-// This package runs the stages in order. Each is also a package of its own: lang, detect, schedule and codegen.
+// This package runs the stages in order. Each is also a package of its own: lang or, for loops written in Go, C or
+// Fortran, lang/loops; then detect, schedule and codegen.
 package scandetect
 
 import (
@@ -10,7 +11,6 @@ import (
 
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
-	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -77,9 +77,6 @@ func (o Options) settings() (settings, error) {
 	}
 	return s, nil
 }
-
-// Load reads and checks a .sys file.
-func Load(path string) (*ir.System, error) { return lang.Load(path) }
 
 // Detect finds the scans and reductions of a system.
 func Detect(sys *ir.System, options Options) (*detect.Result, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -35,6 +36,29 @@ type Finding struct {
 	Note              string       `json:"note,omitempty"`               // why a scan runs in order, or a reduce in full
 
 	members []*ir.Variable
+}
+
+// Verdict says in a line what the recurrence is, or why it stays sequential.
+func (f Finding) Verdict() string {
+	if f.Reason != nil {
+		return fmt.Sprintf("%s: %s [%s]", f.Kind, f.Reason.Message, f.Reason.Code)
+	}
+	text := fmt.Sprintf("%s (%s) along %s", f.Kind, f.Operator, strings.TrimSuffix(fmt.Sprint(f.Directions)[1:], "]"))
+	if len(f.SequentialIndices) > 0 {
+		text += ", with " + strings.Join(f.SequentialIndices, " and ") + " in order"
+	}
+	if f.Carried > 1 {
+		text += fmt.Sprintf(", carrying %d values", f.Carried)
+	}
+	if f.Exact {
+		text += ", exact"
+	} else {
+		text += ", equal up to rounding"
+	}
+	if f.Note != "" {
+		text += "; " + f.Note
+	}
+	return text
 }
 
 // Distance is one coordinate of a direction: an integer, or a parameter with its sign.

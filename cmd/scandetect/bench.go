@@ -20,7 +20,7 @@ func (benchCommand) Help() string {
 }
 
 func (c benchCommand) Run() error {
-	program, err := c.compile(c.File)
+	program, err := c.compile(c.File, c.Func)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (c benchCommand) Run() error {
 		return err
 	}
 	defer given.Close()
-	fmt.Print(report(program.Detection, nil))
+	fmt.Print(report(program.Detection, "", nil))
 
 	status := showStatus("building (the first time, Go also compiles its standard library)")
 	defer status.clear()

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,12 +28,59 @@ func flagHelp() kong.Vars {
 	}
 }
 
+type funcFlag struct {
+	Func string `placeholder:"NAME" help:"The function of loop code to take, such as Ema, Filter.Run or Sum[int32]."`
+}
+
 type oneFile struct {
-	File string `arg:"" help:"A .sys file."`
+	File string `arg:"" help:"A .sys file, or loop code: .go, .c, .f or .f90."`
+	funcFlag
+}
+
+func (f oneFile) open() (*scandetect.Source, error) { return open(f.File, f.Func) }
+
+// open also passes on what a front end has to say.
+func open(path, function string) (*scandetect.Source, error) {
+	source, err := scandetect.Open(path, function)
+	if err == nil && source.Function != nil {
+		printNotes(source.Function.Outcome().Notes)
+	}
+	return source, err
+}
+
+func printNotes(notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(os.Stderr, "note:", note)
+	}
 }
 
 type someFiles struct {
-	Files []string `arg:"" name:"file" help:"One or more .sys files."`
+	Files []string `arg:"" name:"file" help:"One or more files."`
+}
+
+// isPattern reports whether a word names Go packages and not a file.
+func isPattern(word string) bool {
+	if info, err := os.Stat(word); err == nil {
+		return info.IsDir()
+	}
+	extension := filepath.Ext(word)
+	return word == "std" || word == "all" || strings.Contains(word, "...") ||
+		strings.Contains(word, "/") && extension != ".sys" && !scandetect.IsLoopCode(word)
+}
+
+// split parts the files from the patterns.
+func (f someFiles) split() (files someFiles, patterns []string) {
+	for _, word := range f.Files {
+		if info, err := os.Stat(word); err == nil && info.IsDir() && filepath.IsLocal(word) && !strings.HasPrefix(word, ".") {
+			word = "./" + word
+		}
+		if isPattern(word) {
+			patterns = append(patterns, word)
+		} else {
+			files.Files = append(files.Files, word)
+		}
+	}
+	return files, patterns
 }
 
 // each goes on past a file that fails, so that one run reports on them all.
@@ -60,12 +109,12 @@ func (f compileFlags) options() scandetect.Options {
 	return scandetect.Options{Strict: f.Strict, Disable: f.Disable}
 }
 
-func (f compileFlags) compile(path string) (*scandetect.Program, error) {
-	sys, err := scandetect.Load(path)
+func (f compileFlags) compile(path, function string) (*scandetect.Program, error) {
+	source, err := open(path, function)
 	if err != nil {
 		return nil, err
 	}
-	return scandetect.Compile(sys, f.options())
+	return scandetect.Compile(source.System, f.options())
 }
 
 type passNames []string

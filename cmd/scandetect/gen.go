@@ -3,42 +3,69 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/dropin"
 	"github.com/scandetect/scandetect/internal/gen"
 )
 
 type genCommand struct {
 	someFiles
+	funcFlag
 	compileFlags
-	Output  string `short:"o" required:"" placeholder:"DIR" help:"The package's folder, inside a Go module."`
+	Output  string `short:"o" placeholder:"DIR" help:"The package's folder, inside a Go module."`
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
+	Replace bool   `help:"Give a drop-in the function's own name, and rename the loop: Ema becomes emaPlain."`
 	Check   bool   `help:"Write nothing; list the files that are stale, and fail if there are any."`
 }
 
+func (genCommand) Help() string {
+	return "For a Go file F.go and no --output, it writes a drop-in beside it: F_scan.go, where EmaScan has the " +
+		"signature of Ema, and a test and a benchmark against the original."
+}
+
 func (c genCommand) Validate() error {
-	if c.Package != "" && !gen.IsPackageName(c.Package) {
+	isDropIn := c.Output == "" && len(c.Files) == 1 && scandetect.IsGo(c.Files[0])
+	switch {
+	case c.Output == "" && !isDropIn:
+		return errors.New("give --output DIR, or else one Go file, for a drop-in beside it")
+	case c.Replace && !isDropIn:
+		return errors.New("--replace is for a drop-in, which takes one Go file and no --output")
+	case c.Package != "" && isDropIn:
+		return errors.New("a drop-in is in the package of its file, so --package needs --output")
+	case c.Package != "" && !gen.IsPackageName(c.Package):
 		return fmt.Errorf("--package: %q cannot name a Go package", c.Package)
 	}
 	return nil
 }
 
-func (c genCommand) Run() error {
-	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
-	debug.SetGCPercent(800)
+func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
+	if c.Output == "" {
+		file, err := scandetect.ReadLoops(c.Files[0])
+		if err != nil {
+			return nil, nil, err
+		}
+		return dropin.Plan(file, dropin.Request{Func: c.Func, Replace: c.Replace, Strict: c.Strict, Disable: c.Disable})
+	}
 	var programs []*scandetect.Program
 	if err := c.each(func(path string) error {
-		program, err := c.compile(path)
+		program, err := c.compile(path, c.Func)
 		programs = append(programs, program)
 		return err
 	}); err != nil {
-		return err
+		return nil, nil, err
 	}
-	plan, err := gen.NewPlan(programs, c.Output, c.Package)
+	plan, err = gen.NewPlan(programs, c.Output, c.Package)
+	return plan, nil, err
+}
+
+func (c genCommand) Run() error {
+	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
+	debug.SetGCPercent(800)
+	plan, notes, err := c.plan()
 	if err != nil {
 		return err
 	}
@@ -53,7 +80,8 @@ func (c genCommand) Run() error {
 		return err
 	}
 	if !driver.UserEnablesSIMD() {
-		fmt.Fprintln(os.Stderr, "note: GOEXPERIMENT=simd is not set; without it, Go builds only the portable back end")
+		notes = append(notes, "GOEXPERIMENT=simd is not set; without it, Go builds only the portable back end")
 	}
+	printNotes(notes)
 	return nil
 }

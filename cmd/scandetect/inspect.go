@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 
@@ -15,13 +16,35 @@ import (
 	"github.com/scandetect/scandetect/lang"
 )
 
-type checkCommand struct{ someFiles }
+type checkCommand struct {
+	someFiles
+	funcFlag
+}
 
-func (c checkCommand) Run() error {
-	return c.each(func(path string) error {
-		_, err := scandetect.Load(path)
+func (c checkCommand) Run() error { return c.each(c.check) }
+
+// check takes every function that holds loops, unless one is named.
+func (c checkCommand) check(path string) error {
+	if !scandetect.IsLoopCode(path) {
+		_, err := open(path, c.Func)
 		return err
-	})
+	}
+	file, functions, err := c.selectIn(path)
+	faults := []error{err}
+	for _, function := range functions {
+		_, err := file.Source(function)
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+func (f funcFlag) selectIn(path string) (*scandetect.File, []*scandetect.Function, error) {
+	file, err := scandetect.ReadLoops(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	functions, err := file.Select(f.Func)
+	return file, scandetect.FirstInstances(functions), err
 }
 
 type fmtCommand struct {
@@ -31,6 +54,9 @@ type fmtCommand struct {
 
 func (c fmtCommand) Run() error {
 	return c.each(func(path string) error {
+		if scandetect.IsLoopCode(path) {
+			return fmt.Errorf("%s is loop code, and fmt formats only systems; `scandetect detect %[1]s` prints one", path)
+		}
 		source, err := lang.ReadSource(path)
 		if err != nil {
 			return err
@@ -48,14 +74,6 @@ func (c fmtCommand) Run() error {
 	})
 }
 
-func (f compileFlags) detect(path string) (*detect.Result, error) {
-	sys, err := scandetect.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return scandetect.Detect(sys, f.options())
-}
-
 type detectCommand struct {
 	oneFile
 	compileFlags
@@ -63,7 +81,11 @@ type detectCommand struct {
 }
 
 func (c detectCommand) Run() error {
-	result, err := c.detect(c.File)
+	opened, err := c.open()
+	if err != nil {
+		return err
+	}
+	result, err := scandetect.Detect(opened.System, c.options())
 	if err != nil {
 		return err
 	}
@@ -87,7 +109,7 @@ type scheduleCommand struct {
 }
 
 func (c scheduleCommand) Run() error {
-	program, err := c.compile(c.File)
+	program, err := c.compile(c.File, c.Func)
 	if err != nil {
 		return err
 	}
@@ -112,10 +134,11 @@ type graphCommand struct {
 }
 
 func (c graphCommand) Run() error {
-	sys, err := scandetect.Load(c.File)
+	source, err := c.open()
 	if err != nil {
 		return err
 	}
+	sys := source.System
 	if c.After {
 		result, err := scandetect.Detect(sys, c.options())
 		if err != nil {

@@ -1,4 +1,5 @@
-// Scandetect finds the scans and reductions in a system of equations, and compiles it to vector, threaded Go.
+// Scandetect finds the scans and reductions in loop code or in a system of equations, and compiles them to vector,
+// threaded Go.
 //
 // Run scandetect --help for its commands, which docs/commands.md describes.
 package main
@@ -7,12 +8,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/tools/go/analysis/unitchecker"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/survey"
 )
 
 // The exit statuses.
@@ -21,9 +26,11 @@ const (
 	exitUsage = 2
 )
 
-const description = `Finds the scans and reductions in a system of equations (a .sys file), and compiles it to vector,
-threaded Go. With files and no command, it reports on each recurrence:
+const description = `Finds the scans and reductions in loop code (.go, .c, .f, .f90) or in a system of equations (.sys),
+and compiles them to vector, threaded Go. With files or Go packages and no command, it reports on each recurrence:
 
+  scandetect ./...
+  scandetect gen ema.go --func Ema
   scandetect smooth.sys
   scandetect run smooth.sys k=0.1 'x=[1, 2, 3]'
   scandetect bench smooth.sys
@@ -36,18 +43,29 @@ The exit status is 0 when done, 1 for a fault in the program or its data, and 2 
 
 type commands struct {
 	Report   reportCommand   `cmd:"" default:"withargs" help:"Say what each recurrence is, or why it stays sequential."`
-	Check    checkCommand    `cmd:"" help:"Parse and check systems."`
+	Check    checkCommand    `cmd:"" help:"Parse and check systems, or see that loop code can be modelled."`
 	Fmt      fmtCommand      `cmd:"" help:"Print systems in canonical form, keeping their comments."`
 	Detect   detectCommand   `cmd:"" help:"Print a system rewritten with Scan."`
 	Schedule scheduleCommand `cmd:"" help:"Print the time base of each branch, and the loop structure."`
 	Graph    graphCommand    `cmd:"" help:"Print the dependence graph as DOT."`
-	Gen      genCommand      `cmd:"" help:"Write systems as functions of a Go package."`
-	Run      runCommand      `cmd:"" help:"Run a system on data."`
+	Gen      genCommand      `cmd:"" help:"Write a faster drop-in for a Go function, or systems as a Go package."`
+	Run      runCommand      `cmd:"" help:"Run a system or loop code on data."`
 	Verify   verifyCommand   `cmd:"" help:"Compare every back end with plain evaluation, on random and awkward data."`
 	Bench    benchCommand    `cmd:"" help:"Time the generated code beside the plain Go loop."`
 }
 
+// isVetting reports whether go vet is running this program as its -vettool.
+func isVetting(args []string) bool {
+	if len(args) == 1 && (args[0] == "-V=full" || args[0] == "-flags") {
+		return true
+	}
+	return len(args) > 0 && filepath.Base(args[len(args)-1]) == "vet.cfg"
+}
+
 func main() {
+	if isVetting(os.Args[1:]) {
+		unitchecker.Main(survey.Analyzer)
+	}
 	parser := kong.Must(new(commands), kong.Name("scandetect"), kong.Description(description), flagHelp(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}))
 	ctx, err := parser.Parse(os.Args[1:])
@@ -63,6 +81,9 @@ func main() {
 	}
 	if err := nameLimit("", ctx.Run()); err != nil {
 		fmt.Fprintln(os.Stderr, strings.TrimRight(err.Error(), "\n"))
+		if _, wrongName := errors.AsType[*scandetect.ChoiceError](err); wrongName {
+			os.Exit(exitUsage)
+		}
 		os.Exit(exitFault)
 	}
 }

@@ -11,13 +11,17 @@ import (
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/survey"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/schedule"
 )
 
 type reportCommand struct {
 	someFiles
+	funcFlag
 	compileFlags
+	All bool `help:"For Go packages, also say why each function that cannot be modelled is refused."`
 }
 
 // Validate takes a first word that looks like no file for a misspelt command.
@@ -26,63 +30,118 @@ func (c reportCommand) Validate() error {
 		return nil
 	}
 	word := c.Files[0]
-	if _, err := os.Stat(word); err != nil && filepath.Ext(word) == "" && filepath.Base(word) == word {
+	if _, err := os.Stat(word); err != nil && filepath.Ext(word) == "" && !isPattern(word) {
 		return fmt.Errorf("%q is neither a command nor a file", word)
+	}
+	if _, patterns := c.split(); patterns != nil && c.Func != "" {
+		return errors.New("--func chooses a function of a file, not of packages")
 	}
 	return nil
 }
 
-func (c reportCommand) Run() error { return c.each(c.reportOn) }
+func (c reportCommand) Run() error {
+	files, patterns := c.split()
+	err := files.each(c.reportOnFile)
+	if patterns != nil {
+		err = errors.Join(err, c.reportOnPackages(patterns))
+	}
+	return err
+}
+
+// reportOnFile takes a function that cannot be modelled for a finding, not for a fault.
+func (c reportCommand) reportOnFile(path string) error {
+	if !scandetect.IsLoopCode(path) {
+		source, err := open(path, c.Func)
+		if err != nil {
+			return err
+		}
+		_, err = c.reportOn(source.System, "")
+		return err
+	}
+	file, functions, err := c.selectIn(path)
+	if err == nil && len(functions) == 0 {
+		return printText(path + ": no function holds a loop\n")
+	}
+	faults := []error{err}
+	for _, function := range functions {
+		modelled := []*scandetect.Function{function}
+		outcome := function.Outcome()
+		if printNotes(outcome.Notes); outcome.Refusal != nil {
+			fmt.Print(refusalLine(outcome.Name, outcome.Refusal))
+			modelled = function.Parts()
+		}
+		for _, f := range modelled {
+			faults = append(faults, nameLimit(path+": "+f.Name+": ", c.reportOnFunction(file, f)))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func refusalLine(function string, r *loops.Refusal) string {
+	return fmt.Sprintf("%s:%d:%d: %s is not modelled: %s [%s]\n", r.File, r.Pos.Line, r.Pos.Column, function, r.Message, r.Code)
+}
+
+func (c reportCommand) reportOnFunction(file *scandetect.File, function *scandetect.Function) error {
+	gains, err := c.reportOn(function.Outcome().Model.System, label(function))
+	if gains && file.Go != nil && !survey.HasDropIn(file, function) {
+		fmt.Printf("\t%s\n", survey.Advice(file.Path, function))
+	}
+	return err
+}
+
+func label(function *scandetect.Function) string {
+	if function.IsPart && function.Go != nil {
+		return "a loop of " + function.Name + ": "
+	}
+	return function.Name + ": "
+}
 
 // maxPriced is the most variables for which the report waits for the scheduler and the cost model.
 const maxPriced = 200
 
-// reportOn prints what detection finds, even for a system that a later stage refuses.
-func (c reportCommand) reportOn(path string) error {
-	sys, err := scandetect.Load(path)
-	if err != nil {
-		return err
-	}
+// reportOn prints what detection finds, even for a system that a later stage refuses. It reports whether any recurrence
+// is known to run in vectors.
+func (c reportCommand) reportOn(sys *ir.System, label string) (gains bool, _ error) {
 	var refusal error
 	if len(sys.Variables) <= maxPriced {
 		var text string
-		if text, refusal = c.pricedReport(sys); refusal == nil {
-			return printText(text)
+		if text, gains, refusal = c.pricedReport(sys, label); refusal == nil {
+			return gains, printText(text)
 		}
 	}
 	result, err := scandetect.Detect(sys, c.options())
 	if err != nil {
-		return err
+		return false, err
 	}
-	text := report(result, nil)
+	text := report(result, label, nil)
 	if errors.Is(refusal, schedule.ErrNoOrder) {
 		text, refusal = text+refusal.Error()+", so only the evaluator can run this system\n", nil
 	}
-	return errors.Join(printText(text), refusal)
+	return false, errors.Join(printText(text), refusal)
 }
 
 // pricedReport also tells which scans keep their plain loop.
-func (c reportCommand) pricedReport(sys *ir.System) (string, error) {
+func (c reportCommand) pricedReport(sys *ir.System, label string) (text string, gains bool, _ error) {
 	program, err := scandetect.Compile(sys, c.options())
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	generated, err := program.Generate(codegen.Options{Package: "report"})
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	return report(program.Detection, generated.Vectorised), nil
+	return report(program.Detection, label, generated.Vectorised), len(generated.Vectorised) > 0, nil
 }
 
 // report gives each recurrence a line that starts with its place, as an editor expects. Vectorised holds the
 // variables whose recurrences run in vectors, and is nil if that is not known.
-func report(result *detect.Result, vectorised map[string]bool) string {
+func report(result *detect.Result, label string, vectorised map[string]bool) string {
 	if len(result.Findings) == 0 {
-		return result.System.File + ": no recurrences\n"
+		return result.System.File + ": " + label + "no recurrences\n"
 	}
 	var text strings.Builder
 	for _, f := range result.Findings {
-		fmt.Fprintf(&text, "%s:%d: %s: %s", result.System.File, f.Line, strings.Join(f.Variables, ", "), verdict(f))
+		text.WriteString(findingLine(result.System.File, label, f))
 		fast := slices.ContainsFunc(f.Variables, func(name string) bool { return vectorised[name] })
 		if vectorised != nil && !fast && f.Reason == nil && f.Note == "" {
 			text.WriteString("; the plain loop is kept, as vectors would not be faster")
@@ -92,24 +151,38 @@ func report(result *detect.Result, vectorised map[string]bool) string {
 	return text.String()
 }
 
-func verdict(f detect.Finding) string {
-	if f.Reason != nil {
-		return fmt.Sprintf("%s: %s [%s]", f.Kind, f.Reason.Message, f.Reason.Code)
+func findingLine(file, label string, f detect.Finding) string {
+	return fmt.Sprintf("%s:%d: %s%s: %s", file, f.Line, label, strings.Join(f.Variables, ", "), f.Verdict())
+}
+
+func (c reportCommand) reportOnPackages(patterns []string) error {
+	status := showStatus("reading packages")
+	loaded, err := survey.Load(patterns)
+	found := survey.Packages(loaded, c.options())
+	if status.clear(); loaded == nil {
+		return err
 	}
-	text := fmt.Sprintf("%s (%s) along %s", f.Kind, f.Operator, strings.TrimSuffix(fmt.Sprint(f.Directions)[1:], "]"))
-	if len(f.SequentialIndices) > 0 {
-		text += ", with " + strings.Join(f.SequentialIndices, " and ") + " in order"
+	promising := 0
+	for _, entry := range found.Entries {
+		for _, f := range entry.Findings {
+			fmt.Println(findingLine(entry.File, label(entry.Function), f))
+		}
+		if entry.HasDropIn {
+			fmt.Println("\tit has a drop-in")
+		} else if entry.Promise > 0 {
+			promising++
+			fmt.Printf("\t%s\n", survey.Advice(entry.File, entry.Function))
+		}
 	}
-	if f.Carried > 1 {
-		text += fmt.Sprintf(", carrying %d values", f.Carried)
+	hint := ""
+	if c.All {
+		for _, refused := range found.Refused {
+			fmt.Print(refusalLine(refused.Name, refused.Refusal))
+		}
+	} else if len(found.Refused) > 0 {
+		hint = " (--all says why)"
 	}
-	if f.Exact {
-		text += ", exact"
-	} else {
-		text += ", equal up to rounding"
-	}
-	if f.Note != "" {
-		text += "; " + f.Note
-	}
-	return text
+	fmt.Printf("\nfunctions with loops: %d; not modelled: %d%s; functions or loops to speed up: %d\n",
+		found.Functions, len(found.Refused), hint, promising)
+	return err
 }

@@ -25,7 +25,8 @@ func (c runCommand) Validate() error {
 func (c runCommand) Run() error {
 	status := showStatus("building and running")
 	outputs, err := run.Job{
-		Path: c.File, Options: c.options(), Evaluate: c.Engine == "eval", Files: c.Input, Assignments: c.Values,
+		Path: c.File, Func: c.Func, Options: c.options(), Evaluate: c.Engine == "eval",
+		Files: c.Input, Assignments: c.Values,
 	}.Run()
 	status.clear()
 	switch {

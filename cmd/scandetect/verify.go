@@ -6,28 +6,50 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/verify"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 type verifyCommand struct {
-	oneFile
+	someFiles
+	funcFlag
 	compileFlags
-	Seed uint64 `default:"1" help:"The seed of the random data."`
-	Save string `placeholder:"FILE" help:"Where to write the inputs that show a difference, for run --input."`
+	Original bool   `help:"Only compare the equations of Go functions with the functions: all those of files or packages."`
+	Seed     uint64 `default:"1" help:"The seed of the random data."`
+	Save     string `placeholder:"FILE" help:"Where to write the inputs that show a difference, for run --input."`
+}
+
+func (c verifyCommand) Validate() error {
+	if len(c.Files) > 1 && !c.Original {
+		return errors.New("verify takes one file, unless it is given --original")
+	}
+	return nil
 }
 
 func (c verifyCommand) Run() error {
+	if c.Original {
+		return c.compareAllOriginals()
+	}
 	if c.Save != "" {
 		if err := data.CheckOutputPath(c.Save); err != nil {
 			return err
 		}
 	}
-	sys, err := scandetect.Load(c.File)
+	source, err := open(c.Files[0], c.Func)
 	if err != nil {
 		return err
 	}
+	if source.File != nil && source.File.Go != nil {
+		if err := c.compareOriginals(source.File.Go, []*golang.Function{source.Function.Go}); err != nil {
+			return err
+		}
+	}
+	return c.compareBackEnds(source.System)
+}
+
+func (c verifyCommand) compareBackEnds(sys *ir.System) error {
 	status := showStatus("building")
 	summary, err := verify.Run(sys, c.options(), c.Seed, func(done float64) {
 		status.show(fmt.Sprintf("comparing: %.0f%%", 100*done))

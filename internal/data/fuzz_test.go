@@ -21,11 +21,11 @@ func fuzz(f *testing.F, seeds []readTest, read func(in *Inputs, content []byte))
 		}
 		read(in, content)
 		for name, v := range in.values {
-			if v.read == nil || count(v.shape) > 1<<20 {
+			if v.read == nil || Count(v.shape) > 1<<20 {
 				continue
 			}
 			for _, typ := range []ir.Type{ir.Bool, ir.Int16, ir.Uint, ir.Real32, ir.Real} {
-				if array, err := v.read(typ); err == nil && len(array.Data) != count(v.shape)*typ.Bits()/8 {
+				if array, err := v.read(typ); err == nil && len(array.Data) != Count(v.shape)*typ.Bits()/8 {
 					t.Errorf("%s has shape %v, but %d bytes as %v", name, v.shape, len(array.Data), typ)
 				}
 			}

@@ -191,11 +191,33 @@ func (in *Inputs) Complete() error {
 	var faults []error
 	for _, v := range in.system.WithRole(ir.Input) {
 		if _, given := in.values[v.Name]; !given {
-			faults = append(faults, fmt.Errorf("the input %s is missing: give %[1]s=VALUE, or %[1]s=@FILE, "+
-				"or an --input file that holds that name", v.Name))
+			faults = append(faults, Missing(v.Name))
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// Missing returns the error for an input that was not given.
+func Missing(name string) error {
+	return fmt.Errorf("the input %s is missing: give %[1]s=VALUE, or %[1]s=@FILE, "+
+		"or an --input file that holds that name", name)
+}
+
+// Shape returns the shape of what was given for a name.
+func (in *Inputs) Shape(name string) (shape []int, given bool) {
+	v, given := in.values[name]
+	return v.shape, given
+}
+
+// Array reads what was given for a name, in its own shape.
+func (in *Inputs) Array(name string, t ir.Type) (eval.Array, error) {
+	given := in.values[name]
+	array, err := given.read(t)
+	if err != nil {
+		return array, fmt.Errorf("%s (from %s): %w", name, given.origin, err)
+	}
+	array.Shape = given.shape
+	return array, nil
 }
 
 // Arrays reads the inputs that were given, and checks their shapes against the parameters.
@@ -212,11 +234,11 @@ func (in *Inputs) Arrays(params map[string]int64) (map[string]eval.Array, error)
 		}
 		if !given.fits(shape) {
 			return nil, fmt.Errorf("%s (from %s) has %s, but with %s it must have %s", v.Name, given.origin,
-				describeShape(given.shape), FormatParams(in.system, params), describeShape(shape))
+				DescribeShape(given.shape), FormatParams(in.system, params), DescribeShape(shape))
 		}
-		array, err := given.read(v.Type)
+		array, err := in.Array(v.Name, v.Type)
 		if err != nil {
-			return nil, fmt.Errorf("%s (from %s): %w", v.Name, given.origin, err)
+			return nil, err
 		}
 		array.Shape = shape
 		arrays[v.Name] = array
@@ -229,16 +251,17 @@ func (v value) shaped(rank int) bool { return len(v.shape) == rank }
 
 // unshaped reports whether the value can stand for an array of another rank: a column can, and so can an empty array,
 // since JSON cannot spell the shape of one.
-func (v value) unshaped() bool { return v.flat || count(v.shape) == 0 }
+func (v value) unshaped() bool { return v.flat || Count(v.shape) == 0 }
 
 func (v value) fits(shape []int) bool {
 	if v.shaped(len(shape)) {
-		return slices.Equal(v.shape, shape) || count(v.shape) == 0 && count(shape) == 0
+		return slices.Equal(v.shape, shape) || Count(v.shape) == 0 && Count(shape) == 0
 	}
-	return v.unshaped() && count(v.shape) == count(shape)
+	return v.unshaped() && Count(v.shape) == Count(shape)
 }
 
-func count(shape []int) int {
+// Count returns the number of elements in an array of some shape.
+func Count(shape []int) int {
 	n := 1
 	for _, extent := range shape {
 		n *= extent
@@ -246,7 +269,8 @@ func count(shape []int) int {
 	return n
 }
 
-func describeShape(shape []int) string {
+// DescribeShape words a shape for a message, after "has".
+func DescribeShape(shape []int) string {
 	switch {
 	case len(shape) == 0:
 		return "a single value"

@@ -80,9 +80,9 @@ func npyValue(origin string, size int64, open func() (io.Reader, error)) (value,
 			return nil, npyHeader{}, err
 		}
 		header, err := readNPYHeader(r)
-		if need := header.length + int64(count(header.shape)*header.width); err == nil && size < need {
+		if need := header.length + int64(Count(header.shape)*header.width); err == nil && size < need {
 			err = fmt.Errorf("it is cut short: %s needs %d bytes, and there are %d",
-				describeShape(header.shape), need, size)
+				DescribeShape(header.shape), need, size)
 		}
 		return r, header, err
 	}
@@ -204,7 +204,7 @@ func rowMajor() func() int {
 func columnMajor(shape []int) func() int {
 	index, strides, offset := make([]int, len(shape)), make([]int, len(shape)), 0
 	for k := range shape {
-		strides[k] = count(shape[k+1:])
+		strides[k] = Count(shape[k+1:])
 	}
 	return func() int {
 		current := offset

@@ -18,7 +18,7 @@ func (in *Inputs) Params() (params map[string]int64, err error) {
 	for _, v := range in.system.WithRole(ir.Input) {
 		if given, ok := in.values[v.Name]; ok && !given.shaped(v.Domain.Dims()) && !given.unshaped() {
 			return nil, fmt.Errorf("%s (from %s) has %s, but it is declared %s",
-				v.Name, given.origin, describeShape(given.shape), describeRank(v.Domain.Dims()))
+				v.Name, given.origin, DescribeShape(given.shape), describeRank(v.Domain.Dims()))
 		}
 	}
 	if len(params) == len(in.system.Params) {
@@ -57,7 +57,7 @@ func (in *Inputs) givenParams() (map[string]int64, error) {
 		}
 		if !given.fits(nil) {
 			return nil, fmt.Errorf("the parameter %s (from %s) has %s, but it must be one integer",
-				name, given.origin, describeShape(given.shape))
+				name, given.origin, DescribeShape(given.shape))
 		}
 		array, err := given.read(ir.Int)
 		if err != nil {
@@ -95,9 +95,9 @@ func (in *Inputs) possibleParams(known map[string]int64) (possible poly.Set, con
 			continue
 		}
 		for k, interval := range v.Domain.Box() {
-			if !narrow(withExtent(interval, int64(given.shape[k]))) {
+			if !narrow(WithExtent(interval, int64(given.shape[k]))) {
 				conflict = cmp.Or(conflict, fmt.Errorf("%s (from %s) has %s, which fits no values of the parameters",
-					v.Name, given.origin, describeShape(given.shape)))
+					v.Name, given.origin, DescribeShape(given.shape)))
 			}
 		}
 	}
@@ -105,8 +105,8 @@ func (in *Inputs) possibleParams(known map[string]int64) (possible poly.Set, con
 	return possible, conflict
 }
 
-// withExtent returns the parameter values for which an interval holds n integers.
-func withExtent(interval poly.Interval, n int64) poly.Set {
+// WithExtent returns the parameter values for which an interval holds n integers.
+func WithExtent(interval poly.Interval, n int64) poly.Set {
 	within := func(bounds [][]poly.Expr, relation func(a, b poly.Expr) poly.Constraint, offset int64) poly.Set {
 		set := poly.Empty(1)
 		for _, row := range bounds {

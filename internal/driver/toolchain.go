@@ -51,14 +51,37 @@ func Go(dir string, flavour Flavour, args ...string) error {
 }
 
 func goCommand(dir, experiment string, args ...string) (string, error) {
+	// An empty setting would let one made by `go env -w` through.
+	settings := append(thisMachine(), "GOFLAGS=-mod=mod", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
+		"GOEXPERIMENT="+experiment)
+	failed := "go " + args[0] + " failed on the generated code, which `run --engine eval` does not need"
+	return execute(dir, settings, "go", args, failed)
+}
+
+// thisMachine returns the settings that build for it. GOAMD64=v1 leaves the back end to GODEBUG, and fuses nothing.
+func thisMachine() []string {
+	return []string{"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOAMD64=v1", "GOMAXPROCS=", "GODEBUG="}
+}
+
+// UsersGo runs the go command on the user's own code: for this machine, and otherwise with their settings.
+func UsersGo(dir string, args ...string) error {
+	_, err := execute(dir, thisMachine(), "go", args, "go "+args[0]+" failed in "+dir)
+	return err
+}
+
+// Run runs a program that has been built from the user's code.
+func Run(dir, binary string, args ...string) error {
+	_, err := execute(dir, nil, binary, args, "the original code stopped")
+	return err
+}
+
+// execute returns what a program prints, or an error that starts with some words.
+func execute(dir string, settings []string, program string, args []string, failed string) (string, error) {
 	ctx, stop := atomicfile.HoldSignals()
 	defer stop()
-	command := exec.CommandContext(ctx, "go", args...)
+	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = dir
-	// An empty setting would let one made by `go env -w` through. GOAMD64=v1 leaves the back end to GODEBUG.
-	command.Env = append(command.Environ(), "GOFLAGS=-mod=mod", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
-		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH, "GOAMD64=v1", "GOEXPERIMENT="+experiment,
-		"GOMAXPROCS=", "GODEBUG=")
+	command.Env = append(command.Environ(), settings...)
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = time.Second
 	var complaint bytes.Buffer
@@ -70,8 +93,7 @@ func goCommand(dir, experiment string, args ...string) (string, error) {
 	case ctx.Err() != nil:
 		return "", atomicfile.ErrInterrupted
 	case err != nil:
-		return "", fmt.Errorf("go %s failed on the generated code (%w); `run --engine eval` does not need it:\n%s",
-			args[0], err, bytes.TrimSpace(complaint.Bytes()))
+		return "", fmt.Errorf("%s (%w):\n%.4000s", failed, err, bytes.TrimSpace(append(complaint.Bytes(), output...)))
 	}
 	return strings.TrimSpace(string(output)), nil
 }

@@ -46,6 +46,22 @@ func checkDeclarations(dir, pkg string, kept, wanted map[string]file) error {
 	return nil
 }
 
+// DeclaredIn returns the names that the files of a folder declare, under any build constraints and in tests too, apart
+// from those that were generated for the loops of one of them.
+func DeclaredIn(dir, source string) (map[string]bool, error) {
+	present, err := readFolders(dir, map[string]file{source: {}})
+	names := map[string]bool{}
+	for name, f := range present {
+		if _, hasSource := present[f.owner.source]; f.generated && (f.owner.source == source || !hasSource) {
+			continue
+		}
+		for _, declared := range declarations(syntax(name, f)) {
+			names[declared] = true
+		}
+	}
+	return names, err
+}
+
 func clash(dir, declared, first, second string) error {
 	return fmt.Errorf("%s and %s would clash, as both declare %s: rename one, or use another folder",
 		filepath.Join(dir, first), filepath.Join(dir, second), declared)

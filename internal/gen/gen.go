@@ -23,10 +23,31 @@ import (
 	"github.com/scandetect/scandetect/internal/atomicfile"
 )
 
-// owner is the function that a generated file belongs to, and the name of its source. The runtime's is the zero value.
+// owner is the function that a generated file belongs to, and the name of its source. The drop-ins of one Go file have
+// no function, and the runtime has neither.
 type owner struct{ function, source string }
 
-const ownerLine = "// Function %s of %q.\n"
+const (
+	functionLine = "// Function %s of %q.\n"
+	loopsLine    = "// For the loops of %q.\n"
+)
+
+func (o owner) String() string {
+	if o.function == "" {
+		return "the loops of " + strconv.Quote(o.source)
+	}
+	return "the function " + o.function + " of " + strconv.Quote(o.source)
+}
+
+// mark returns a generated text as a file of this owner.
+func (o owner) mark(text []byte) file {
+	line := fmt.Sprintf(functionLine, o.function, o.source)
+	if o.function == "" {
+		line = fmt.Sprintf(loopsLine, o.source)
+	}
+	header, rest, _ := bytes.Cut(text, []byte("\n"))
+	return file{fmt.Appendf(nil, "%s\n%s%s", header, line, rest), true, o}
+}
 
 type file struct {
 	text      []byte
@@ -39,8 +60,10 @@ func parseFile(text []byte) file {
 	first, rest, _ := bytes.Cut(text, []byte("\n"))
 	f := file{text: text, generated: string(first) == strings.TrimSpace(codegen.Header)}
 	var stated owner
-	if _, err := fmt.Fscanf(bytes.NewReader(rest), ownerLine, &stated.function, &stated.source); err == nil {
+	if _, err := fmt.Fscanf(bytes.NewReader(rest), functionLine, &stated.function, &stated.source); err == nil {
 		f.owner = stated
+	} else if _, err := fmt.Fscanf(bytes.NewReader(rest), loopsLine, &stated.source); err == nil {
+		f.owner.source = stated.source
 	}
 	return f
 }
@@ -54,7 +77,7 @@ type Plan struct {
 // NewPlan generates a function for each program, for the package in dir, which is named after it unless pkg is given.
 // It changes nothing, and fails if the result would overwrite or clash with anything that is not theirs.
 func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
-	imported, err := importPath(dir)
+	target, err := Locate(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +86,7 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
 			return nil, err
 		}
 	}
-	wanted, err := generate(programs, codegen.Options{Package: pkg, ImportPath: imported})
+	wanted, err := generate(programs, codegen.Options{Package: pkg, ImportPath: target.ImportPath})
 	if err != nil {
 		return nil, err
 	}
@@ -71,22 +94,34 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compare(dir, pkg, present, wanted)
+}
 
-	owners := map[owner]bool{{}: true}
-	for _, f := range wanted {
-		owners[f.owner] = true
+// compare returns the changes from the files that are present to those that are wanted.
+func compare(dir, pkg string, present, wanted map[string]file) (*Plan, error) {
+	owners, runtimeFolders := map[owner]bool{}, map[string]bool{}
+	for name, f := range wanted {
+		if owners[f.owner] = true; f.owner == (owner{}) {
+			runtimeFolders[path.Dir(name)] = true
+		}
+	}
+	isOurs := func(name string, f file) bool {
+		if f.owner == (owner{}) {
+			return f.generated && runtimeFolders[path.Dir(name)]
+		}
+		_, hasSource := present[f.owner.source]
+		return f.generated && (owners[f.owner] || f.owner.function == "" && !hasSource)
 	}
 	plan, kept := &Plan{texts: map[string][]byte{}}, map[string]file{}
 	for _, name := range slices.Sorted(maps.Keys(present)) {
 		old, full := present[name], filepath.Join(dir, name)
 		_, replaced := wanted[name]
-		switch ours := old.generated && owners[old.owner]; {
+		switch ours := isOurs(name, old); {
 		case replaced && !old.generated:
 			return nil, fmt.Errorf("%s was not written by scandetect, so it is not overwritten", full)
 		case replaced && !ours:
-			return nil, fmt.Errorf("%s holds the function %s of %s, which would clash with this one: "+
-				"rename one of the systems, or remove the files of the old one if it is gone",
-				full, old.owner.function, strconv.Quote(old.owner.source))
+			return nil, fmt.Errorf("%s holds %v, which would clash with this one: "+
+				"rename one of the two, or remove the files of the old one if it is gone", full, old.owner)
 		case !replaced && ours:
 			plan.Remove = append(plan.Remove, full)
 		case !replaced:
@@ -102,6 +137,37 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
 		}
 	}
 	return plan, nil
+}
+
+// Loops is the generated code for the loops of a Go file, by slash-separated path from that file's folder.
+type Loops struct {
+	Source, Package string
+	Own, Runtime    []codegen.File
+	Edited          []byte // the new text of the source, if it changes
+}
+
+// NewLoopsPlan is NewPlan for the loops of a Go file. It also removes what was written for Go files that have gone.
+func NewLoopsPlan(l Loops) (*Plan, error) {
+	dir, source := filepath.Dir(l.Source), filepath.Base(l.Source)
+	wanted := map[string]file{}
+	for _, f := range l.Runtime {
+		wanted[f.Path] = file{text: f.Text, generated: true}
+	}
+	for _, f := range l.Own {
+		wanted[f.Path] = owner{source: source}.mark(f.Text)
+	}
+	present, err := readFolders(dir, wanted)
+	if err != nil {
+		return nil, err
+	}
+	if l.Edited != nil {
+		present[source] = file{text: l.Edited}
+	}
+	plan, err := compare(dir, l.Package, present, wanted)
+	if err == nil && l.Edited != nil {
+		plan.Write, plan.texts[l.Source] = append(plan.Write, l.Source), l.Edited
+	}
+	return plan, err
 }
 
 // generate returns the files of the programs' functions and of their runtime, by slash-separated path.
@@ -121,9 +187,7 @@ func generate(programs []*scandetect.Program, options codegen.Options) (map[stri
 				return nil, fmt.Errorf("%s and %s would clash, as both need the file %s: rename one of the systems",
 					cmp.Or(other.owner.source, "the runtime"), own.source, f.Path)
 			}
-			header, rest, _ := bytes.Cut(f.Text, []byte("\n"))
-			text := fmt.Appendf(nil, "%s\n"+ownerLine+"%s", header, own.function, own.source, rest)
-			files[f.Path] = file{text, true, own}
+			files[f.Path] = own.mark(f.Text)
 		}
 	}
 	return files, nil
@@ -143,7 +207,7 @@ func readFolders(dir string, wanted map[string]file) (map[string]file, error) {
 		}
 		for _, item := range listing {
 			name := path.Join(folder, item.Name())
-			if _, replaced := wanted[name]; replaced || path.Ext(name) == ".go" && item.Type().IsRegular() {
+			if _, replaced := wanted[name]; replaced || path.Ext(name) == ".go" && isFile(filepath.Join(dir, name)) {
 				text, err := os.ReadFile(filepath.Join(dir, name))
 				if err != nil {
 					return nil, err
@@ -153,6 +217,11 @@ func readFolders(dir string, wanted map[string]file) (map[string]file, error) {
 		}
 	}
 	return present, nil
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Apply makes the changes.

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang"
@@ -18,7 +20,7 @@ import (
 
 // Job is a system to run, and its data.
 type Job struct {
-	Path        string
+	Path, Func  string
 	Options     scandetect.Options
 	Evaluate    bool     // the equations as written, with no generated code
 	Files       []string // of named inputs
@@ -28,62 +30,42 @@ type Job struct {
 // Run returns the outputs in order of declaration.
 func (job Job) Run() ([]data.Named, error) {
 	// The text is read once, so that the cache's key and the generated code cannot come from different versions.
-	source, err := lang.ReadSource(job.Path)
+	source, err := scandetect.Open(job.Path, job.Func)
 	if err != nil {
 		return nil, err
 	}
-	sys, err := lang.Parse(job.Path, source)
-	if err != nil {
-		return nil, err
+	sys, names := source.System, source.System
+	if source.Model != nil {
+		names = binding.Signature(source.Model)
 	}
-	given, err := data.Open(sys, job.Files, job.Assignments)
+	given, err := data.Open(names, job.Files, job.Assignments)
 	if err != nil {
 		return nil, err
 	}
 	defer given.Close()
-	params, err := parameters(sys, given)
+	c, err := newCall(source, given)
 	if err != nil {
 		return nil, err
 	}
-	program, err := job.plan(sys, params)
+	program, err := job.plan(sys, c.params)
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := given.Arrays(params)
+	inputs, err := c.inputs()
 	if err != nil {
 		return nil, err
 	}
 
 	var arrays map[string]eval.Array
 	if program == nil {
-		arrays, err = eval.Run(sys, params, inputs)
+		arrays, err = eval.Run(sys, c.params, inputs)
 	} else {
-		arrays, err = job.generated(source, program, &driver.Arguments{System: sys, Params: params, Inputs: inputs})
+		arrays, err = job.generated(source, program, &driver.Arguments{System: sys, Params: c.params, Inputs: inputs})
 	}
 	if err != nil {
-		return nil, locate(err, sys, source)
+		return nil, locate(err, sys, source.Text)
 	}
-	var outputs []data.Named
-	for _, v := range sys.WithRole(ir.Output) {
-		outputs = append(outputs, data.Named{Name: v.Name, Array: arrays[v.Name]})
-	}
-	return outputs, nil
-}
-
-func parameters(sys *ir.System, given *data.Inputs) (map[string]int64, error) {
-	if err := given.Complete(); err != nil {
-		return nil, err
-	}
-	params, err := given.Params()
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range sys.Params {
-		if _, ok := params[name]; !ok {
-			return nil, fmt.Errorf("the shapes of the inputs do not determine the parameter %s: give %[1]s=VALUE", name)
-		}
-	}
-	return params, eval.CheckParams(sys, params)
+	return c.outputs(arrays)
 }
 
 // plan returns the program to run, or nil for the evaluator, once it is sure that the run fits in memory.
@@ -101,9 +83,12 @@ func (job Job) plan(sys *ir.System, params map[string]int64) (*scandetect.Progra
 }
 
 func (job Job) generated(
-	source []byte, program *scandetect.Program, args *driver.Arguments,
+	source *scandetect.Source, program *scandetect.Program, args *driver.Arguments,
 ) (map[string]eval.Array, error) {
-	key := []string{job.Path, string(source), fmt.Sprintf("%#v", job.Options)}
+	key := []string{job.Path, string(source.Text), fmt.Sprintf("%#v", job.Options)}
+	if source.Model != nil {
+		key = append(key, fingerprint(source.System))
+	}
 	binary, err := driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
 		_, _, err := module.Add(program)
@@ -122,6 +107,27 @@ func (job Job) generated(
 		return nil, err
 	}
 	return result.Outputs, result.Fault
+}
+
+// fingerprint spells the model of loop code, which other files than its own may have a part in.
+func fingerprint(sys *ir.System) string {
+	var text strings.Builder
+	fmt.Fprintln(&text, sys.Name, sys.Params, sys.Context.Format(nil))
+	for _, v := range sys.Variables {
+		fmt.Fprintln(&text, v.Name, v.Role, v.Type, v.Domain.Format(v.Indices))
+		numbers := map[*ir.Expr]int{}
+		for k, e := range ir.Nodes(v.Values()...) {
+			numbers[e] = k
+			fmt.Fprintf(&text, "\n%d %v %d %q %q", e.Op, e.Type, e.Value, e.Affine.Key(), e.Name)
+			for _, arg := range e.Args {
+				fmt.Fprint(&text, " ", numbers[arg])
+			}
+		}
+		for _, branch := range v.Branches {
+			fmt.Fprintln(&text, branch.Domain.Format(v.Indices), numbers[branch.Value])
+		}
+	}
+	return text.String()
 }
 
 // blamed matches the equation that an error from generated code names.

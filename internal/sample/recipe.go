@@ -38,14 +38,19 @@ func (r Recipe) Inputs(
 		if err != nil {
 			return nil, err
 		}
-		array := eval.NewArray(v.Type, shape)
-		c := cell{rand.New(rand.NewPCG(seed, uint64(position))), v.Type, position, len(shape) == 0, array.Len()}
-		for k := range c.length {
-			array.Set(k, r.draw(c))
-		}
-		inputs[v.Name] = array
+		inputs[v.Name] = r.Array(v.Type, shape, seed, position)
 	}
 	return inputs, nil
+}
+
+// Array makes up the input at some position among a system's inputs.
+func (r Recipe) Array(t ir.Type, shape []int, seed uint64, position int) eval.Array {
+	array := eval.NewArray(t, shape)
+	c := cell{rand.New(rand.NewPCG(seed, uint64(position))), t, position, len(shape) == 0, array.Len()}
+	for k := range c.length {
+		array.Set(k, r.draw(c))
+	}
+	return array
 }
 
 // Awkward returns variations on a recipe that hold the values on which scans go wrong.

@@ -1,0 +1,60 @@
+// Package bridge carries a Go function's own arguments and results to and from generated code, which takes only flat
+// slices of the basic types. It imports only the standard library.
+package bridge
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Cast returns a value as another type with the same layout, such as a named slice of a named float64 as a []float64.
+func Cast[To, From any](value From) (cast To) {
+	if unsafe.Sizeof(value) != unsafe.Sizeof(cast) {
+		return cast // an int of 32 bits, for which the result is not used
+	}
+	return *(*To)(unsafe.Pointer(&value))
+}
+
+// Reslice returns the memory of a slice as elements of another size: arrays as their numbers, or the reverse.
+func Reslice[To, From any](slice []From) []To {
+	var to To
+	size := uintptr(len(slice)) * unsafe.Sizeof(slice[0])
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(slice))), size/unsafe.Sizeof(to))
+}
+
+// Clone returns a copy of an array that was passed by value.
+func Clone[T any](array []T) []T { return append([]T(nil), array...) }
+
+// Alike reports whether a type argument has the same basic type beneath it as another.
+func Alike[T, Basic any]() bool {
+	return reflect.TypeFor[T]().Kind() == reflect.TypeFor[Basic]().Kind()
+}
+
+// Bytes returns the memory of a string, which must not be written.
+func Bytes(text string) []uint8 { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// String returns bytes that nothing else refers to as a string.
+func String(bytes []uint8) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
+// Split copies the parts of complex numbers apart. A complex number is two values of type Real.
+func Split[Real float32 | float64, Complex complex64 | complex128](re, im []Real, z []Complex) {
+	for k := range z {
+		parts := (*[2]Real)(unsafe.Pointer(&z[k]))
+		re[k], im[k] = parts[0], parts[1]
+	}
+}
+
+// Join undoes Split. Unless before is nil, it stores only the numbers that differ from those there.
+func Join[Real float32 | float64, Complex complex64 | complex128](z []Complex, re, im []Real, before []Complex) {
+	for k := range z {
+		parts := [2]Real{re[k], im[k]}
+		if now := (*Complex)(unsafe.Pointer(&parts)); before == nil || !sameBits(now, &before[k]) {
+			z[k] = *now
+		}
+	}
+}
+
+func sameBits[T any](a, b *T) bool {
+	size := unsafe.Sizeof(*a)
+	return unsafe.String((*byte)(unsafe.Pointer(a)), size) == unsafe.String((*byte)(unsafe.Pointer(b)), size)
+}

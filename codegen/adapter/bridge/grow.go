@@ -1,0 +1,58 @@
+package bridge
+
+import (
+	"sync"
+	"unsafe"
+)
+
+// growth remembers the capacity that append gives a full slice, which depends on the release of Go.
+var growth = struct {
+	sync.Mutex
+	after map[full]int
+}{after: map[full]int{}}
+
+type full struct {
+	size     uintptr // of an element
+	capacity int
+}
+
+const mostRemembered = 4096
+
+// Grown returns zeros of some length, with the capacity that appending them one by one to a slice of a first capacity
+// would leave.
+func Grown[T any](length, capacity int) []T {
+	if capacity < length {
+		capacity = grow[T](length, max(capacity, 0))
+	}
+	return make([]T, length, capacity)
+}
+
+func grow[T any](length, capacity int) int {
+	var zero T
+	var grown []T
+	growth.Lock()
+	defer growth.Unlock()
+	for capacity < length {
+		key := full{unsafe.Sizeof(zero), capacity}
+		if _, known := growth.after[key]; !known {
+			if len(growth.after) == mostRemembered {
+				clear(growth.after)
+			}
+			if cap(grown) != capacity {
+				grown = make([]T, capacity)
+			}
+			grown = appendOne(grown[:capacity])
+			growth.after[key] = cap(grown)
+		}
+		capacity = growth.after[key]
+	}
+	return capacity
+}
+
+// appendOne is a call, so that the slice grows on the heap as a result does.
+//
+//go:noinline
+func appendOne[T any](slice []T) []T {
+	var zero T
+	return append(slice, zero)
+}

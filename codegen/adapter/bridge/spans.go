@@ -1,0 +1,50 @@
+package bridge
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+)
+
+// Span is some memory that a call reads or writes.
+type Span struct {
+	start, end uintptr
+	written    bool
+}
+
+// Value adds the span of one value to a list.
+func Value[T any](spans []Span, value *T, written bool) []Span {
+	return Slice(spans, unsafe.Slice(value, 1), written)
+}
+
+// Slice adds the span of a slice to a list.
+func Slice[T any](spans []Span, slice []T, written bool) []Span {
+	if len(slice) == 0 {
+		return spans
+	}
+	start := uintptr(unsafe.Pointer(&slice[0]))
+	return append(spans, Span{start, start + uintptr(len(slice))*unsafe.Sizeof(slice[0]), written})
+}
+
+// Matrix adds the span of each row to a list.
+func Matrix[T any](spans []Span, rows [][]T, written bool) []Span {
+	for _, row := range rows {
+		spans = Slice(spans, row, written)
+	}
+	return spans
+}
+
+// Clash reports whether a span that is written overlaps any other.
+func Clash(spans []Span) bool {
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.start, b.start) })
+	var reached, reachedByWrites uintptr
+	for _, span := range spans {
+		if span.start < reachedByWrites || span.written && span.start < reached {
+			return true
+		}
+		if reached = max(reached, span.end); span.written {
+			reachedByWrites = span.end
+		}
+	}
+	return false
+}

@@ -1,0 +1,164 @@
+package adapter
+
+// The tests of what a model assumes.
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+)
+
+func (a *adapter) indices() gotext.Indices {
+	return gotext.Indices{Param: func(name string) string { return a.params[name] }}
+}
+
+// find returns the argument that has a part of some name, and which part that is.
+func (a *adapter) find(name string) (*value, int) {
+	for _, v := range a.arguments {
+		if k := slices.IndexFunc(v.Parts, func(part *loops.Variable) bool { return part.Name == name }); k >= 0 {
+			return v, k
+		}
+	}
+	panic("adapter: no argument holds " + name)
+}
+
+// scalar returns the Go for an expression over the parameters and whatever read can spell. If computing it is an
+// error, the adapter declines.
+func (a *adapter) scalar(e *ir.Expr, read func(name string) string) string {
+	s := &gotext.Scalar{
+		Writer: &a.Writer, Scope: a.scope, Indices: a.indices(),
+		Read: func(_ *gotext.Scalar, e *ir.Expr) gotext.Operand { return gotext.Atom(read(e.Name)) },
+	}
+	s.Plan(e)
+	if !e.CanFault() {
+		return s.Value(e).Typed().Text
+	}
+	s.Fault = a.declare("fault", "scan.Fault{}")
+	text := s.Bind(e, "value").Text
+	a.declineIf("!" + s.Fault + ".None()")
+	return text
+}
+
+func (a *adapter) overArguments(e *ir.Expr) string {
+	return a.scalar(e, func(name string) string {
+		v, k := a.find(name)
+		return v.part(k)
+	})
+}
+
+func (a *adapter) require(condition *ir.Expr) {
+	if condition != nil && condition != ir.Truth(true) {
+		a.declineIf("!(" + a.overArguments(condition) + ")")
+	}
+}
+
+func (a *adapter) checkParams() {
+	for _, p := range a.Model.Parameters {
+		var text string
+		least := "-scan.MaxCells" // so that no constraint overflows
+		if p.Argument == nil {
+			a.require(p.Defined)
+			text = gotext.Call("int", a.overArguments(p.Formula))
+		} else if v, k := a.find(p.Argument.Name); v.rank() == 0 {
+			if text = gotext.Call("int", v.part(k)); !p.Argument.Type.IsSigned() {
+				least = "0"
+			}
+		} else {
+			text, least = gotext.Call([]string{"len", "bridge.Width"}[p.Dimension], v.name), "0"
+			if v.Stride > 0 {
+				text += " / " + gotext.Int(v.Stride)
+			}
+		}
+		name := a.declare(p.Name, text)
+		a.params[p.Name] = name
+		a.declineIf(name + " < " + least + " || " + name + " > scan.MaxCells")
+	}
+	if assumed := a.indices().Condition(a.Model.Assumed.Simplify()); assumed != "" {
+		a.declineIf("!(" + assumed + ")")
+	}
+	for _, p := range a.Model.Preconditions {
+		a.require(p.Condition)
+	}
+}
+
+// checkBox works out the size of an array's box, and tests that an argument holds it. Whether an empty result is nil is
+// left to the loop code.
+func (a *adapter) checkBox(v *value) {
+	if v.rank() == 0 {
+		return
+	}
+	v.cells = make([]string, len(v.Parts))
+	sizes := map[string]string{}
+	for k, b := range v.bindings {
+		box := b.Input
+		if box == nil {
+			box = b.Output
+		}
+		if box == nil {
+			continue
+		}
+		extents := a.extents(box)
+		if v.rank() == 2 && v.extents != nil && !slices.Equal(v.extents, extents) {
+			a.err = fmt.Errorf("the real and imaginary parts of %s are used in different places", v.name)
+		}
+		v.extents = extents
+		size := gotext.Call("scan.Cells", extents...)
+		if sizes[size] == "" {
+			sizes[size] = a.declare(v.name+"Cells", size)
+			a.declineIf(a.misfit(v, sizes[size]))
+		}
+		v.cells[k] = sizes[size]
+	}
+	if v.rank() == 2 && v.extents == nil && v.Parts[0].IsArgument() {
+		a.declineIf("bridge.Width(" + v.name + ") < 0")
+	}
+}
+
+func (a *adapter) misfit(v *value, cells string) string {
+	switch {
+	case !v.Parts[0].IsArgument():
+		return cells + " <= 0"
+	case v.rank() == 1:
+		return fmt.Sprintf("%s < 0 || len(%s) < %[1]s", cells, v.name)
+	}
+	return fmt.Sprintf("%s <= 0 || len(%s) < %s || bridge.Width(%[2]s) < %[4]s", cells, v.name, v.extents[0], v.extents[1])
+}
+
+func (a *adapter) extents(v *ir.Variable) (extents []string) {
+	for _, interval := range v.Domain.Box() {
+		lo, extent := a.indices().Span(interval)
+		if lo != "0" {
+			extent += " - (" + lo + ")"
+		}
+		extents = append(extents, extent)
+	}
+	return extents
+}
+
+func (a *adapter) checkOverlaps() {
+	inMemory := slices.DeleteFunc(slices.Clone(a.arguments), func(v *value) bool { return v.rank() == 0 && !v.Shared })
+	if !slices.ContainsFunc(inMemory, (*value).written) || len(inMemory) == 1 && inMemory[0].rank() < 2 {
+		return
+	}
+	counts := []string{strconv.Itoa(len(inMemory))}
+	for _, v := range inMemory {
+		if v.rank() == 2 {
+			counts = append(counts, gotext.Call("len", v.name))
+		}
+	}
+	if len(counts) == 1 {
+		a.Line("spans := make([]bridge.Span, 0, ", counts[0], ")")
+	} else {
+		a.Line("spans := ", take("bridge.Span", strings.Join(counts, " + ")), "[:0]")
+	}
+	for _, v := range inMemory {
+		add := []string{"bridge.Value", "bridge.Slice", "bridge.Matrix"}[v.rank()]
+		a.Line("spans = ", gotext.Call(add, "spans", v.name, strconv.FormatBool(v.written())))
+	}
+	a.declineIf("bridge.Clash(spans)")
+}

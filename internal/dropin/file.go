@@ -1,0 +1,98 @@
+package dropin
+
+import (
+	"fmt"
+	"go/format"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect/codegen"
+)
+
+// goFile is a file of the user's package that is being written. Its imports keep clear of the user's names.
+type goFile struct {
+	strings.Builder
+	*project
+	imports map[string]string // the name for each path
+	names   map[string]bool   // of the imports
+}
+
+func (p *project) newFile() *goFile {
+	return &goFile{project: p, imports: map[string]string{}, names: map[string]bool{}}
+}
+
+func (f *goFile) line(layout string, args ...any) { fmt.Fprintf(f, layout+"\n", args...) }
+
+func (f *goFile) comment(text string) {
+	for line := range strings.Lines(text) {
+		f.line("%s", strings.TrimRight("// "+line, " \n"))
+	}
+}
+
+// imported returns the name of a package.
+func (f *goFile) imported(importPath, name string) string {
+	if f.imports[importPath] == "" {
+		f.imports[importPath] = fresh(name, f.names, f.taken)
+	}
+	return f.imports[importPath]
+}
+
+// support returns the name of a package in the generated folder.
+func (f *goFile) support(folder string) string {
+	importPath := path.Join(f.kernelPath(), folder)
+	return f.imported(importPath, path.Base(importPath))
+}
+
+func (f *goFile) spell(t types.Type) string {
+	return types.TypeString(t, func(other *types.Package) string {
+		if other == f.file.Go.Types {
+			return ""
+		}
+		return f.imported(other.Path(), other.Name())
+	})
+}
+
+// finish returns the formatted file, with the imports that it uses.
+func (f *goFile) finish() ([]byte, error) {
+	used := identifiers(f.String())
+	var groups [2]string
+	for _, importPath := range slices.Sorted(maps.Keys(f.imports)) {
+		name, group := f.imports[importPath], 0
+		if !used[name] {
+			continue
+		} else if name == path.Base(importPath) {
+			name = ""
+		}
+		if strings.HasPrefix(importPath, f.kernelPath()) || strings.Contains(importPath, ".") {
+			group = 1
+		}
+		groups[group] += fmt.Sprintf("%s %q\n", name, importPath)
+	}
+	imports := ""
+	if list := strings.TrimSpace(groups[0] + "\n" + groups[1]); list != "" {
+		imports = "import (\n" + list + "\n)\n"
+	}
+	text, err := format.Source(fmt.Appendf(nil, "%s\n\npackage %s\n\n%s\n%s", codegen.Header, f.output.Package, imports, f))
+	if err != nil {
+		return nil, fmt.Errorf("internal error: the drop-in does not parse: %w", err)
+	}
+	return text, nil
+}
+
+// identifiers returns the names that some Go text uses.
+func identifiers(text string) map[string]bool {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
+	names := map[string]bool{}
+	for _, kind, word := s.Scan(); kind != token.EOF; _, kind, word = s.Scan() {
+		if kind == token.IDENT {
+			names[word] = true
+		}
+	}
+	return names
+}

@@ -1,0 +1,106 @@
+package dropin
+
+// Naming a drop-in, and renaming the function that it replaces.
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scandetect/scandetect"
+)
+
+// find returns the drop-in for a request, or nil if it is an earlier one whose function has gone.
+func (p *project) find(r Request, asked bool) (*dropIn, error) {
+	_, name := splitName(r.Func)
+	_, plain := splitName(scandetect.PlainName(r.Func))
+	d := &dropIn{Request: r, fast: name + "Scan", original: name}
+	functions := p.file.Go.Named(p.file.GoSyntax, r.Func)
+	renamed := p.file.Go.Named(p.file.GoSyntax, scandetect.PlainName(r.Func))
+	switch {
+	case r.Replace && functions == nil:
+		d.fast, d.original, functions = name, plain, renamed
+	case r.Replace && asked:
+		d.fast, d.original = name, plain
+	default: // an earlier replacement has been undone by giving the loop its name back
+		d.Replace = false
+	}
+	if functions == nil {
+		return nil, nil
+	}
+	d.signature, d.decl = functions[0], functions[0].Decl
+	if slices.Contains([]string{"init", "main", "_"}, name) && d.decl.Recv == nil {
+		return nil, fmt.Errorf("%s: %s cannot be called, so it cannot have a drop-in", p.file.Path, name)
+	}
+	added := d.fast
+	if d.decl.Name.Name == d.fast {
+		added = d.original
+		p.rename(d.decl, d.original)
+	}
+	if p.isDeclared(d, added) {
+		return nil, fmt.Errorf("%s: the drop-in for %s needs the name %s, which is taken", p.file.Path, r.Func, added)
+	}
+	if d.decl.Recv == nil {
+		p.taken[added] = true
+	}
+	return d, nil
+}
+
+// isDeclared reports whether the user's code has given a name to something beside a function.
+func (p *project) isDeclared(d *dropIn, name string) bool {
+	receiver := d.signature.Signature.Recv()
+	if receiver == nil {
+		return p.taken[name]
+	}
+	other, _, _ := types.LookupFieldOrMethod(receiver.Type(), true, p.file.Go.Types, name)
+	return other != nil && !strings.HasSuffix(p.file.Go.Fset.PositionFor(other.Pos(), false).Filename, p.stem()+".go")
+}
+
+// rename changes a function's name where it is declared and at the start of its comment, and no other byte. Its callers
+// then reach the drop-in.
+func (p *project) rename(decl *ast.FuncDecl, name string) {
+	old := decl.Name.Name
+	places := []token.Pos{decl.Name.Pos()}
+	if decl.Doc != nil {
+		for _, comment := range decl.Doc.List {
+			if strings.HasPrefix(comment.Text, "// "+old+" ") {
+				places = append(places, comment.Pos()+token.Pos(len("// ")))
+				break
+			}
+		}
+	}
+	text := p.file.Text
+	for _, pos := range places {
+		at := p.file.Go.Fset.PositionFor(pos, false).Offset
+		text = slices.Concat(text[:at], []byte(name), text[at+len(old):])
+	}
+	p.output.Edited = text
+}
+
+// doc returns the comment of a drop-in. One that has taken a function's name also takes its comment.
+func (d *dropIn) doc() string {
+	const promise = "It runs vector, threaded code, whose reals may differ by rounding, and\n" +
+		"calls %s for short inputs and whatever else that code does not cover.\n"
+	if !d.Replace || d.decl.Doc.Text() == "" {
+		return fmt.Sprintf("%s does what %s does. "+promise, d.fast, d.original, d.original)
+	}
+	own := d.decl.Doc.Text()
+	if before, after, found := strings.Cut("\n"+own, "\n"+d.original+" "); found {
+		own = (before + "\n" + d.fast + " " + after)[1:]
+	}
+	return own + "\n" + fmt.Sprintf(promise, d.original)
+}
+
+// fresh returns a name like the hint that none of some sets holds, and adds it to the first.
+func fresh(hint string, sets ...map[string]bool) string {
+	name := hint
+	for k := 2; slices.ContainsFunc(sets, func(set map[string]bool) bool { return set[name] }); k++ {
+		name = hint + strconv.Itoa(k)
+	}
+	sets[0][name] = true
+	return name
+}

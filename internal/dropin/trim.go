@@ -1,0 +1,101 @@
+package dropin
+
+// A model gives an array that is updated a value at every element, even those that the loop leaves alone. Storing them
+// back could undo the work of another goroutine that has those elements, so the drop-in's system leaves them out.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/poly"
+	"github.com/scandetect/scandetect/schedule"
+)
+
+// compile returns a program that writes no element of an argument that the loop code neither writes nor reads.
+func compile(model *loops.Model, name string, options scandetect.Options) (_ *scandetect.Program, err error) {
+	defer poly.Catch(&err)
+	sys := model.System.Clone()
+	sys.Name = name
+	var trimmed []*ir.Variable
+	for _, b := range model.Bindings {
+		if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) {
+			trimmed = append(trimmed, b.Output)
+		}
+	}
+	program, err := scandetect.Compile(sys, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range []*schedule.Schedule{program.Schedule, program.AsWritten} {
+		for k := 0; s != nil && k < len(trimmed); k++ {
+			s.Storage[trimmed[k].Name].Box = trimmed[k].Domain.Box()
+		}
+	}
+	return program, nil
+}
+
+// trim takes from an output the elements that are only carried over from its input, and reports whether there are any.
+func trim(sys *ir.System, b loops.Binding) bool {
+	output := sys.ByName()[b.Output.Name]
+	idle, copies := poly.Empty(len(output.Indices)), map[*ir.Branch]bool{}
+	for _, branch := range output.Branches {
+		if copies[branch] = isCopy(sys, branch, b.Input); copies[branch] {
+			idle = idle.Union(branch.Domain)
+		}
+	}
+	inputIsRead := false
+	for _, v := range sys.Variables {
+		for _, branch := range v.Branches {
+			for _, read := range ir.Reads(branch.Value) {
+				if !copies[branch] && (read.Name == b.Input.Name || read.Name == output.Name) {
+					idle, inputIsRead = idle.Subtract(cellsOf(read, branch.Domain)), inputIsRead || read.Name == b.Input.Name
+				}
+			}
+		}
+	}
+	if idle = idle.Simplify(); sys.Allowed(idle).IsEmpty() {
+		return false
+	}
+	output.Domain = output.Domain.Subtract(idle).Simplify()
+	for _, branch := range output.Branches {
+		if copies[branch] {
+			branch.Domain = branch.Domain.Subtract(idle).Simplify()
+		}
+	}
+	output.Branches = slices.DeleteFunc(output.Branches, func(branch *ir.Branch) bool {
+		return sys.Allowed(branch.Domain).IsEmpty()
+	})
+	if !inputIsRead && !slices.ContainsFunc(output.Branches, func(branch *ir.Branch) bool { return copies[branch] }) {
+		sys.Variables = slices.DeleteFunc(sys.Variables, func(v *ir.Variable) bool { return v.Name == b.Input.Name })
+	}
+	return true
+}
+
+// isCopy reports whether a branch gives each point the value that an input has there.
+func isCopy(sys *ir.System, branch *ir.Branch, input *ir.Variable) bool {
+	point, affine := branch.Value.Point()
+	if branch.Value.Op != ir.OpRead || branch.Value.Name != input.Name || !affine {
+		return false
+	}
+	same := poly.Where(len(point))
+	for k, index := range point {
+		same = same.With(poly.Eq(index, poly.Dim(k)))
+	}
+	return sys.Allowed(branch.Domain).SubsetOf(same)
+}
+
+// cellsOf returns the elements that a read may reach from the points of a domain.
+func cellsOf(read *ir.Expr, domain poly.Set) poly.Set {
+	rank := len(read.Args)
+	dims := rank + domain.Dims()
+	own := poly.Identity(dims)[rank:]
+	pairs := domain.Preimage(dims, own)
+	for k, subscript := range read.Args {
+		if subscript.Op == ir.OpIndex {
+			pairs = pairs.With(poly.Eq(poly.Dim(k), subscript.Affine.Subst(own)))
+		}
+	}
+	return pairs.Project(rank)
+}

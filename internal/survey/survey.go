@@ -1,0 +1,159 @@
+// Package survey finds the recurrences of Go packages, and ranks them by what there is to gain.
+package survey
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// Entry is a function, or a loop of one that is refused, and its recurrences.
+type Entry struct {
+	Function *scandetect.Function
+	File     string
+	Findings []detect.Finding
+	Promise  float64 // roughly the speed-up to expect; 0 for none
+
+	HasDropIn bool
+}
+
+// Survey is what was found in some packages.
+type Survey struct {
+	Entries   []Entry // the most promising first
+	Functions int     // that hold loops
+	Refused   []loops.Outcome
+}
+
+// Package surveys a package, apart from its generated files. A generic function counts once.
+func Package(pkg *golang.Package, options scandetect.Options) *Survey {
+	s := &Survey{}
+	for _, syntax := range pkg.Files {
+		if ast.IsGenerated(syntax) {
+			continue
+		}
+		file := scandetect.GoFile(pkg, syntax)
+		for _, function := range scandetect.FirstInstances(file.Functions) {
+			s.Functions++
+			if refusal := s.add(file, function, options); refusal != nil {
+				s.Refused = append(s.Refused, loops.Outcome{Name: function.Name, Refusal: refusal})
+				for _, part := range function.Parts() {
+					s.add(file, part, options)
+				}
+			}
+		}
+	}
+	s.sort()
+	return s
+}
+
+func (s *Survey) add(file *scandetect.File, function *scandetect.Function, options scandetect.Options) *loops.Refusal {
+	outcome := function.Outcome()
+	if outcome.Refusal != nil {
+		return outcome.Refusal
+	}
+	result, err := scandetect.Detect(outcome.Model.System, options)
+	if err != nil {
+		return &loops.Refusal{File: file.Path, Pos: outcome.Pos, Code: "size", Message: err.Error()}
+	}
+	if len(result.Findings) > 0 {
+		gain := promise(outcome.Model, result.Findings)
+		if function.IsPart {
+			gain /= 2 // it has to be moved out first, and may be little of its function's time
+		}
+		s.Entries = append(s.Entries, Entry{function, file.Path, result.Findings, gain, HasDropIn(file, function)})
+	}
+	return nil
+}
+
+func (s *Survey) sort() {
+	slices.SortStableFunc(s.Entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(b.toGain(), a.toGain()), strings.Compare(a.File, b.File))
+	})
+}
+
+func (e Entry) toGain() float64 {
+	if e.HasDropIn {
+		return 0
+	}
+	return e.Promise
+}
+
+// gains are typical speed-ups over the plain Go loop. The longer a step's chain of operations, the more there is to gain.
+var gains = map[string]float64{"affine": 5, "mobius": 5, "+": 3, "*": 4, "min": 3, "max": 3, "search": 1.5}
+
+const otherGain = 2.5
+
+// promise goes by the best scan, unless a sequential recurrence would still set the pace.
+func promise(model *loops.Model, findings []detect.Finding) (gain float64) {
+	held := false
+	for _, f := range findings {
+		if f.Kind == detect.Sequential || f.Note != "" {
+			held = true
+		} else {
+			gain = max(gain, cmp.Or(gains[f.Operator], otherGain))
+		}
+	}
+	if small, err := isSmall(model.System); small && err == nil {
+		return 0
+	} else if held || model.Searches {
+		return min(gain, 1)
+	}
+	return gain
+}
+
+// isSmall reports whether a system has few points whatever its parameters.
+func isSmall(sys *ir.System) (_ bool, err error) {
+	defer poly.Catch(&err)
+	const few = 128
+	return !slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+		points := 1.0
+		for _, index := range poly.Identity(len(v.Indices)) {
+			lo, hi, hasLo, hasHi := sys.Allowed(v.Domain).Range(index)
+			if points *= float64(hi) - float64(lo) + 1; !hasLo || !hasHi {
+				return v.Role != ir.Input
+			}
+		}
+		return points > few && v.Role != ir.Input
+	}), nil
+}
+
+// HasDropIn reports whether the file generated for a function's own calls it.
+func HasDropIn(file *scandetect.File, function *scandetect.Function) (called bool) {
+	for _, syntax := range file.Go.Files {
+		if file.Go.Fset.File(syntax.Pos()).Name() != strings.TrimSuffix(file.Path, ".go")+"_scan.go" {
+			continue
+		}
+		for node := range ast.Preorder(syntax) {
+			if name, ok := node.(*ast.Ident); ok && file.Go.Info.Uses[name] != nil {
+				called = called || file.Go.Info.Uses[name].Pos() == function.Go.Decl.Name.Pos()
+			}
+		}
+	}
+	return called
+}
+
+// Advice says how to speed a function of a file up.
+func Advice(path string, function *scandetect.Function) string {
+	if function.IsPart {
+		return "move the loop into a function of its own, then: scandetect gen " + quote(path) + " --func NAME"
+	}
+	name, _, _ := strings.Cut(function.Name, "[")
+	return fmt.Sprintf("scandetect gen %s --func %s", quote(path), name)
+}
+
+// quote makes a path one word of a shell's command.
+func quote(path string) string {
+	if strings.ContainsAny(path, " \t\n'\"$&;|<>()*?[]{}#~!`") {
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	return path
+}
