@@ -73,7 +73,7 @@ type Obstacle struct {
 // outermost, since that algebra understood the most.
 func fit(step *Step) (*Fit, *Obstacle) {
 	algebras.Lock()
-	table := slices.Clone(algebras.table)
+	table := append([]Algebra{fitAbsorbing}, algebras.table...) // it asks the others in its turn
 	algebras.Unlock()
 
 	step = step.withConstants()

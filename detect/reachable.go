@@ -60,10 +60,10 @@ func given(values []*ir.Expr, node, constant *ir.Expr) []*ir.Expr {
 	return ir.Map(ir.Map(values, ir.Replacer(map[*ir.Expr]*ir.Expr{node: constant})), ir.Rewriter(fold))
 }
 
-// tableRows returns the states of a step that only looks up the next in a small input table, with a row for each.
+// tableRows returns the states of a step that only looks up the next in a small table, with a row for each.
 func (x *explorer) tableRows() states {
 	lookup, slot := x.step.Next[0], x.step.State[0]
-	if len(x.step.Next) > 1 || lookup.Op != ir.OpRead || x.ranges.variables[lookup.Name].Role != ir.Input {
+	if len(x.step.Next) > 1 || lookup.Op != ir.OpRead || !isTable(x.ranges.variables[lookup.Name]) {
 		return nil
 	}
 	dim := slices.IndexFunc(lookup.Args, x.step.DependsOnState)
@@ -86,6 +86,9 @@ func (x *explorer) tableRows() states {
 	}
 	return rows
 }
+
+// isTable reports whether a variable is an input, or is made of constants.
+func isTable(v *ir.Variable) bool { return v.Role == ir.Input || len(ir.Reads(v.Values()...)) == 0 }
 
 // starts returns each combination of the values that the parts of the state start from. For a variable whose start is
 // not known, it takes those that a step can give.

@@ -114,6 +114,9 @@ func extremumOperands(e *ir.Expr) (a, b *ir.Expr, ok bool) {
 	if e.Op == ir.OpMin || e.Op == ir.OpMax {
 		return e.Args[0], e.Args[1], true
 	}
+	if isAbsorbing(e) {
+		return extremumOperands(e.Args[2])
+	}
 	if e.Op != ir.OpSelect {
 		return nil, nil, false
 	}
