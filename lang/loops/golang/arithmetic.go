@@ -11,7 +11,8 @@ import (
 var binaryOps = map[token.Token]ir.Op{
 	token.ADD: ir.OpAdd, token.SUB: ir.OpSub, token.MUL: ir.OpMul, token.QUO: ir.OpDiv, token.REM: ir.OpRem,
 	token.AND: ir.OpBitAnd, token.OR: ir.OpBitOr, token.XOR: ir.OpXor, token.SHL: ir.OpShl, token.SHR: ir.OpShr,
-	token.EQL: ir.OpEq, token.NEQ: ir.OpNe, token.LSS: ir.OpLt, token.LEQ: ir.OpLe, token.GTR: ir.OpGt, token.GEQ: ir.OpGe,
+	token.EQL: ir.OpEq, token.NEQ: ir.OpNe, token.LSS: ir.OpLt, token.LEQ: ir.OpLe,
+	token.GTR: ir.OpGt, token.GEQ: ir.OpGe,
 }
 
 func integer(n int64) *ir.Expr     { return ir.Number(ir.Int, n) }
@@ -109,9 +110,8 @@ func quotient(z, w loops.Complex) loops.Complex {
 		return ir.Binary(ir.OpOr, test(z.Re), test(z.Im))
 	}
 	infinite := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.OpEq, ir.Unary(ir.OpAbs, x), inf) }
-	finite := func(z loops.Complex) *ir.Expr {
-		return allOf(ir.Binary(ir.OpLt, ir.Unary(ir.OpAbs, z.Re), inf), ir.Binary(ir.OpLt, ir.Unary(ir.OpAbs, z.Im), inf))
-	}
+	bounded := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.OpLt, ir.Unary(ir.OpAbs, x), inf) }
+	finite := func(z loops.Complex) *ir.Expr { return allOf(bounded(z.Re), bounded(z.Im)) }
 	direction := func(z loops.Complex) loops.Complex {
 		unit := func(x *ir.Expr) *ir.Expr {
 			return ir.Select(infinite(x), ir.Select(ir.Binary(ir.OpLt, x, zero), real64(-1), real64(1)), signedZero(x))

@@ -112,9 +112,7 @@ func (l *lowering) put(left ast.Expr, storage, value operand) {
 	case storage != nil:
 		l.store(storage, value)
 	case isBlank(left):
-		holders := len(l.holders)
-		l.hold(value) // evaluating it can panic
-		l.holders = l.holders[:holders]
+		l.discard(value)
 	default:
 		l.bind(l.declaredBy(left), value)
 	}

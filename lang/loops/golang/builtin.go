@@ -19,14 +19,12 @@ func (l *lowering) builtinName(call *ast.CallExpr) string {
 
 func (l *lowering) builtin(call *ast.CallExpr, name string) operand {
 	args := call.Args
-	if len(args) > 0 {
-		if _, several := l.Info.TypeOf(args[0]).(*types.Tuple); several {
-			l.refuse(call, codeCall, "passing several results at once to %s is not modelled", name)
-		}
+	if len(args) > 0 && l.givesSeveral(args[0]) {
+		l.refuse(call, codeCall, "passing several results at once to %s is not modelled", name)
 	}
 	switch name {
 	case "len":
-		return number{l.settle(l.sequence(args[0])).len()}
+		return l.length(args[0])
 	case "min":
 		return l.extremeOf(ir.OpMin, args)
 	case "max":
@@ -61,6 +59,17 @@ func (l *lowering) builtin(call *ast.CallExpr, name string) operand {
 	return nil
 }
 
+func (l *lowering) length(e ast.Expr) operand {
+	o := l.value(e)
+	if gathered, ok := o.(tuple); ok {
+		return number{integer(int64(len(gathered)))}
+	}
+	if unknown, ok := o.(opaque); ok && unknown.length != nil {
+		return load(unknown.length())
+	}
+	return number{l.settle(l.elementsOf(e, o)).len()}
+}
+
 func (l *lowering) extremeOf(op ir.Op, args []ast.Expr) number {
 	result := l.number(args[0])[0]
 	for _, arg := range args[1:] {
@@ -69,11 +78,9 @@ func (l *lowering) extremeOf(op ir.Op, args []ast.Expr) number {
 	return number{result}
 }
 
-// partOf returns one part of a complex number. The other is evaluated too, where that could panic.
+// partOf returns one part of a complex number. The other is evaluated too.
 func (l *lowering) partOf(e ast.Expr, part int) number {
 	z := l.number(e)
-	if other := z[1-part]; other.Op != ir.OpRead {
-		l.keep(other)
-	}
+	l.discard(number{z[1-part]})
 	return number{z[part]}
 }

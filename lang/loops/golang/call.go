@@ -102,10 +102,11 @@ func (l *lowering) callee(call *ast.CallExpr) (closure, []operand) {
 // arguments returns a value for each parameter.
 func (l *lowering) arguments(call *ast.CallExpr) []operand {
 	signature := l.underlying(l.typeOf(call.Fun)).(*types.Signature)
+	wanted := typesOf(signature.Params())
 	if signature.Variadic() && !call.Ellipsis.IsValid() {
-		l.refuse(call, codeCall, "%s takes any number of arguments, which is not modelled", excerpt(call.Fun))
+		return l.variadicArguments(call, wanted)
 	}
-	return l.valuesAs(call.Args, typesOf(signature.Params()))
+	return l.valuesAs(call.Args, wanted)
 }
 
 func typesOf(variables *types.Tuple) []types.Type {
@@ -147,6 +148,7 @@ func (l *lowering) inline(call *ast.CallExpr, f *frame, typeArgs []types.Type, a
 			l.refuse(call, codeCall, "%s is recursive", excerpt(call.Fun))
 		}
 	}
+	l.countStatement()
 	f.caller, f.call, f.region, f.variables = l.frame, call, l.region, map[types.Object]operand{}
 	outerCode, outerEnded, at := l.code, l.ended, l.at
 	declared, written, holders := len(l.function.Variables), len(l.written), len(l.holders)

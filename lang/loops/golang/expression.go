@@ -45,7 +45,7 @@ func (l *lowering) valueAs(e ast.Expr, t types.Type) operand {
 	case isNil && stored:
 		return view{}
 	case isNil:
-		return opaque{t}
+		return opaque{of: t}
 	}
 	return l.assignable(l.value(e), t)
 }
@@ -94,6 +94,9 @@ func (l *lowering) operand(e ast.Expr) operand {
 		if _, instantiates := l.typeOf(e.X).(*types.Signature); instantiates {
 			return l.operand(e.X)
 		}
+		if gathered, ok := l.gathered(e.X); ok {
+			return l.pick(gathered, e.Index)
+		}
 		return l.index(l.sequence(e.X), l.number(e.Index)[0])
 	case *ast.IndexListExpr:
 		return l.operand(e.X)
@@ -116,7 +119,7 @@ func (l *lowering) operand(e ast.Expr) operand {
 
 func (l *lowering) constant(e ast.Expr, value constant.Value) operand {
 	if value.Kind() == constant.String {
-		return l.stringLiteral(e, value)
+		return l.stringLiteral(e, constant.StringVal(value))
 	}
 	return constantNumber(value, l.layoutFor(e))
 }
@@ -128,7 +131,7 @@ func (l *lowering) named(e *ast.Ident) operand {
 	case *types.Func:
 		return closure{function: object, typeArgs: l.resolveAll(l.Info.Instances[e].TypeArgs)}
 	}
-	return opaque{l.typeOf(e)}
+	return opaque{of: l.typeOf(e)}
 }
 
 func (l *lowering) resolveAll(list *types.TypeList) []types.Type {
@@ -148,7 +151,7 @@ func (l *lowering) selector(e *ast.SelectorExpr) operand {
 		l.refuse(e, codeType, "%s is not modelled", excerpt(e))
 	}
 	found := l.follow(e, selection.Index())
-	if _, hidden := found.(opaque); hidden {
+	if unknown, hidden := found.(opaque); hidden && unknown.length == nil {
 		l.refuseType(e, l.typeOf(e))
 	}
 	return found
@@ -184,7 +187,7 @@ func (l *lowering) address(o operand) pointer {
 	case cell:
 		view{array: o.array}.pin()
 		if o.array != nil {
-			l.keepAll(load(o).(number)) // taking the address of an element checks its subscripts
+			l.discard(load(o)) // taking the address of an element checks its subscripts
 		}
 	case *slice:
 		l.asField(o)

@@ -144,14 +144,24 @@ func (f *Function) Translate() (*Translation, *loops.Refusal) {
 	if f.translation != nil || f.refusal != nil {
 		return f.translation, f.refusal
 	}
-	function, translation, refusal := lower(f)
-	if refusal == nil {
-		translation.Model, refusal = loops.Translate(function)
-	}
-	if f.refusal = refusal; refusal == nil {
-		f.translation = translation
+	f.translation, f.refusal = f.translate(false)
+	if f.refusal != nil && strings.Contains(f.refusal.Message, sliceOutOfRange) {
+		if probed, refusal := f.translate(true); refusal == nil {
+			f.translation, f.refusal = probed, nil
+		}
 	}
 	return f.translation, f.refusal
+}
+
+func (f *Function) translate(probing bool) (*Translation, *loops.Refusal) {
+	function, translation, refusal := lower(f, probing)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if translation.Model, refusal = loops.Translate(function); refusal != nil {
+		return nil, refusal
+	}
+	return translation, nil
 }
 
 // Outcome returns the result of Translate in the form that all front ends share.
@@ -173,7 +183,8 @@ func (f *Function) Parts() []*Function {
 	}
 	var parts []*Function
 	for _, loop := range outermostLoops(within) {
-		part := &Function{Name: f.Name, Decl: f.Decl, TypeArgs: f.TypeArgs, Signature: f.Signature, Loop: loop, pkg: f.pkg}
+		part := new(*f)
+		part.Loop, part.translation, part.refusal = loop, nil, nil
 		if _, refusal := part.Translate(); refusal == nil {
 			parts = append(parts, part)
 		} else {

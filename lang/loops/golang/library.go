@@ -87,7 +87,7 @@ func rotate(x ...*ir.Expr) number {
 // libraryCall lowers a call of a function whose body is not at hand.
 func (l *lowering) libraryCall(call *ast.CallExpr, function *types.Func, args func() []operand) operand {
 	if function.FullName() == "slices.Clone" && len(l.layoutFor(call).extents) == 1 {
-		return l.clone("", args()[0].(view))
+		return l.clone("", l.asView(args()[0]))
 	}
 	spelling, known := library[function.FullName()]
 	if !known {

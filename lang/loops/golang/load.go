@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/mod/module"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/scandetect/scandetect/lang/ir"
@@ -24,6 +25,8 @@ import (
 
 // sizes are those that the models assume, whatever the platform.
 var sizes = types.SizesFor("gc", "amd64")
+
+const parsing = parser.ParseComments | parser.SkipObjectResolution
 
 // Load type-checks a file, given as its text, with the files of the same package that lie beside it. It runs the go
 // command only for imports other than math. The error for a fault in the file is a [*loops.Refusal]. Faults in the
@@ -36,7 +39,7 @@ func Load(path string, text []byte) (*Package, *ast.File, error) {
 		Selections: map[*ast.SelectorExpr]*types.Selection{},
 		Instances:  map[*ast.Ident]types.Instance{},
 	}}
-	file, err := parser.ParseFile(p.Fset, path, text, parser.ParseComments|parser.SkipObjectResolution)
+	file, err := parser.ParseFile(p.Fset, path, text, parsing)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		at := ir.Pos{Line: list[0].Pos.Line, Column: list[0].Pos.Column}
 		return nil, nil, &loops.Refusal{File: path, Pos: at, Code: "syntax", Message: list[0].Msg}
@@ -79,7 +82,7 @@ func siblings(fset *token.FileSet, path, name string) []*ast.File {
 		if built, err := build.Default.MatchFile(dir, other); err != nil || !built {
 			continue
 		}
-		file, err := parser.ParseFile(fset, filepath.Join(dir, other), nil, parser.ParseComments|parser.SkipObjectResolution)
+		file, err := parser.ParseFile(fset, filepath.Join(dir, other), nil, parsing)
 		if err == nil && file.Name.Name == name {
 			files = append(files, file)
 		}
@@ -99,10 +102,7 @@ func newImporter(dir string, files []*ast.File) *importer {
 	var paths []string
 	for _, file := range files {
 		for _, spec := range file.Imports {
-			// The go command would take some texts as patterns or flags; no import path is such a text.
-			path, _ := strconv.Unquote(spec.Path.Value)
-			pattern := strings.Contains(path, "...") || strings.Contains(path, "=") || strings.HasPrefix(path, "-")
-			if !pattern && !slices.Contains([]string{"math", "unsafe", "C", "all", "std", "cmd", "tool", "work"}, path) {
+			if path, _ := strconv.Unquote(spec.Path.Value); needsListing(path) {
 				paths = append(paths, path)
 			}
 		}
@@ -119,6 +119,13 @@ func newImporter(dir string, files []*ast.File) *importer {
 		found.loaded[pkg.PkgPath] = pkg
 	}
 	return found
+}
+
+// needsListing reports whether the go command should be asked about an import. It is never given a text that it would
+// take for a flag or a pattern.
+func needsListing(path string) bool {
+	reserved := []string{"math", "unsafe", "C", "all", "std", "cmd", "tool", "work"}
+	return module.CheckImportPath(path) == nil && !strings.Contains(path, "...") && !slices.Contains(reserved, path)
 }
 
 func (i *importer) Import(path string) (*types.Package, error) {

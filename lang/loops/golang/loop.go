@@ -2,6 +2,7 @@ package golang
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -23,12 +24,12 @@ func (l *lowering) hoist(loop *enclosingLoop, e *ir.Expr, build func()) {
 }
 
 // repeat emits a loop. Its body is built first, and may set its condition.
-func (l *lowering) repeat(name string, body func(*loops.Loop), post func()) {
+func (l *lowering) repeat(name string, body, post func(*loops.Loop)) {
 	t := &target{name: name, label: l.newLabel(), isLoop: true}
 	loop, enclosing, written := &loops.Loop{Pos: l.pos(), Label: t.label}, &enclosingLoop{}, len(l.written)
 	l.nest = append(l.nest, enclosing)
 	loop.Body, _ = l.apart(func() { l.within(t, func() { body(loop) }) })
-	loop.Post, _ = l.apart(post)
+	loop.Post, _ = l.apart(func() { post(loop) })
 	l.nest = l.nest[:len(l.nest)-1]
 	if firstRead(l.written[written:], enclosing.invariant...) != nil {
 		l.refuse(nil, codeSlice, "the length of the rows that this loop makes must be known before it")
@@ -40,13 +41,20 @@ func (l *lowering) repeat(name string, body func(*loops.Loop), post func()) {
 }
 
 func (l *lowering) forStatement(s *ast.ForStmt, name string) {
+	if l.unrollFor(s) {
+		return
+	}
 	l.begin(s, s.Init)
+	if l.startsTrue(s) {
+		l.doWhile(s, name)
+		return
+	}
 	l.repeat(name, func(loop *loops.Loop) {
 		// The first tests that need no statements are the loop's condition. The others open its body.
 		for _, e := range conjuncts(s.Cond) {
 			test := l.number(e)[0]
 			if len(l.code) > 0 {
-				l.fork(not(test), func() { l.emit(&loops.Break{Pos: l.pos(), Label: loop.Label}) }, func() {})
+				l.leaveUnless(test, loop)
 			} else if loop.Condition == nil {
 				loop.Condition = test
 			} else {
@@ -54,10 +62,29 @@ func (l *lowering) forStatement(s *ast.ForStmt, name string) {
 			}
 		}
 		l.list(s.Body.List)
-	}, func() {
-		if s.Post != nil {
-			l.statement(s.Post)
-		}
+	}, func(*loops.Loop) { l.optional(s.Post) })
+}
+
+func (l *lowering) leaveUnless(test *ir.Expr, loop *loops.Loop) {
+	l.fork(not(test), func() { l.emit(&loops.Break{Pos: l.pos(), Label: loop.Label}) }, func() {})
+}
+
+// startsTrue reports whether the condition of a loop is a variable that the loop itself declares as true.
+func (l *lowering) startsTrue(s *ast.ForStmt) bool {
+	flag, isName := s.Cond.(*ast.Ident)
+	init, declares := s.Init.(*ast.AssignStmt)
+	if !isName || !declares || len(init.Lhs) != len(init.Rhs) {
+		return false
+	}
+	k := slices.IndexFunc(init.Lhs, func(e ast.Expr) bool { return l.declaredBy(e) == l.Info.Uses[flag] })
+	return k >= 0 && l.Info.Types[init.Rhs[k]].Value == constant.MakeBool(true)
+}
+
+// doWhile lowers `for ok := true; ok; { … ok = i < n }` with its test at the end, where the value of ok is known.
+func (l *lowering) doWhile(s *ast.ForStmt, name string) {
+	l.repeat(name, func(*loops.Loop) { l.list(s.Body.List) }, func(loop *loops.Loop) {
+		l.optional(s.Post)
+		l.leaveUnless(l.number(s.Cond)[0], loop)
 	})
 }
 
@@ -72,6 +99,9 @@ func conjuncts(e ast.Expr) []ast.Expr {
 }
 
 func (l *lowering) rangeStatement(s *ast.RangeStmt, name string) {
+	if l.unrollRange(s) {
+		return
+	}
 	l.begin(s, nil)
 	holders := len(l.holders)
 	limit, elements := l.rangeOver(s)
@@ -96,7 +126,7 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt, name string) {
 			l.put(s.Value, valueStorage, l.assignable(load(elements.at(k)), l.typeOf(s.Value)))
 		}
 		l.list(s.Body.List)
-	}, func() { l.store(counter, number{binary(ir.OpAdd, k, ir.Number(k.Type, 1))}) })
+	}, func(*loops.Loop) { l.store(counter, number{binary(ir.OpAdd, k, ir.Number(k.Type, 1))}) })
 	l.holders = l.holders[:holders]
 }
 
@@ -104,7 +134,7 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt, name string) {
 func (l *lowering) rangeOver(s *ast.RangeStmt) (*ir.Expr, view) {
 	t := l.typeOf(s.X)
 	if l.isString(t) {
-		l.refuse(s.X, codeStatement, "range over a string decodes UTF-8, which is not modelled; index its bytes instead")
+		l.refuse(s.X, codeStatement, "range decodes UTF-8, which is not modelled; index the string's bytes instead")
 	}
 	if _, isBasic := l.underlying(t).(*types.Basic); isBasic {
 		if value := l.Info.Types[s.X].Value; value != nil && !isBlank(s.Key) {

@@ -32,6 +32,7 @@ type lowering struct {
 	source      *Function
 	function    *loops.Function
 	translation *Translation
+	probing     bool // the ranges of subslices are checked by reading their ends
 
 	typeArgs map[*types.TypeParam]types.Type
 	outside  map[types.Object]operand // the package's variables, and those around a lone loop
@@ -48,6 +49,10 @@ type lowering struct {
 	written   []*loops.Variable // the target of each write so far
 	disturbed []*loops.Variable // those that calls within the present statement have written
 
+	unnamed map[*ir.Expr][]assigned // by the read of each temporary
+	texts   map[string]view         // the constant strings
+	opening []loops.Statement       // which make those strings
+
 	statements, labels int
 }
 
@@ -56,12 +61,14 @@ type lowering struct {
 type region struct{ outer *region }
 
 // lower returns the imperative form of f, and its Translation but for the Model.
-func lower(f *Function) (function *loops.Function, translation *Translation, refusal *loops.Refusal) {
+func lower(f *Function, probing bool) (function *loops.Function, translation *Translation, refusal *loops.Refusal) {
 	l := &lowering{
-		Package: f.pkg, source: f, translation: &Translation{}, at: f.start(), region: &region{},
+		Package: f.pkg, source: f, translation: &Translation{}, at: f.start(), region: &region{}, probing: probing,
 		typeArgs: map[*types.TypeParam]types.Type{},
 		outside:  map[types.Object]operand{},
 		modified: map[types.Object]bool{},
+		unnamed:  map[*ir.Expr][]assigned{},
+		texts:    map[string]view{},
 	}
 	name, _, _ := strings.Cut(f.Name, "[")
 	l.function = &loops.Function{
@@ -87,7 +94,7 @@ func lower(f *Function) (function *loops.Function, translation *Translation, ref
 	} else {
 		l.wholeFunction()
 	}
-	l.function.Body = l.code
+	l.function.Body = append(l.opening, l.code...)
 	return l.function, l.translation, nil
 }
 
@@ -126,11 +133,15 @@ func (l *lowering) newLabel() string {
 	return strconv.Itoa(l.labels)
 }
 
-// emit adds a statement that evaluates some expressions.
-func (l *lowering) emit(s loops.Statement, evaluated ...*ir.Expr) {
+func (l *lowering) countStatement() {
 	if l.statements++; l.statements > maxStatements {
 		l.refuse(nil, codeSize, "with its calls inlined, the function has more than %d statements", maxStatements)
 	}
+}
+
+// emit adds a statement that evaluates some expressions.
+func (l *lowering) emit(s loops.Statement, evaluated ...*ir.Expr) {
+	l.countStatement()
 	if v := firstRead(l.disturbed, evaluated...); v != nil {
 		l.refuse(nil, codeOrder, "this statement both reads %s and calls a function that changes it", v.Name)
 	}
@@ -158,6 +169,27 @@ func (l *lowering) assign(target *loops.Variable, value *ir.Expr, subscripts ...
 	l.emit(&loops.Assign{Pos: l.pos(), Target: target, Subscripts: subscripts, Value: value},
 		append([]*ir.Expr{value}, subscripts...)...)
 	l.written = append(l.written, target)
+	if len(subscripts) == 0 && target.Name == "" {
+		l.unnamed[target.Read()] = append(l.unnamed[target.Read()], assigned{target, value})
+	}
+	l.lendName(target.Name, value)
+}
+
+// assigned is a value that a temporary takes.
+type assigned struct {
+	temporary *loops.Variable
+	value     *ir.Expr
+}
+
+// lendName names the temporaries through which a value comes to a variable, so that reports speak of that variable.
+func (l *lowering) lendName(name string, value *ir.Expr) {
+	for _, a := range l.unnamed[value] {
+		if name != "" && (a.temporary.Name == "" || a.temporary.Name == name) {
+			a.temporary.Name = name
+			delete(l.unnamed, value)
+			l.lendName(name, a.value)
+		}
+	}
 }
 
 func (l *lowering) temporary(t ir.Type) *loops.Variable {

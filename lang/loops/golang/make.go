@@ -2,7 +2,6 @@ package golang
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
 
@@ -79,8 +78,9 @@ func (l *lowering) makeRow(target view, length *ir.Expr) {
 	grid.rows.allocated = true
 	l.hoist(l.nest[grid.rows.depth], length, func() { l.allocate(grid, grid.rows.count, length) })
 	made := grid.rows.made
-	l.require(allOf(binary(ir.OpEq, target.row[0], made.Read()), binary(ir.OpLt, made.Read(), grid.rows.count),
-		binary(ir.OpEq, length, target.len())), "makes its rows out of order, or with different lengths")
+	l.require(allOf(binary(ir.OpEq, convert(ir.Int, target.row[0]), made.Read()),
+		binary(ir.OpLt, made.Read(), grid.rows.count), binary(ir.OpEq, length, target.len())),
+		"makes its rows out of order, or with different lengths")
 	l.assign(made, plus(made.Read(), integer(1)))
 }
 
@@ -88,7 +88,7 @@ func (l *lowering) makeRow(target view, length *ir.Expr) {
 // depends on the capacity, so nothing else may see the array.
 func (l *lowering) appendTo(call *ast.CallExpr, target *slice) view {
 	shape := l.layoutFor(call)
-	v := l.valueAs(call.Args[0], l.typeOf(call)).(view)
+	v := l.asView(l.valueAs(call.Args[0], l.typeOf(call)))
 	var added []operand
 	for _, arg := range call.Args[1:] {
 		value := l.value(arg)
@@ -101,7 +101,7 @@ func (l *lowering) appendTo(call *ast.CallExpr, target *slice) view {
 	case len(shape.extents) > 1:
 		l.refuse(call, codeSlice, "only numbers can be appended")
 	case v.array == nil && call.Ellipsis.IsValid():
-		return l.clone("", added[0].(view))
+		return l.clone("", l.asView(added[0]))
 	case v.array == nil:
 		v = l.newArray("", shape, integer(0))
 	case v.array.place != "":
@@ -167,14 +167,21 @@ func (l *lowering) checkLiteral(e ast.Expr, elements int) {
 	}
 }
 
-func (l *lowering) stringLiteral(e ast.Expr, value constant.Value) view {
-	text := constant.StringVal(value)
-	l.checkLiteral(e, len(text))
-	made := l.newArray("", layout{part: ir.Uint8, extents: []int64{anyLength}}, integer(int64(len(text))))
-	for k := range len(text) {
-		l.store(made.at(integer(int64(k))), number{ir.Number(ir.Uint8, int64(text[k]))})
+// stringLiteral makes each constant string once, at the start of the function.
+func (l *lowering) stringLiteral(e ast.Expr, text string) view {
+	if _, known := l.texts[text]; !known {
+		l.checkLiteral(e, len(text))
+		code, _ := l.apart(func() {
+			made := l.newArray("text", layout{part: ir.Uint8, extents: []int64{anyLength}}, integer(int64(len(text))))
+			for k := range len(text) {
+				l.store(made.at(integer(int64(k))), number{ir.Number(ir.Uint8, int64(text[k]))})
+			}
+			made.pin()
+			l.texts[text] = made
+		})
+		l.opening = append(l.opening, code...)
 	}
-	return made
+	return l.texts[text]
 }
 
 func (l *lowering) structLiteral(e *ast.CompositeLit, structure *types.Struct) *record {

@@ -49,9 +49,12 @@ type closure struct {
 type noError struct{}
 
 // opaque is a value of a type that is not modelled. It can be passed on, but not used.
-type opaque struct{ of types.Type }
+type opaque struct {
+	of     types.Type
+	length func() operand // of a slice that the caller gives
+}
 
-// tuple is the results of a call, unless there is exactly one.
+// tuple is the results of a call, unless there is exactly one, or the slices that a variadic parameter gathers.
 type tuple []operand
 
 func (number) isOperand()  {}
@@ -136,7 +139,7 @@ func (l *lowering) zero(name string, t types.Type) operand {
 		}
 		return r
 	case !stored:
-		return opaque{t}
+		return opaque{of: t}
 	case len(shape.extents) == 0:
 		c := cell{parts: l.declareParts(name, loops.Local, shape)}
 		if len(l.nest) > 0 {
@@ -197,6 +200,15 @@ func (l *lowering) hold(value operand) operand {
 	return load(l.define("", value))
 }
 
+// discard evaluates a value only because that can panic.
+func (l *lowering) discard(value operand) {
+	if n, ok := value.(number); ok {
+		l.keepAll(n)
+	} else if v, ok := viewOf(value); ok {
+		l.settle(v)
+	}
+}
+
 // anchor returns the same storage, whatever is later written to the variables in its subscripts.
 func (l *lowering) anchor(o operand) operand {
 	switch o := o.(type) {
@@ -205,11 +217,17 @@ func (l *lowering) anchor(o operand) operand {
 		return o
 	case fixed:
 		return fixed{l.keepView(o.view)}
+	case view:
+		o.row = l.keepAll(o.row)
+		return o
 	}
 	return o
 }
 
 func (l *lowering) store(target, value operand) {
+	if unknown, ok := value.(opaque); ok {
+		target = unknown
+	}
 	switch target := target.(type) {
 	case cell:
 		parts := value.(number)
@@ -220,9 +238,9 @@ func (l *lowering) store(target, value operand) {
 			l.assign(part, parts[k], target.subscripts...)
 		}
 	case *slice:
-		l.storeSlice(target, value.(view))
+		l.storeSlice(target, l.asView(value))
 	case view:
-		l.storeRow(target, value.(view))
+		l.storeRow(target, l.asView(value))
 	case fixed:
 		l.copyElements(l.keepView(target.view), l.keepView(value.(fixed).view), target.len())
 	case *record:

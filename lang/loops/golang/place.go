@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/scandetect/scandetect/lang/loops"
 )
@@ -44,7 +45,8 @@ func (l *lowering) shadows(global *types.Var) bool {
 func (l *lowering) parameter(v *types.Var) operand {
 	o := l.place(Place{Expr: v.Name(), Type: v.Type()}, v.Name())
 	if s, ok := o.(*slice); ok {
-		s.frame, s.region = l.frame, l.region
+		s.name, s.frame, s.region = v.Name(), l.frame, l.region
+		l.holders = append(l.holders, s)
 	}
 	return o
 }
@@ -55,7 +57,7 @@ func (l *lowering) place(p Place, name string) operand {
 	case *types.Struct:
 		return &record{of: t, fields: make([]operand, t.NumFields()), declare: func(field *types.Var) operand {
 			if field.Name() == "_" || !field.Exported() && field.Pkg() != l.Types {
-				return opaque{field.Type()}
+				return opaque{of: field.Type()}
 			}
 			return l.place(Place{Expr: p.Expr + "." + field.Name(), Type: field.Type(), Shared: p.Shared}, field.Name())
 		}}
@@ -75,7 +77,7 @@ func (l *lowering) place(p Place, name string) operand {
 	}
 	shape, stored := l.layoutOf(p.Type)
 	if !stored {
-		return opaque{p.Type}
+		return l.unmodelled(p, name)
 	}
 	kind := loops.Value
 	if !l.isString(p.Type) && (p.Shared || slices.Contains(shape.extents, anyLength)) {
@@ -91,6 +93,16 @@ func (l *lowering) place(p Place, name string) operand {
 		return fixed{whole}
 	}
 	return &slice{view: whole}
+}
+
+// unmodelled returns a place of any other type. If that is a slice, its length can still be used.
+func (l *lowering) unmodelled(p Place, name string) opaque {
+	if _, isSlice := l.underlying(p.Type).(*types.Slice); !isSlice {
+		return opaque{of: p.Type}
+	}
+	return opaque{p.Type, sync.OnceValue(func() operand {
+		return l.place(Place{Expr: "len(" + p.Expr + ")", Type: types.Typ[types.Int]}, "len_"+name)
+	})}
 }
 
 // publicName returns a name for an argument or result that no other has: the short one if it is free, or else one
@@ -109,7 +121,7 @@ func (l *lowering) publicName(short, expr string) string {
 	if !taken(short) {
 		return short
 	}
-	name := strings.NewReplacer(".", "_", "(*", "", ")", "").Replace(expr)
+	name := strings.NewReplacer(".", "_", "(*", "", "(", "_", ")", "").Replace(expr)
 	for taken(name) {
 		name += "_"
 	}

@@ -194,7 +194,8 @@ func (l *lowering) reconcile(k int) operand {
 // returnOther handles an exit that returns another slice than the main one. While that is not yet made, it can stand
 // for any empty slice.
 func (l *lowering) returnOther(e *exit, other, main view) {
-	unmade := main.isMade() && main.array.rows == nil && slices.Index(l.function.Variables, main.array.parts[0]) >= e.declared
+	unmade := main.isMade() && main.array.rows == nil && !main.array.pinned &&
+		slices.Index(l.function.Variables, main.array.parts[0]) >= e.declared
 	switch {
 	case unmade && !e.inLoop:
 		l.require(binary(ir.OpEq, other.len(), integer(0)), "returns another slice")

@@ -97,11 +97,12 @@ func (l *lowering) swap(targets, values []operand) bool {
 	}
 	a, isSlice := targets[0].(*slice)
 	b, alsoSlice := targets[1].(*slice)
-	if !isSlice || !alsoSlice || a.region == l.region && b.region == l.region || !l.owns(a, a.view) || !l.owns(b, b.view) {
+	if !isSlice || !alsoSlice || a.region == l.region && b.region == l.region {
 		return false
 	}
-	toA, toB := values[0].(view), values[1].(view)
-	if !toA.isWhole() || !toB.isWhole() || toA.array != b.array || toB.array != a.array {
+	toA, toB := l.asView(values[0]), l.asView(values[1])
+	exchanged := toA.isWhole() && toB.isWhole() && toA.array == b.array && toB.array == a.array
+	if !exchanged || !l.owns(a, a.view) || !l.owns(b, b.view) {
 		return false
 	}
 	l.use(toA)
@@ -162,7 +163,7 @@ func (l *lowering) letMove(s *slice) {
 	s.movingOffset, s.movingLength = l.temporary(ir.Int), l.temporary(ir.Int)
 	l.assign(s.movingOffset, s.start())
 	l.assign(s.movingLength, s.len())
-	s.offset, s.length = s.movingOffset.Read(), s.movingLength.Read()
+	s.offset, s.length, s.open = s.movingOffset.Read(), s.movingLength.Read(), false
 }
 
 // letGrow gives a nil slice an array to append to. A lone loop takes a slice from around it to be its own.

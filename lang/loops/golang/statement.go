@@ -65,6 +65,12 @@ func (l *lowering) failure(s ast.Stmt) string {
 
 func (l *lowering) statement(s ast.Stmt) { l.labelled(s, "") }
 
+func (l *lowering) optional(s ast.Stmt) {
+	if s != nil {
+		l.statement(s)
+	}
+}
+
 func (l *lowering) labelled(s ast.Stmt, name string) {
 	at, disturbed := l.at, l.disturbed
 	l.at, l.disturbed = s.Pos(), nil
@@ -87,7 +93,7 @@ func (l *lowering) labelled(s ast.Stmt, name string) {
 	case *ast.IncDecStmt:
 		l.step(s)
 	case *ast.ExprStmt:
-		l.value(s.X)
+		l.discard(l.value(s.X))
 	case *ast.IfStmt:
 		l.ifStatement(s)
 	case *ast.SwitchStmt:
@@ -111,9 +117,7 @@ func (l *lowering) labelled(s ast.Stmt, name string) {
 
 // begin lowers the statement that may open a compound one, and readies the slices that the rest assigns.
 func (l *lowering) begin(compound, init ast.Stmt) {
-	if init != nil {
-		l.statement(init)
-	}
+	l.optional(init)
 	l.prepareSlices(compound)
 }
 
@@ -136,11 +140,7 @@ func (l *lowering) fork(condition *ir.Expr, then, otherwise func()) {
 
 func (l *lowering) ifStatement(s *ast.IfStmt) {
 	l.begin(s, s.Init)
-	l.fork(l.number(s.Cond)[0], func() { l.list(s.Body.List) }, func() {
-		if s.Else != nil {
-			l.statement(s.Else)
-		}
-	})
+	l.fork(l.number(s.Cond)[0], func() { l.list(s.Body.List) }, func() { l.optional(s.Else) })
 }
 
 // within runs build with one more target for break.

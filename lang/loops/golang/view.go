@@ -27,7 +27,10 @@ type view struct {
 	array          *array     // nil for a nil slice
 	row            []*ir.Expr // the subscripts before that dimension
 	offset, length *ir.Expr   // both nil for the whole of it
+	open           bool       // the window is known to end where the dimension does
 }
+
+func (v view) isOpen() bool { return v.length == nil || v.open }
 
 func (v view) isWhole() bool { return v.array != nil && len(v.row) == 0 && v.length == nil }
 
@@ -63,6 +66,7 @@ func (v view) pin() {
 }
 
 func below(index, length *ir.Expr) *ir.Expr {
+	index = convert(ir.Int, index)
 	return allOf(binary(ir.OpLe, integer(0), index), binary(ir.OpLt, index, length))
 }
 
@@ -74,8 +78,8 @@ func (l *lowering) use(v view) {
 	if v.array.moved {
 		l.refuse(nil, codeSlice, "this uses a slice after it was stored elsewhere, so that both see its elements")
 	}
-	if v.array.rows != nil && len(v.row) > 0 {
-		l.require(binary(ir.OpLt, v.row[0], v.array.rows.made.Read()), "uses a row that it has not made")
+	if rows := v.array.rows; rows != nil && len(v.row) > 0 {
+		l.require(binary(ir.OpLt, convert(ir.Int, v.row[0]), rows.made.Read()), "uses a row that it has not made")
 	}
 }
 
@@ -94,14 +98,16 @@ func (l *lowering) settle(v view) view {
 // keepView returns a view as it is now, whatever is later written to the variables in its bounds.
 func (l *lowering) keepView(v view) view {
 	l.settle(v)
-	return view{v.array, l.keepAll(v.row), l.keep(v.offset), l.keep(v.length)}
+	return view{v.array, l.keepAll(v.row), l.keep(v.offset), l.keep(v.length), v.open}
 }
 
 // index returns v[i]. The model itself checks the ends of a whole dimension.
 func (l *lowering) index(v view, i *ir.Expr) operand {
 	l.use(v)
-	if v.length != nil {
-		l.require(below(convert(ir.Int, i), v.length), "panics")
+	if v.open {
+		l.require(binary(ir.OpLe, integer(0), convert(ir.Int, i)), "panics")
+	} else if v.length != nil {
+		l.require(below(i, v.length), "panics")
 	}
 	return v.at(i)
 }
@@ -115,7 +121,7 @@ func (v view) at(i *ir.Expr) operand {
 	if len(subscripts) == len(v.array.extents) {
 		return cell{v.array.parts, subscripts, v.array}
 	}
-	row := view{array: v.array, row: ir.Map(subscripts, func(e *ir.Expr) *ir.Expr { return convert(ir.Int, e) })}
+	row := view{array: v.array, row: subscripts}
 	if v.array.extents[len(subscripts)] != anyLength {
 		return fixed{row}
 	}
@@ -123,8 +129,9 @@ func (v view) at(i *ir.Expr) operand {
 }
 
 // sequence returns the elements of a slice, a string, an array or a pointer to an array.
-func (l *lowering) sequence(e ast.Expr) view {
-	o := l.value(e)
+func (l *lowering) sequence(e ast.Expr) view { return l.elementsOf(e, l.value(e)) }
+
+func (l *lowering) elementsOf(e ast.Expr, o operand) view {
 	if p, ok := o.(pointer); ok {
 		o = p.target()
 	}
@@ -133,42 +140,20 @@ func (l *lowering) sequence(e ast.Expr) view {
 		return o
 	case fixed:
 		return o.view
+	case tuple:
+		l.refuse(e, codeCall, "of the variadic slices %s, only the number and each in turn can be used", excerpt(e))
 	}
 	l.refuseType(e, l.typeOf(e))
 	return view{}
 }
 
-// subslice lowers x[low:high:max]. Go lets high go on to the capacity, which the model does not know.
-func (l *lowering) subslice(e *ast.SliceExpr) view {
-	v := l.settle(l.sequence(e.X))
-	if e.Low == nil && e.High == nil && v.array != nil && v.array.extents[len(v.row)] == anyLength {
-		return v
+// asView returns a value of a slice type, which is opaque if it is a field that the package cannot name.
+func (l *lowering) asView(value operand) view {
+	v, ok := value.(view)
+	if !ok {
+		l.refuse(nil, codeSlice, "the elements of this slice are not known")
 	}
-	bounds := []*ir.Expr{integer(0), integer(0), v.len()}
-	for k, bound := range []ast.Expr{e.Low, e.High} {
-		if bound != nil {
-			bounds[k+1] = l.int(bound)
-		}
-	}
-	if e.Max != nil {
-		bounds = append(bounds, l.int(e.Max))
-	}
-	if e.High != nil {
-		bounds = append(bounds, v.len())
-	}
-	var ordered []*ir.Expr
-	for k := range bounds[1:] {
-		ordered = append(ordered, binary(ir.OpLe, bounds[k], bounds[k+1]))
-	}
-	l.require(allOf(ordered...), "panics, or extends a slice into its capacity")
-	if v.array == nil {
-		return v
-	}
-	length := bounds[2]
-	if e.Low != nil {
-		length = minus(length, bounds[1])
-	}
-	return view{v.array, v.row, plus(v.offset, bounds[1]), length}
+	return v
 }
 
 // count emits a loop that runs body for each index from 0 to below n.
@@ -191,7 +176,7 @@ func (l *lowering) copyElements(to, from view, n *ir.Expr) {
 		l.refuse(nil, codeSlice, "this copies slices, so that several share their elements")
 	}
 	if to.array == from.array && to.start() != integer(0) {
-		from = l.clone("", view{from.array, from.row, from.start(), n})
+		from = l.clone("", view{array: from.array, row: from.row, offset: from.start(), length: n})
 	}
 	l.count(n, func(k *ir.Expr) { l.store(to.at(k), load(from.at(k))) })
 }
