@@ -83,30 +83,18 @@ func (t *translator) throughout(domain poly.Set, c *ir.Expr) *ir.Expr {
 	if fixed := t.invariant(c); fixed != nil {
 		return fixed
 	}
-	x, y, op := c, c, c.Op
-	switch {
-	case op == ir.OpLe || op == ir.OpLt:
-		x, y = c.Args[1], c.Args[0]
-	case op == ir.OpGe || op == ir.OpGt:
-		x, y = c.Args[0], c.Args[1]
-	}
-	if x.Type != ir.Int {
-		return nil
-	}
-	margin, ok := expand(ir.Binary(ir.OpSub, x, y))
-	if op == ir.OpLt || op == ir.OpGt {
-		margin = margin.plus(fromAffine(poly.Const(1)), -1)
-	}
+	worst, ok := margin(c)
+	ok = ok && c.Args[0].Type == ir.Int
 	for k := domain.Dims() - 1; k >= 0 && ok; k-- {
-		margin, ok = margin.least(k, domain.Bounds(k))
+		worst, ok = worst.least(k, domain.Bounds(k))
 	}
 	if !ok {
 		return nil
 	}
-	if margin.hasSign(1) {
+	if worst.hasSign(1) {
 		return yes
 	}
-	return t.invariant(ir.Binary(ir.OpGe, margin.expr(), index(0)))
+	return t.invariant(ir.Binary(ir.OpGe, worst.expr(), index(0)))
 }
 
 // unify replaces each length that the context fixes, as a check of len(x) against len(y) does, by its value.

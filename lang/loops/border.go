@@ -15,6 +15,9 @@ import (
 // generalise gives one case of q the value of another, and reports whether it could. Edges come before corners, as
 // they say more of what a border should hold.
 func (d *tidier) generalise(q *equation) bool {
+	if len(q.branches) > maxBranches/4 || d.work > maxWork/2 {
+		return false // neatness is not worth a refusal
+	}
 	branches := slices.Clone(q.branches)
 	slices.SortStableFunc(branches, func(a, b *ir.Branch) int { return cmp.Compare(thinness(a.Domain), thinness(b.Domain)) })
 	for _, special := range branches {

@@ -114,7 +114,7 @@ func chooseIndex(l *Loop, inductions []induction) *level {
 			}
 		}
 	}
-	best, bestScore := &level{"i", index(0), 1}, 0
+	best, bestScore := &level{"", index(0), 1}, 0
 	for _, c := range inductions {
 		value, isConstant := c.step.Constant()
 		step, score := value.Int(), 0
@@ -122,7 +122,7 @@ func chooseIndex(l *Loop, inductions []induction) *level {
 		case !isConstant || step == 0 || !isAffine(c.start):
 		case tested[c.key] && subscripting[c.key]:
 			score = 3
-		case subscripting[c.key] && step*step == 1 && c.name != "" && c.key[len(c.key)-1] != '#':
+		case subscripting[c.key] && step*step == 1 && c.name != "" && !c.isLength():
 			score = 2
 		case tested[c.key]:
 			score = 1
@@ -130,9 +130,6 @@ func chooseIndex(l *Loop, inductions []induction) *level {
 		if score > bestScore {
 			best, bestScore = &level{c.name, c.start, step}, score
 		}
-	}
-	if best.name == "" {
-		best.name = "i"
 	}
 	return best
 }

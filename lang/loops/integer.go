@@ -178,6 +178,11 @@ func (t *translator) compare(e *ir.Expr) *ir.Expr {
 	if closed(x) == nil && closed(y) == nil {
 		return e
 	}
+	if t.forced {
+		if counted := t.strided(e); counted != nil {
+			return counted
+		}
+	}
 	if closed(x) != nil { // a parameter is made of one side only if the other is in closed form
 		if y = t.affine(y); y != nil {
 			x = t.affine(x)

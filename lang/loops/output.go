@@ -43,13 +43,18 @@ func (d *tidier) moveIntoOutput(q *equation) bool {
 	return false
 }
 
-// isShift reports whether each subscript is an index plus a constant. Only so can one equation of a cycle move and
-// stay in step with the others.
+// isShift reports whether each subscript is an index, in order, plus a constant. Only so can one equation of a cycle
+// move and stay in step with the others.
 func isShift(point []poly.Expr) bool {
-	return !slices.ContainsFunc(point, func(e poly.Expr) bool {
+	next := 0
+	for _, e := range point {
 		terms := e.Terms()
-		return len(terms) != 1 || terms[0].Kind != poly.DimTerm || terms[0].Coeff != 1
-	})
+		if len(terms) != 1 || terms[0].Kind != poly.DimTerm || terms[0].Coeff != 1 || terms[0].Dim < next {
+			return false
+		}
+		next = terms[0].Dim + 1
+	}
+	return true
 }
 
 // sharesCycle reports whether q lies on a cycle with another equation.

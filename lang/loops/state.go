@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -21,6 +22,8 @@ type scalar struct {
 	pos       ir.Pos // of its latest assignment
 	label     string // of a conditional assignment, for the choice that follows it
 }
+
+func (s *scalar) isLength() bool { return strings.HasSuffix(s.key, "#") }
 
 // state describes a place. Control is there in just those iterations of the domain at which the path holds.
 type state struct {

@@ -29,7 +29,11 @@ func (t *translator) tidy() []*equation {
 		}
 		d.join(q)
 	})
-	for _, pass := range []func(*equation) bool{d.inlineCopy, d.carryElements, d.inlineSingleUse, d.moveIntoOutput, d.inlineSingleUse} {
+	// What can fault is inlined after the rest, as it would keep its user from being inlined under a condition.
+	inlineSafe := func(q *equation) bool { return !q.faults && d.inlineSingleUse(q) }
+	for _, pass := range []func(*equation) bool{
+		d.inlineCopy, d.carryElements, inlineSafe, d.inlineSingleUse, d.moveIntoOutput, d.inlineSingleUse,
+	} {
 		for changed := true; changed; {
 			changed = false
 			for _, q := range d.live {
