@@ -130,7 +130,8 @@ func (l *lowering) assignMade(target operand, right ast.Expr) bool {
 		return true
 	}
 	if row, ok := target.(view); ok && l.builtinName(call) == "make" {
-		l.makeRow(row, l.madeLength(call))
+		length, _ := l.madeSize(call)
+		l.makeRow(row, length)
 		return true
 	}
 	return false

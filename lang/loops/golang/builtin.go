@@ -24,7 +24,10 @@ func (l *lowering) builtin(call *ast.CallExpr, name string) operand {
 	}
 	switch name {
 	case "len":
-		return l.length(args[0])
+		if gathered, ok := l.gathered(args[0]); ok {
+			return number{integer(int64(len(gathered)))}
+		}
+		return number{l.settle(l.sequence(args[0])).len()}
 	case "min":
 		return l.extremeOf(ir.OpMin, args)
 	case "max":
@@ -36,7 +39,7 @@ func (l *lowering) builtin(call *ast.CallExpr, name string) operand {
 	case "complex":
 		return number{l.number(args[0])[0], l.number(args[1])[0]}
 	case "make":
-		return l.newArray("", l.layoutFor(call), l.madeLength(call))
+		return l.make(call)
 	case "append":
 		return l.appendTo(call, nil)
 	case "new":
@@ -57,17 +60,6 @@ func (l *lowering) builtin(call *ast.CallExpr, name string) operand {
 	}
 	l.refuse(call, codeCall, "this call of %s is not modelled", name)
 	return nil
-}
-
-func (l *lowering) length(e ast.Expr) operand {
-	o := l.value(e)
-	if gathered, ok := o.(tuple); ok {
-		return number{integer(int64(len(gathered)))}
-	}
-	if unknown, ok := o.(opaque); ok && unknown.length != nil {
-		return load(unknown.length())
-	}
-	return number{l.settle(l.elementsOf(e, o)).len()}
 }
 
 func (l *lowering) extremeOf(op ir.Op, args []ast.Expr) number {

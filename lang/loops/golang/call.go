@@ -63,7 +63,7 @@ func (l *lowering) call(call *ast.CallExpr) operand {
 	if decl == nil {
 		return l.libraryCall(call, callee.function, args)
 	}
-	l.findModified(decl)
+	l.enter(decl)
 	signature := callee.function.Origin().Signature()
 	return l.inline(call, &frame{body: decl.Body, signature: signature}, callee.typeArgs, append(receiver, args()...))
 }

@@ -151,7 +151,7 @@ func (l *lowering) selector(e *ast.SelectorExpr) operand {
 		l.refuse(e, codeType, "%s is not modelled", excerpt(e))
 	}
 	found := l.follow(e, selection.Index())
-	if unknown, hidden := found.(opaque); hidden && unknown.length == nil {
+	if _, hidden := found.(opaque); hidden {
 		l.refuseType(e, l.typeOf(e))
 	}
 	return found

@@ -23,7 +23,7 @@ type Package struct {
 	Types *types.Package
 	Info  *types.Info
 
-	faults       []token.Pos // the type errors that Load let pass
+	faults       []types.Error // those that Load let pass
 	declarations map[*types.Func]*ast.FuncDecl
 }
 
@@ -62,10 +62,11 @@ type Result struct {
 	Type      types.Type
 	Variables []*loops.Variable // a number, or the elements of a new slice, string or array
 
-	// Without Variables, the result is Expr: nil, or a place that is handed back. If Low and High, which are int
-	// results of the model, are not nil, it is Expr[Low:High].
-	Expr      string
+	Expr string // without Variables: nil, or a place that is handed back
+
+	// The rest are int results of the model, or nil. With Low and High the result is that part of the above.
 	Low, High *loops.Variable
+	Capacity  *loops.Variable // that a new slice was made with, before any append; only from TranslateExactly
 }
 
 // Read models each function of a file that holds loops.
@@ -141,27 +142,33 @@ func (p *Package) spell(t types.Type) string {
 
 // Translate models f, or says why it cannot. It remembers the answer.
 func (f *Function) Translate() (*Translation, *loops.Refusal) {
-	if f.translation != nil || f.refusal != nil {
-		return f.translation, f.refusal
-	}
-	f.translation, f.refusal = f.translate(false)
-	if f.refusal != nil && strings.Contains(f.refusal.Message, sliceOutOfRange) {
-		if probed, refusal := f.translate(true); refusal == nil {
-			f.translation, f.refusal = probed, nil
-		}
+	if f.translation == nil && f.refusal == nil {
+		f.translation, f.refusal = f.translate(mode{})
 	}
 	return f.translation, f.refusal
 }
 
-func (f *Function) translate(probing bool) (*Translation, *loops.Refusal) {
-	function, translation, refusal := lower(f, probing)
+// TranslateExactly is Translate for code that takes the function's place. Its model has further results, for the
+// capacity of each new slice and for the part of it that is returned.
+func (f *Function) TranslateExactly() (*Translation, *loops.Refusal) {
+	return f.translate(mode{exactly: true})
+}
+
+func (f *Function) translate(how mode) (*Translation, *loops.Refusal) {
+	function, translation, refusal := lower(f, how)
 	if refusal != nil {
 		return nil, refusal
 	}
-	if translation.Model, refusal = loops.Translate(function); refusal != nil {
-		return nil, refusal
+	if translation.Model, refusal = loops.Translate(function); refusal == nil {
+		return translation, nil
 	}
-	return translation, nil
+	if !how.probing && strings.Contains(refusal.Message, sliceOutOfRange) {
+		how.probing = true
+		if probed, failure := f.translate(how); failure == nil {
+			return probed, nil
+		}
+	}
+	return nil, refusal
 }
 
 // Outcome returns the result of Translate in the form that all front ends share.

@@ -132,6 +132,31 @@ func try(function reflect.Value, args []reflect.Value) (results []reflect.Value,
 	return function.Call(args), nil
 }
 
+func TestExactResultsKeepTheirCapacity(t *testing.T) {
+	for name, want := range map[string]string{
+		"Appended": "result 3, cap 0", "AppendedToFirst": "result 3, cap 3", "Exclusive": "result 4, cap 4, [0:3]",
+	} {
+		f, _ := idiom(t, name)
+		translation, refusal := f.TranslateExactly()
+		if refusal != nil {
+			t.Fatal(refusal)
+		}
+		x := translation.Places[0].Variables[0]
+		data, err := sample.Evaluate(translation.Model, sample.Data{x.Name: eval.NewArray(x.Type, []int{3})})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := translation.Results[0]
+		got := fmt.Sprintf("result %d, cap %d", data[r.Variables[0].Name].Len(), data[r.Capacity.Name].At(0))
+		if r.Low != nil {
+			got += fmt.Sprintf(", [%d:%d]", data[r.Low.Name].At(0), data[r.High.Name].At(0))
+		}
+		if got != want {
+			t.Errorf("%s gives %s, not %s", name, got, want)
+		}
+	}
+}
+
 func TestIdiomsAreScans(t *testing.T) {
 	for name, want := range map[string]string{
 		"Appended":   "sums +",
@@ -140,7 +165,7 @@ func TestIdiomsAreScans(t *testing.T) {
 		"DoWhile":    "sum +",
 		"Drawdown":   "peak max, worst min",
 		"Filter.Run": "Z affine, Seen +",
-		"FlatRows":   "a_out +",
+		"FlatRows":   "a +",
 		"Horner":     "sum affine",
 		"Machine":    "state finite",
 		"Rsi":        "gain affine, loss affine",

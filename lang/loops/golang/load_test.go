@@ -82,11 +82,15 @@ func TestTheRestOfThePackageIsRead(t *testing.T) {
 
 func TestFaultsInTheFileAreErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"package p\nfunc F( {":              "p.go:2:9: expected ')'",
-		"package p\nvar x int = missing\n":  "p.go:2:13: undefined: missing",
-		"package p\nimport _ \"-toolexec\"": "p.go:2:10: could not import -toolexec",
+		"package p\nfunc F( {":               "p.go:2:9: expected ')'",
+		"package p\nfunc F() { for f() {} }": "p.go:2:16: undefined: f",
+		"package p\nvar x int = missing\n":   "p.go:2:13: undefined: missing",
+		"package p\nimport _ \"-toolexec\"":  "p.go:2:10: could not import -toolexec",
 	} {
-		_, err := golang.Read(filepath.Join(t.TempDir(), "p.go"), []byte(text))
+		outcomes, err := golang.Read(filepath.Join(t.TempDir(), "p.go"), []byte(text))
+		if err == nil {
+			err = outcomes[0].Refusal
+		}
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q gives %v, not %s", text, err, want)
 		}
@@ -115,9 +119,9 @@ func TestGenericFunctionsHaveAnInstanceForEachNumericType(t *testing.T) {
 func TestPlaces(t *testing.T) {
 	_, functions := loadAmong(t, `package p
 		var gain float32
-		type link struct { next *link; k float32; labels []string }
+		type link struct { next *link; k float32; count int }
 		func (l *link) F(k *float32, c link) {
-			for i := 0; i < len(c.labels); i++ { *k += gain * l.next.k }
+			for i := 0; i < c.count; i++ { *k += gain * l.next.k }
 		}`, nil)
 	translation, refusal := functions[0].Translate()
 	if refusal != nil {
@@ -127,7 +131,7 @@ func TestPlaces(t *testing.T) {
 	for _, place := range translation.Places {
 		got += fmt.Sprintf("; %s = %s %v %t", place.Variables[0].Name, place.Expr, place.Type, place.Shared)
 	}
-	const want = "[k l l.next]; len_labels = len(c.labels) int false; k = (*k) float32 true; " +
+	const want = "[k l l.next]; count = c.count int false; k = (*k) float32 true; " +
 		"gain = gain float32 true; l_next_k = l.next.k float32 true"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -15,6 +15,7 @@ import (
 
 // The codes of this front end's refusals, which docs/loops.md lists.
 const (
+	codeSyntax    = "go-syntax"
 	codeType      = "go-type"
 	codeCall      = "go-call"
 	codeStatement = "go-statement"
@@ -26,13 +27,19 @@ const (
 // maxStatements bounds what inlining may make of one function.
 const maxStatements = 4000
 
+// mode says how a function is to be lowered.
+type mode struct {
+	exactly bool // a result has the capacity, and the elements beyond its length, that it has in Go
+	probing bool // the ranges of subslices are checked by reading their ends
+}
+
 // lowering is the state of the walk over one function and all that it calls.
 type lowering struct {
 	*Package
 	source      *Function
 	function    *loops.Function
 	translation *Translation
-	probing     bool // the ranges of subslices are checked by reading their ends
+	mode
 
 	typeArgs map[*types.TypeParam]types.Type
 	outside  map[types.Object]operand // the package's variables, and those around a lone loop
@@ -61,9 +68,9 @@ type lowering struct {
 type region struct{ outer *region }
 
 // lower returns the imperative form of f, and its Translation but for the Model.
-func lower(f *Function, probing bool) (function *loops.Function, translation *Translation, refusal *loops.Refusal) {
+func lower(f *Function, how mode) (function *loops.Function, translation *Translation, refusal *loops.Refusal) {
 	l := &lowering{
-		Package: f.pkg, source: f, translation: &Translation{}, at: f.start(), region: &region{}, probing: probing,
+		Package: f.pkg, source: f, translation: &Translation{}, at: f.start(), region: &region{}, mode: how,
 		typeArgs: map[*types.TypeParam]types.Type{},
 		outside:  map[types.Object]operand{},
 		modified: map[types.Object]bool{},
@@ -84,11 +91,11 @@ func lower(f *Function, probing bool) (function *loops.Function, translation *Tr
 	}()
 	declared := l.Info.Defs[f.Decl.Name].(*types.Func).Signature()
 	l.frame = &frame{body: f.Decl.Body, signature: declared, region: l.region, variables: map[types.Object]operand{}}
+	l.enter(f.Decl)
 	if typeParameters(declared).Len() != len(f.TypeArgs) {
 		l.refuse(f.Decl.Name, codeType, "the type parameters of %s allow no numeric type", f.Name)
 	}
 	l.bindTypes(declared, f.TypeArgs)
-	l.findModified(f.Decl)
 	if f.Loop != nil {
 		l.statement(f.Loop)
 	} else {
@@ -231,10 +238,14 @@ func (l *lowering) apart(build func()) (code []loops.Statement, ended bool) {
 	return code, ended
 }
 
-// findModified notes the variables that a function assigns, or whose address it may take.
-func (l *lowering) findModified(decl *ast.FuncDecl) {
-	if slices.ContainsFunc(l.faults, func(pos token.Pos) bool { return contains(decl, pos) }) {
-		l.refuse(nil, codeCall, "%s does not compile", decl.Name.Name)
+// enter checks that a function compiles, and notes the variables that it assigns or whose address it may take.
+func (l *lowering) enter(decl *ast.FuncDecl) {
+	k := slices.IndexFunc(l.faults, func(fault types.Error) bool { return contains(decl, fault.Pos) })
+	if k >= 0 && decl == l.source.Decl {
+		l.at = l.faults[k].Pos
+		l.refuse(nil, codeSyntax, "%s", l.faults[k].Msg)
+	} else if k >= 0 {
+		l.refuse(nil, codeSyntax, "%s does not compile: %s", decl.Name.Name, l.faults[k].Msg)
 	}
 	eachModified(l.Info, decl.Body, func(object types.Object) { l.modified[object] = true })
 }

@@ -38,6 +38,10 @@ func (l *lowering) newArray(name string, shape layout, length *ir.Expr) view {
 		}
 		l.allocate(a, lengths...)
 	}
+	if l.exactly && slices.Equal(shape.extents, []int64{anyLength}) {
+		a.capacity = l.temporary(ir.Int)
+		l.assign(a.capacity, length)
+	}
 	return view{array: a}
 }
 
@@ -47,16 +51,25 @@ func (l *lowering) allocate(a *array, lengths ...*ir.Expr) {
 	}
 }
 
-// madeLength returns the length that a call of make asks for.
-func (l *lowering) madeLength(call *ast.CallExpr) *ir.Expr {
-	if _, isSlice := l.underlying(l.typeOf(call)).(*types.Slice); !isSlice {
-		l.refuseType(call, l.typeOf(call))
+// madeSize returns the length and the capacity that a call of make asks for.
+func (l *lowering) madeSize(call *ast.CallExpr) (length, capacity *ir.Expr) {
+	length = l.int(call.Args[1])
+	if len(call.Args) == 2 {
+		return length, length
 	}
-	length := l.int(call.Args[1])
-	if len(call.Args) == 3 {
-		l.require(binary(ir.OpLe, length, l.int(call.Args[2])), "panics")
+	capacity = l.int(call.Args[2])
+	l.require(binary(ir.OpLe, length, capacity), "panics")
+	return length, capacity
+}
+
+func (l *lowering) make(call *ast.CallExpr) view {
+	shape := l.layoutFor(call)
+	length, capacity := l.madeSize(call)
+	made := l.newArray("", shape, length)
+	if made.array.capacity != nil {
+		l.assign(made.array.capacity, capacity)
 	}
-	return length
+	return made
 }
 
 // storeRow lowers `grid[i] = row`.

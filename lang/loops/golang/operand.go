@@ -49,10 +49,7 @@ type closure struct {
 type noError struct{}
 
 // opaque is a value of a type that is not modelled. It can be passed on, but not used.
-type opaque struct {
-	of     types.Type
-	length func() operand // of a slice that the caller gives
-}
+type opaque struct{ of types.Type }
 
 // tuple is the results of a call, unless there is exactly one, or the slices that a variadic parameter gathers.
 type tuple []operand

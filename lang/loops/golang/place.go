@@ -5,7 +5,6 @@ import (
 	"go/types"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/scandetect/scandetect/lang/loops"
 )
@@ -77,7 +76,7 @@ func (l *lowering) place(p Place, name string) operand {
 	}
 	shape, stored := l.layoutOf(p.Type)
 	if !stored {
-		return l.unmodelled(p, name)
+		return opaque{p.Type}
 	}
 	kind := loops.Value
 	if !l.isString(p.Type) && (p.Shared || slices.Contains(shape.extents, anyLength)) {
@@ -93,16 +92,6 @@ func (l *lowering) place(p Place, name string) operand {
 		return fixed{whole}
 	}
 	return &slice{view: whole}
-}
-
-// unmodelled returns a place of any other type. If that is a slice, its length can still be used.
-func (l *lowering) unmodelled(p Place, name string) opaque {
-	if _, isSlice := l.underlying(p.Type).(*types.Slice); !isSlice {
-		return opaque{of: p.Type}
-	}
-	return opaque{p.Type, sync.OnceValue(func() operand {
-		return l.place(Place{Expr: "len(" + p.Expr + ")", Type: types.Typ[types.Int]}, "len_"+name)
-	})}
 }
 
 // publicName returns a name for an argument or result that no other has: the short one if it is free, or else one
@@ -121,7 +110,7 @@ func (l *lowering) publicName(short, expr string) string {
 	if !taken(short) {
 		return short
 	}
-	name := strings.NewReplacer(".", "_", "(*", "", "(", "_", ")", "").Replace(expr)
+	name := strings.NewReplacer(".", "_", "(*", "", ")", "").Replace(expr)
 	for taken(name) {
 		name += "_"
 	}

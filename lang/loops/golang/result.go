@@ -46,20 +46,38 @@ func (l *lowering) result(k int, value operand) Result {
 	case v.array == nil:
 	case len(v.row) == 0 && !isArray && l.callerHolds(v.array, r.Type):
 		r.Expr = v.array.place
-		if v.length != nil {
-			r.Low = l.declareParts(l.publicName(name+"_low", name+"_low"), loops.Result, layout{part: ir.Int})[0]
-			r.High = l.declareParts(l.publicName(name+"_high", name+"_high"), loops.Result, layout{part: ir.Int})[0]
-			l.atExits(func() {
-				l.assign(r.Low, v.start())
-				l.assign(r.High, plus(v.start(), v.length))
-			})
-		}
+		r.Low, r.High = l.resultEnds(v, name)
 	case v.array.place != "" && !isArray || v.array.returned:
 		l.refuse(l.source.Decl.Type.Results, codeSlice, "the result %s shares its elements with another slice", name)
+	case v.array.capacity != nil && !l.isString(r.Type):
+		r = Result{Type: r.Type, Variables: l.publish(l.resultArray(view{array: v.array}).parts, name)}
+		r.Low, r.High = l.resultEnds(v, name)
+		r.Capacity = l.publish([]*loops.Variable{v.array.capacity}, l.publicName(name+"_cap", name+"_cap"))[0]
+	case l.exactly && !isArray && !l.isString(r.Type) && !v.isWhole():
+		l.refuse(l.source.Decl.Type.Results, codeSlice, "what lies in the capacity of %s is not modelled", name)
 	default:
 		return Result{Type: r.Type, Variables: l.publish(l.resultArray(v).parts, name)}
 	}
 	return r
+}
+
+// resultEnds declares results for the ends of a view, unless it is the whole of its array.
+func (l *lowering) resultEnds(v view, name string) (low, high *loops.Variable) {
+	if v.length == nil {
+		return nil, nil
+	}
+	if l.exactly && v.array.capped {
+		l.refuse(l.source.Decl.Type.Results, codeSlice, "the capacity of %s is not modelled", name)
+	}
+	declare := func(name string) *loops.Variable {
+		return l.declareParts(l.publicName(name, name), loops.Result, layout{part: ir.Int})[0]
+	}
+	low, high = declare(name+"_low"), declare(name+"_high")
+	l.atExits(func() {
+		l.assign(low, v.start())
+		l.assign(high, plus(v.start(), v.length))
+	})
+	return low, high
 }
 
 // callerHolds reports whether the caller has the final elements of an array, which it has not of one that it passes by

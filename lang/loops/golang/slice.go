@@ -69,13 +69,22 @@ func (l *lowering) storeSlice(s *slice, v view) {
 		l.assign(s.movingOffset, v.start())
 		l.assign(s.movingLength, length)
 	case l.owns(s, s.view) && l.canMove(v):
-		l.require(binary(ir.OpEq, s.len(), v.len()), "replaces a slice by one of another length")
+		l.require(sameSize(s.view, v), "replaces a slice by one of another size")
 		l.move(s.view, v)
 	case s.array != nil && s.array.place != "" && v.isMade() && len(l.nest) == 0:
 		l.abandon("replaces " + s.array.place + " by a new slice")
 	default:
 		l.refuse(nil, codeSlice, "which array this slice refers to would depend on the path taken")
 	}
+}
+
+// sameSize returns whether two made slices have one length and, where that matters, one capacity.
+func sameSize(a, b view) *ir.Expr {
+	same := binary(ir.OpEq, a.len(), b.len())
+	if a.array.capacity != nil && b.array.capacity != nil {
+		return allOf(same, binary(ir.OpEq, a.array.capacity.Read(), b.array.capacity.Read()))
+	}
+	return same
 }
 
 // canMove reports whether v was made in this region, so that any later use of it is yet to be lowered.
@@ -107,7 +116,7 @@ func (l *lowering) swap(targets, values []operand) bool {
 	}
 	l.use(toA)
 	l.use(toB)
-	l.require(binary(ir.OpEq, a.len(), b.len()), "swaps slices of different lengths")
+	l.require(sameSize(toA, toB), "swaps slices of different sizes")
 	l.count(a.len(), func(k *ir.Expr) {
 		first := l.hold(load(a.at(k)))
 		l.store(a.at(k), load(b.at(k)))

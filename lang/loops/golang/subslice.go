@@ -28,6 +28,9 @@ func (l *lowering) subslice(e *ast.SliceExpr) view {
 		part.length = minus(high, low)
 	}
 	if e.Max != nil {
+		if v.array != nil {
+			v.array.capped = true
+		}
 		capacity := l.int(e.Max)
 		l.require(allOf(binary(ir.OpLe, high, capacity), binary(ir.OpLe, capacity, v.len())), sliceOutOfRange)
 	}

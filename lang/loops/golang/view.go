@@ -14,12 +14,14 @@ type array struct {
 	parts []*loops.Variable
 	place string // the Go expression of an argument; empty if the function makes the array
 
-	region   *region  // where it is made
-	size     *ir.Expr // its length, as that was written; nil once it has grown
-	rows     *rows    // of a [][]T that the function makes
-	pinned   bool     // a pointer or a field may refer to it, so not all who see it are known
-	moved    bool     // its elements were copied to stand for it, so it must not be used again
-	returned bool     // it is behind a result
+	region   *region         // where it is made
+	size     *ir.Expr        // its length, as that was written; nil once it has grown
+	capacity *loops.Variable // that a slice is made with, where that matters
+	rows     *rows           // of a [][]T that the function makes
+	pinned   bool            // a pointer or a field may refer to it, so not all who see it are known
+	moved    bool            // its elements were copied to stand for it, so it must not be used again
+	capped   bool            // some slice of it has a capacity of its own
+	returned bool            // it is behind a result
 }
 
 // view is a slice or string value: a window on one dimension of an array.
@@ -129,9 +131,8 @@ func (v view) at(i *ir.Expr) operand {
 }
 
 // sequence returns the elements of a slice, a string, an array or a pointer to an array.
-func (l *lowering) sequence(e ast.Expr) view { return l.elementsOf(e, l.value(e)) }
-
-func (l *lowering) elementsOf(e ast.Expr, o operand) view {
+func (l *lowering) sequence(e ast.Expr) view {
+	o := l.value(e)
 	if p, ok := o.(pointer); ok {
 		o = p.target()
 	}
