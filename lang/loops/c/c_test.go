@@ -74,6 +74,12 @@ func TestWhatMeetsTheCaller(t *testing.T) {
 			int j = -1;
 			for (int i = 0; i < n; i++) x[++j] = s += x[i];
 			for (int i = 0; i < n; i++) next[i] = x[i];
+		}
+		double *sums(int n, double *x) {
+			double *y = calloc(n, sizeof(double));
+			if (!y) return 0;
+			for (int i = 1; i < n; i++) y[i] = y[i-1] + x[i];
+			return y;
 		}`
 	want := []string{
 		"run: in f_gain f_state f_taps; out f_state result",
@@ -81,6 +87,7 @@ func TestWhatMeetsTheCaller(t *testing.T) {
 		"larger: call",
 		"larger_line15: in x s; out x s j",
 		"larger_line16: pointer",
+		"sums: in x; out result",
 	}
 	found, err := c.Read("a.c", []byte(source))
 	if err != nil {

@@ -69,7 +69,7 @@ func (l *lowering) inline(d *declaration, nodes []cc.ExpressionNode) value {
 		l.store(l.newLocal(p, l.parameterType(p, values[k])), values[k], false)
 	}
 	if t := l.resultType(d); t.kind != voidKind {
-		l.frame.result = l.newObject(&declaration{name: d.name}, t, loops.Local)
+		l.frame.result = l.newLocal(&declaration{name: d.name}, t)
 	}
 	l.within(d.inner, func() { l.block(d.body) })
 	l.Land(l.frame.labels)
@@ -103,7 +103,7 @@ func (l *lowering) library(name string, nodes []cc.ExpressionNode) value {
 	switch count := len(nodes); {
 	case name == "assert" && count == 1:
 		l.Emit(&loops.Require{Pos: l.Pos, Condition: l.condition(nodes[0]), Otherwise: "fails an assertion"})
-	case name == "abort" || name == "exit":
+	case endsProgram(name):
 		l.Emit(&loops.Require{Pos: l.Pos, Condition: ir.Truth(false), Otherwise: "ends the program"})
 	case name == "free" && count == 1:
 		l.effect(nodes[0])
@@ -149,6 +149,8 @@ func (l *lowering) mathematical(name string, nodes []cc.ExpressionNode) *ir.Expr
 	return result
 }
 
+func endsProgram(name string) bool { return name == "abort" || name == "exit" }
+
 func isAllocator(name string) bool { return name == "malloc" || name == "calloc" }
 
 // allocation returns the call of malloc or calloc that an expression is, under any cast.
@@ -172,6 +174,7 @@ func (l *lowering) newMemory(pointer *object, call *cc.PostfixExpression) value 
 	t := &ctype{kind: arrayKind, element: pointer.typ.element, length: l.elementCount(pointer.typ.element, arguments(call)...)}
 	array := l.newObject(&declaration{name: pointer.storage.Name}, t, loops.Local)
 	l.allocate(array.storage, t)
+	array.storage.isAllocated = true
 	return l.load(array)
 }
 

@@ -4,12 +4,14 @@ import (
 	"modernc.org/cc/v4"
 
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/internal/build"
 )
 
-// value is a number, a pointer, or neither for void. A comparison stays a bool until it is used as an int.
+// value is a number, a structure, a pointer, or none for void. A comparison stays a bool until it is used as an int.
 type value struct {
 	number  *ir.Expr
+	record  *object
 	element *ctype
 	address
 }
@@ -76,7 +78,7 @@ func (l *lowering) number(n cc.ExpressionNode) *ir.Expr { return l.numberOf(l.va
 
 func (l *lowering) numberOf(v value) *ir.Expr {
 	if v.number == nil {
-		panic(l.refusal(build.Pointer, "a pointer, or nothing, is used as a number"))
+		panic(l.refusal(build.Pointer, "this is not a number"))
 	}
 	return v.number
 }
@@ -104,8 +106,8 @@ func (l *lowering) condition(n cc.ExpressionNode) *ir.Expr {
 }
 
 func (l *lowering) nonNull(p value) *ir.Expr {
-	if len(p.subscripts) > 1 || p.alone && len(p.subscripts) > 0 {
-		panic(l.refusal(build.Pointer, "this tests a pointer that is an element of an array"))
+	if p.mayBeNull || p.storage.IsArgument() && (len(p.subscripts) > 1 || p.alone && len(p.subscripts) > 0) {
+		panic(l.refusal(build.Pointer, "this tests a pointer that may be NULL, or that is an element of an array"))
 	}
 	return ir.Truth(true)
 }
@@ -121,6 +123,10 @@ func (l *lowering) pure(work func() *ir.Expr) (result *ir.Expr) {
 func (l *lowering) hold(v value) value {
 	if v.number != nil {
 		v.number = l.Hold(v.number)
+	}
+	if v.record != nil {
+		copied := l.newObject(&declaration{}, v.record.typ, loops.Local)
+		v = l.store(copied, v, true)
 	}
 	v.subscripts = ir.Map(v.subscripts, l.Hold)
 	return v
@@ -199,7 +205,9 @@ func (l *lowering) object(n cc.ExpressionNode) *object {
 	case *cc.PostfixExpression:
 		switch e.Case {
 		case cc.PostfixExpressionSelect:
-			return l.member(l.object(e.PostfixExpression), e.Token2.SrcStr())
+			if record := l.value(e.PostfixExpression).record; record != nil {
+				return l.member(record, e.Token2.SrcStr())
+			}
 		case cc.PostfixExpressionPSelect:
 			return l.member(l.dereference(l.value(e.PostfixExpression)), e.Token2.SrcStr())
 		}
@@ -267,7 +275,7 @@ func (l *lowering) cast(e *cc.CastExpression) value {
 	case numberKind:
 		return value{number: convert(t.number, l.number(e.CastExpression))}
 	case pointerKind:
-		v := l.value(e.CastExpression)
+		v := l.retyped(l.value(e.CastExpression), t.element)
 		if v.isNull() || v.storage != nil && v.element.same(t.element) {
 			return v
 		}

@@ -13,40 +13,61 @@ func (l *lowering) checkOverlap() {
 	if !l.IsPart {
 		return
 	}
-	derived, exposed := pointerSources(l.frame.function.body)
+	names := survey(l.frame.function.body)
 	for _, s := range l.used {
-		if !strings.Contains(s.path, "*") || !derived[s.root.name] {
+		name := s.root.name
+		isSimple := strings.Count(s.path, "*") == 1 && strings.HasSuffix(s.path, "*") && len(s.Bounds) <= 1 && s.Name == name
+		if !s.isPointee() || !names.assigned[name] && !names.exposed[name] && (isSimple || !names.storedInto[name]) {
 			continue
 		}
 		for _, other := range l.used {
-			reachable := other.IsArgument() && (len(other.Bounds) > 0 || exposed[other.root.name] || strings.Contains(other.path, "*"))
-			if other.root != s.root && reachable && other.Type == s.Type && (l.Written(s.declared) || l.Written(other.declared)) {
-				panic(l.Refusal(l.Function.Pos, build.Pointer, s.root.name+" is set outside this loop, and may point into "+other.Name))
+			isReachable := other.IsArgument() && (len(other.Bounds) > 0 || names.exposed[other.root.name] || other.isPointee())
+			isWritten := l.Written(s.declared) || l.Written(other.declared)
+			if other.root != s.root && isReachable && isWritten && other.Type == s.Type {
+				panic(l.Refusal(l.Function.Pos, build.Pointer, name+" is set outside this loop, and may point into "+other.Name))
 			}
 		}
 	}
 }
 
-// pointerSources returns the names that a body gives anything but new memory, and those whose address it takes.
-func pointerSources(body *cc.CompoundStatement) (derived, exposed map[string]bool) {
-	derived, exposed = map[string]bool{}, map[string]bool{}
-	target, tokens := "", cc.NodeTokens(body)
-	var assigned []string
+func (s *storage) isPointee() bool { return strings.Contains(s.path, "*") }
+
+// nameUses sorts the names of a function, by its tokens alone, into sets that are too large if anything.
+type nameUses struct {
+	assigned   map[string]bool // given something other than a literal or new memory
+	storedInto map[string]bool // anywhere on the left of such an assignment
+	exposed    map[string]bool // its address is taken
+}
+
+func survey(body *cc.CompoundStatement) nameUses {
+	uses := nameUses{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	tokens, start := cc.NodeTokens(body), 0
 	for k, t := range tokens {
-		switch text := t.SrcStr(); {
-		case t.Ch == '=' && target != "":
-			assigned = append(assigned, target)
-		case t.Ch == ';':
-			for _, name := range assigned {
-				derived[name] = true
+		switch t.Ch {
+		case ';':
+			start = k
+		case '&':
+			uses.exposed[tokens[k+1].SrcStr()] = true
+		case '=':
+			if !mayPointAnywhere(tokens[k+1:]) {
+				continue
 			}
-			assigned = nil
-		case isAllocator(text) && len(assigned) == 1:
-			assigned = nil
-		case t.Ch == rune(cc.IDENTIFIER):
-			exposed[text] = exposed[text] || tokens[k-1].Ch == '&'
-			target = text
+			isThrough := k > 2 && tokens[k-2].Ch == '*' && strings.ContainsRune(";{})", tokens[k-3].Ch) // as in *p = x
+			uses.assigned[tokens[k-1].SrcStr()] = uses.assigned[tokens[k-1].SrcStr()] || !isThrough
+			for ; start < k; start++ {
+				uses.storedInto[tokens[start].SrcStr()] = true
+			}
 		}
 	}
-	return derived, exposed
+	return uses
+}
+
+// mayPointAnywhere reports whether the first name in the rest of a statement is not that of an allocator.
+func mayPointAnywhere(rest []cc.Token) bool {
+	for k := 0; k < len(rest) && rest[k].Ch != ';'; k++ {
+		if isCast := k+2 < len(rest) && rest[k+1].Ch == '*' && rest[k+2].Ch == ')'; rest[k].Ch == rune(cc.IDENTIFIER) && !isCast {
+			return !isAllocator(rest[k].SrcStr())
+		}
+	}
+	return false
 }

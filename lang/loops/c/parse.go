@@ -27,7 +27,7 @@ import (
 // The limits on a file. They bound the depth to which the preprocessor and the parser recurse.
 const (
 	maxExpansion = 4_000_000 // steps of the preprocessor
-	maxExpanded  = 2 << 20    // bytes other than white space, after preprocessing
+	maxExpanded  = 2 << 20   // bytes other than white space, after preprocessing
 	maxBrackets  = 1000
 	maxRun       = 100_000 // such bytes with no comma or semicolon among them
 )

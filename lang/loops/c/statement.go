@@ -65,8 +65,8 @@ func (l *lowering) function(d *declaration) {
 
 func (l *lowering) resultType(d *declaration) *ctype {
 	t := l.typeOf(d).element
-	if t == nil || t.kind != voidKind && t.kind != numberKind {
-		panic(l.refusal(build.Type, d.name+" returns something other than a number"))
+	if t == nil || t.kind == opaqueKind {
+		panic(l.refusal(build.Type, d.name+" returns a type that is not modelled"))
 	}
 	return t
 }
@@ -113,11 +113,37 @@ func (l *lowering) statement(s *cc.Statement) {
 		if n := s.SelectionStatement; n.Case == cc.SelectionStatementSwitch {
 			l.selection(n)
 		} else {
-			l.If(l.condition(n.ExpressionList), func() { l.statement(n.Statement) }, func() { l.statement(n.Statement2) })
+			l.If(l.condition(n.ExpressionList), func() { l.branch(n.Statement) }, func() { l.branch(n.Statement2) })
 		}
 	default:
 		panic(l.refusal(build.Statement, "assembly is not modelled"))
 	}
+}
+
+func (l *lowering) branch(s *cc.Statement) {
+	if s != nil && s.CompoundStatement != nil && onlyLeaves(s.CompoundStatement.BlockItemList) {
+		l.ErrorPath(func() { l.statement(s) })
+	} else {
+		l.statement(s)
+	}
+}
+
+// onlyLeaves reports whether a block is calls and then a return, or ends by calling exit or abort.
+func onlyLeaves(items *cc.BlockItemList) bool {
+	for ; items != nil && items.BlockItem.Statement != nil; items = items.BlockItemList {
+		s := items.BlockItem.Statement
+		if s.ExpressionStatement == nil {
+			return s.JumpStatement != nil && s.JumpStatement.Case == cc.JumpStatementReturn && items.BlockItemList == nil
+		}
+		call, ok := s.ExpressionStatement.ExpressionList.(*cc.PostfixExpression)
+		if !ok || call.Case != cc.PostfixExpressionCall {
+			return false
+		}
+		if items.BlockItemList == nil {
+			return endsProgram(callee(call))
+		}
+	}
+	return false
 }
 
 func (l *lowering) jump(n *cc.JumpStatement) {
@@ -141,15 +167,31 @@ func (l *lowering) leaveFunction(result cc.ExpressionNode) {
 	if f.result == nil && result != nil && l.IsPart && f.caller == nil {
 		f.result = l.newObject(&declaration{name: "result"}, l.resultType(f.function), loops.Result)
 	}
-	if f.result != nil && result != nil {
-		l.store(f.result, l.value(result), false)
-	} else {
+	switch {
+	case f.result == nil || result == nil:
 		l.effect(result)
+	case f.result.typ.kind == pointerKind && f.caller == nil:
+		l.returnArray(l.value(result))
+	default:
+		l.store(f.result, l.value(result), false)
 	}
 	if f.caller != nil {
 		l.Jump(f.labels)
 	} else {
 		l.Emit(&loops.Return{Pos: l.Pos})
+	}
+}
+
+// returnArray makes the result of the one array that the function allocates and returns.
+func (l *lowering) returnArray(p value) {
+	switch s, result := p.storage, l.frame.result; {
+	case p.isNull():
+		l.Emit(&loops.Require{Pos: l.Pos, Condition: ir.Truth(false), Otherwise: "returns NULL"})
+	case s == nil || !s.isAllocated || len(p.subscripts) != 1 || result.storage.isAllocated && result.storage != s:
+		panic(l.refusal(build.Pointer, "a pointer can be returned only to one array from malloc or calloc"))
+	default:
+		l.Emit(&loops.Require{Pos: l.Pos, Condition: build.Against(ir.OpEq, p.subscripts[0], 0), Otherwise: "returns part of an array"})
+		s.declared.Kind, s.declared.Name, result.storage = loops.Result, "result", s
 	}
 }
 

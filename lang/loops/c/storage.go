@@ -2,9 +2,6 @@ package c
 
 import (
 	"slices"
-	"strings"
-
-	"modernc.org/cc/v4"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
@@ -16,12 +13,14 @@ import (
 type storage struct {
 	loops.Variable // to declare, once it is used as a number
 
-	declared *loops.Variable
-	path     string // names it in every pass
-	children map[string]*storage
-	root     *declaration
-	isSaved  bool
-	first    *ir.Expr // the value with which a saved scalar starts
+	declared    *loops.Variable
+	path        string // names it in every pass
+	children    map[string]*storage
+	root        *declaration
+	isSaved     bool
+	isAllocated bool
+	content     *ctype   // what a void pointer from the caller was first converted to point to
+	first       *ir.Expr // the value with which a saved scalar starts
 }
 
 // object is what an lvalue designates.
@@ -38,6 +37,7 @@ type object struct {
 type address struct {
 	storage    *storage
 	subscripts []*ir.Expr
+	mayBeNull  bool
 	alone      bool // the object is not an element, so the pointer cannot move
 }
 
@@ -46,6 +46,7 @@ type register struct {
 	name       string
 	target     address
 	subscripts []*loops.Variable
+	nullAt     int // the level at which it was given NULL, for as long as it may still hold that
 }
 
 // pointerUses is what the trial passes learn.
@@ -103,7 +104,7 @@ func (l *lowering) unusable(t *ctype) *loops.Refusal {
 	if t.kind == opaqueKind {
 		return l.refusal(build.Type, "this uses "+t.name+", which is not modelled")
 	}
-	return l.refusal(build.Type, "this uses a whole structure, or a value of the wrong type")
+	return l.refusal(build.Type, "this copies an array, or uses a value of the wrong type")
 }
 
 // variable declares the storage of a number.
@@ -115,8 +116,10 @@ func (l *lowering) variable(o *object) *loops.Variable {
 	if s.declared == nil {
 		s.Type = o.typ.number
 		s.declared, l.used = l.Function.Declare(s.Variable), append(l.used, s)
-		if s.isSaved {
-			l.Save(s.declared, s.first)
+		if s.isSaved && s.first != nil {
+			l.Save(func() { l.Set(s.declared, s.first) }, s.declared)
+		} else if s.isSaved {
+			l.Save(nil, s.declared)
 		}
 	}
 	return s.declared
@@ -131,6 +134,8 @@ func (l *lowering) load(o *object) value {
 		return value{number: l.variable(o).Read(o.subscripts...)}
 	case o.typ.kind == arrayKind:
 		return value{element: o.typ.element, address: address{storage: o.storage, subscripts: extend(o.subscripts)}}
+	case o.typ.kind == structKind:
+		return value{record: o}
 	case o.typ.kind != pointerKind:
 		panic(l.unusable(o.typ))
 	case o.register == nil:
@@ -139,7 +144,7 @@ func (l *lowering) load(o *object) value {
 		panic(l.refusal(build.Pointer, o.register.name+" is used before it points to an array"))
 	}
 	v := value{element: o.typ.element, address: o.register.target}
-	v.subscripts = nil
+	v.subscripts, v.mayBeNull = nil, o.register.nullAt != 0
 	for _, subscript := range o.register.subscripts {
 		v.subscripts = append(v.subscripts, subscript.Read())
 	}
@@ -148,64 +153,21 @@ func (l *lowering) load(o *object) value {
 
 func extend(subscripts []*ir.Expr) []*ir.Expr { return append(slices.Clone(subscripts), build.Int(0)) }
 
-// pointee returns what a pointer from the caller points to: an array, or one object if it is never indexed.
-func (l *lowering) pointee(o *object) address {
-	s, t := o.storage, o.typ
-	if s.Kind == loops.Local {
-		panic(l.refusal(build.Pointer, "pointers that are kept in a local array or structure are not modelled"))
-	}
-	length := t.length
-	if length == build.Int(1) { // an old way to write "any length"
-		length = nil
-	}
-	if length == nil && !l.uses.indexed[s.path+"*"] {
-		return address{s.child("*", s.Name, loops.Reference, dimensions(t.element)), o.subscripts, true}
-	}
-	bounds := append([]loops.Bound{dimension(length)}, dimensions(t.element)...)
-	return address{storage: s.child("*", s.Name, loops.Reference, bounds), subscripts: extend(o.subscripts)}
-}
-
-// move returns a pointer plus an integer.
-func (l *lowering) move(p value, by *ir.Expr) value {
-	if p.alone {
-		if !strings.HasSuffix(p.storage.path, "*") || l.isFinal {
-			panic(l.refusal(build.Pointer, "this moves a pointer to "+p.storage.Name+", which is not an array"))
-		}
-		l.uses.indexed[p.storage.path] = true
-		return p
-	}
-	last := len(p.subscripts) - 1
-	p.subscripts = slices.Clone(p.subscripts)
-	if p.subscripts[last] != build.Int(0) {
-		by = build.Add(p.subscripts[last], by)
-	}
-	p.subscripts[last] = by
-	return p
-}
-
-func (l *lowering) dereference(p value) *object {
-	if p.storage == nil {
-		panic(l.refusal(build.Type, "this is not a pointer to an array"))
-	}
-	return &object{typ: p.element, storage: p.storage, subscripts: p.subscripts}
-}
-
-// addressOf returns a pointer to an object.
-func (l *lowering) addressOf(n cc.ExpressionNode) value {
-	if p, isElement := l.elementAddress(n); isElement {
-		return p
-	}
-	o := l.object(n)
-	if o.register != nil || o.constant != nil || o.typ.kind == pointerKind {
-		panic(l.refusal(build.Pointer, "the address of a pointer or a constant is not modelled"))
-	}
-	return value{element: o.typ, address: address{o.storage, o.subscripts, true}}
-}
-
 // store assigns to an object, and returns the value of the assignment.
 func (l *lowering) store(o *object, v value, isUsed bool) value {
 	if o.typ.kind == pointerKind {
-		l.point(o, v)
+		if l.point(o, v); !isUsed {
+			return value{}
+		}
+		return l.load(o)
+	}
+	if o.typ.kind == structKind && v.record != nil && v.record.typ.same(o.typ) {
+		to, from := *o, *v.record // their subscripts may read a member that is assigned
+		to.subscripts, from.subscripts = ir.Map(to.subscripts, l.Hold), ir.Map(from.subscripts, l.Hold)
+		for _, name := range fieldNames(o.typ) {
+			l.store(l.member(&to, name), l.load(l.member(&from, name)), false)
+		}
+		o = &to
 		return l.load(o)
 	}
 	if o.typ.kind != numberKind || o.constant != nil {
@@ -219,43 +181,4 @@ func (l *lowering) store(o *object, v value, isUsed bool) value {
 		number = target.Read()
 	}
 	return value{number: number}
-}
-
-// point assigns to a pointer.
-func (l *lowering) point(o *object, p value) {
-	if o.register == nil {
-		d := o.storage.root
-		if l.frame.objects[d] != o && l.shared[d] != o || d.isGlobal || o.storage.isSaved {
-			panic(l.refusal(build.Pointer, "this changes a pointer that outlives the function"))
-		}
-		l.uses.moved[d] = true
-		l.makeRegister(o)
-	}
-	r := o.register
-	switch {
-	case p.storage == nil || !p.element.same(o.typ.element):
-		panic(l.refusal(build.Pointer, r.name+" is given something other than a pointer into an array of its own type"))
-	case r.target.storage == nil:
-		r.target = p.address
-		for range p.subscripts {
-			r.subscripts = append(r.subscripts, l.Local(r.name, ir.Int))
-		}
-	case r.target.storage != p.storage || len(r.subscripts) != len(p.subscripts) || r.target.alone != p.alone:
-		panic(l.refusal(build.Pointer, r.name+" points into more than one array"))
-	}
-	if len(p.subscripts) > 1 {
-		p = l.hold(p)
-	}
-	for k, subscript := range p.subscripts {
-		l.Set(r.subscripts[k], build.Convert(ir.Int, subscript))
-	}
-}
-
-// makeRegister lets a pointer from the caller be assigned. It starts at subscript 0, as every local integer does.
-func (l *lowering) makeRegister(o *object) {
-	start := l.pointee(o)
-	o.register = &register{name: o.storage.Name, target: start}
-	for range start.subscripts {
-		o.register.subscripts = append(o.register.subscripts, l.Local(o.storage.Name+"_at", ir.Int))
-	}
 }

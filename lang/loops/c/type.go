@@ -136,6 +136,19 @@ func (l *lowering) structType(n *cc.StructOrUnionSpecifier) *ctype {
 	return &ctype{kind: structKind, tag: tag}
 }
 
+// fieldNames has "" for a member without a name.
+func fieldNames(of *ctype) (names []string) {
+	for list := of.tag.fields.StructDeclarationList; list != nil; list = list.StructDeclarationList {
+		if list.StructDeclaration.StructDeclaratorList == nil {
+			names = append(names, "")
+		}
+		for item := list.StructDeclaration.StructDeclaratorList; item != nil; item = item.StructDeclaratorList {
+			names = append(names, item.StructDeclarator.Declarator.Name())
+		}
+	}
+	return names
+}
+
 func (l *lowering) fieldType(of *ctype, name string) *ctype {
 	for list := of.tag.fields.StructDeclarationList; list != nil; list = list.StructDeclarationList {
 		for item := list.StructDeclaration.StructDeclaratorList; item != nil; item = item.StructDeclaratorList {

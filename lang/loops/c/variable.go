@@ -1,6 +1,8 @@
 package c
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 
 	"modernc.org/cc/v4"
@@ -9,9 +11,6 @@ import (
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/internal/build"
 )
-
-// maxTable is the most elements that a constant array outside the loops may have and not be an argument.
-const maxTable = 32
 
 // named returns the object that a name stands for.
 func (l *lowering) named(name string) *object {
@@ -78,7 +77,7 @@ func (l *lowering) table(d *declaration, o *object) {
 	l.within(d.names, func() {
 		l.Try(func() { l.pure(func() *ir.Expr { values = l.elements(o.typ, d.value); return nil }) })
 	})
-	if len(values) == 0 || len(values) > maxTable || len(ir.Reads(values...)) > 0 {
+	if len(values) == 0 || len(values) > build.MaxTable || len(ir.Reads(values...)) > 0 {
 		return
 	}
 	if o.typ.length == nil {
@@ -92,7 +91,7 @@ func (l *lowering) table(d *declaration, o *object) {
 // elements returns the values in the braces of an array of numbers, but for trailing zeros in a longer array.
 func (l *lowering) elements(t *ctype, n *cc.Initializer) (values []*ir.Expr) {
 	if n.Case != cc.InitializerInitList {
-		panic(l.refusal(build.Statement, "an array or a structure can start only from a list of numbers"))
+		panic(l.refusal(build.Statement, "an array can start only from a list of numbers"))
 	}
 	for list := n.InitializerList; list != nil; list = list.InitializerList {
 		item := list.Initializer
@@ -154,9 +153,30 @@ func (l *lowering) local(d *declaration) {
 		l.store(o, value{number: ir.Truth(false)}, false)
 	case d.value == nil:
 	case d.value.AssignmentExpression == nil:
-		panic(l.refusal(build.Statement, "braces are modelled only as the first value of an array"))
+		l.fillMembers(o, d.value.InitializerList)
+	case t.kind == pointerKind && nullPointer.MatchString(cc.NodeSource(d.value.AssignmentExpression)):
+		o.register.nullAt = cmp.Or(l.Level(), -1)
 	default:
 		l.assign(func() *object { return o }, d.value.AssignmentExpression, false)
+	}
+}
+
+var nullPointer = regexp.MustCompile(`^[( ]*(void *\* *\) *)?0[) ]*$`)
+
+// fillMembers starts a structure of numbers from a list in braces.
+func (l *lowering) fillMembers(o *object, list *cc.InitializerList) {
+	if o.typ.kind != structKind {
+		panic(l.refusal(build.Statement, "braces are modelled only as the first value of an array or a structure"))
+	}
+	for _, name := range fieldNames(o.typ) {
+		v := value{number: ir.Truth(false)}
+		if list != nil {
+			if list.Designation != nil || list.Initializer.AssignmentExpression == nil {
+				panic(l.refusal(build.Statement, "nested and designated initialisers are not modelled"))
+			}
+			v, list = l.value(list.Initializer.AssignmentExpression), list.InitializerList
+		}
+		l.store(l.member(o, name), v, false)
 	}
 }
 

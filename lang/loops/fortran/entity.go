@@ -109,7 +109,7 @@ func (l *lowering) entity(name string, pos ir.Pos, rank int) *entity {
 // implied returns the symbol of a name that is only used. It belongs to a host that uses it too.
 func (l *lowering) implied(name string, pos ir.Pos) meaning {
 	owner := l.frame.unit
-	if host := owner.Host; host != nil && host.Mentions(name) {
+	if host := owner.Host; host != nil && host.Kind != parse.Module && host.Mentions(name) {
 		owner = host
 	}
 	key := impliedName{owner, name}
@@ -225,18 +225,16 @@ func (l *lowering) start(e *entity, m meaning) {
 	case s.Is["parameter"]:
 		l.OnEntry(func() { l.initialise(e, s.Value) })
 	case isSaved(m) && !s.Is["common"] && u.Kind != parse.Module && len(u.Contains) == 0 && !l.IsPart:
-		var first number
-		if s.Value != nil && len(e.axes) == 0 {
-			first = l.convert(l.scalar(s.Value), e.kind(), s.Pos)
+		var start func()
+		if v := s.Value; v != nil && (v.Kind != parse.List || len(e.axes) == 1 && len(v.Args) <= build.MaxTable) {
+			start = func() { l.inside(u, func() { l.initialise(e, v) }) }
 		}
-		for k, part := range e.parts {
-			l.Save(part, []*ir.Expr{first.Re, first.Im}[k])
-		}
+		l.Save(start, e.parts...)
 	}
 }
 
 func (l *lowering) initialise(e *entity, value *parse.Expr) {
-	if value.Kind != parse.List || len(e.axes) != 1 {
+	if value.Kind != parse.List || len(e.axes) != 1 || e.isAllocatable {
 		l.assignTo(e, l.expression(value), nil, "")
 		return
 	}

@@ -2,6 +2,7 @@ package fortran
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
@@ -234,18 +235,28 @@ func (l *lowering) choice(s *parse.Stmt, test func(when []*parse.Expr) *ir.Expr)
 		defer l.Descend()()
 		switch {
 		case len(arms) == 0:
-			l.block(otherwise)
+			l.branch(otherwise)
 		case arms[0].When == nil:
 			otherwise = arms[0].Body
 			chain(arms[1:])
 		default:
 			l.Pos = s.Pos
-			l.If(test(arms[0].When), func() { l.block(arms[0].Body) }, func() { chain(arms[1:]) })
+			l.If(test(arms[0].When), func() { l.branch(arms[0].Body) }, func() { chain(arms[1:]) })
 		}
 	}
 	end := l.Fresh()
 	l.open(construct{name: s.Name, label: end}, func() { chain(s.Arms) })
 	l.Land(end)
+}
+
+// branch takes calls and output that end in RETURN or STOP for a way to fail.
+func (l *lowering) branch(list []*parse.Stmt) {
+	works := slices.IndexFunc(list, func(s *parse.Stmt) bool { return s.Kind != parse.Call && s.Kind != parse.Unmodelled })
+	if works > 0 && works == len(list)-1 && (list[works].Kind == parse.Return || list[works].Kind == parse.Stop) {
+		l.ErrorPath(func() { l.block(list) })
+	} else {
+		l.block(list)
+	}
 }
 
 // matches returns whether a subject is among the values and ranges of a CASE.

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -141,10 +142,35 @@ void test_memory(int n, double *x, double *y) {
   } while (++i < n);
   for (i = 0; i < n; i++) y[i] = scratch[n - 1 - i];
   free(work);
+  work = NULL;
 }
 
 void test_old_style(n, x) int n; double *x; {
   struct { double sum, items[2]; } state;
   state.sum = state.items[0] = state.items[1] = 0;
   for (int i = 0, j = n - 1; i < j; i++, j--) x[j] = state.sum += state.items[i & 1] = x[i];
+}
+
+typedef struct { double re, im; } pair;
+
+static pair times(pair a, pair b) {
+  pair product = {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  return product;
+}
+
+void test_structures(int n, const void *bytes, double *x) {
+  const uint8_t *digit = bytes;
+  pair z = {1}, *kept = NULL;
+  pair before;
+  kept = &before;
+  if (n < 1 || !kept) {
+    fputs("no data", stderr);
+    return;
+  }
+  for (int i = 0; i < n; i++) {
+    pair w = {x[i], digit[i]};
+    *kept = z;
+    z = times(z, w);
+    x[i] = times(before, z).im;
+  }
 }

@@ -70,3 +70,13 @@ void enters(int n, double *x) {
     x[i] = 0;
   }
 }
+void optional(int n, double *x) {
+  double *first = NULL;
+  if (n > 9) first = x;
+  for (int i = 0; i < n; i++) x[i] = first ? 1 : 0; // refused pointer: may be NULL
+}
+void rereads(int n, void *memory) {
+  float *real = memory;
+  int *whole = memory; // refused pointer: of its own type
+  for (int i = 0; i < n; i++) real[i] = whole[i];
+}

@@ -2,8 +2,9 @@ C     Each test subroutine is compared with gfortran, bit for bit.
       SUBROUTINE TEST CARDS(N, X, Y)                                    CARD0010
       IMPLICIT REAL*8 (A-H, O-Z), INTEGER*2 (K)                         CARD0020
       PARAMETER (HALF = 0.5, K3 = 3.7)                                  CARD0030
-      DIMENSION X(1), Y(0:23)
+      DIMENSION X(1), Y(0:23), C(3)
       DATA ONE, TWO /1.0D0, 2.0D0/
+      DATA C /0.1, -2, 3.D0/
       SQUARE(U) = U*U + ONE
 *     Blanks mean nothing, and only a comma makes a loop.
       DO 10 I = 1.5
@@ -12,7 +13,7 @@ C     Each test subroutine is compared with gfortran, bit for bit.
    10 Y(I) = Y(I - 1)*HALF + SQ UARE(X(J)) ! a comment
 C     a comment among continuations
      1     + DO10I
-     !     * TWO
+     !     * TWO * C(J)
      0Y(0) = 1.E1
       IF (1.EQ.N.OR.1..GT.Y(1)) Y(0) = 2
       END
@@ -20,6 +21,10 @@ C     a comment among continuations
       SUBROUTINE TESTJUMPS(N, X, M, L)
       REAL X(24)
       INTEGER M(24)
+      IF (N .LT. 1) THEN
+         PRINT *, 'NO DATA'
+         STOP
+      END IF
 	DO 30, I = N, 1, -1
 	IF (X(I)) 10, 30,
 	1 20

@@ -28,6 +28,9 @@ const (
 	MaxDepth = 2000    // of statements, operations and calls within each other
 )
 
+// MaxTable is the most elements that a constant array outside the loops may have and not be an argument.
+const MaxTable = 32
+
 // Builder gathers one function. Its methods give up by a panic, which Translate turns into a refusal.
 type Builder struct {
 	Function *loops.Function
@@ -41,12 +44,6 @@ type Builder struct {
 	written      map[*loops.Variable]bool
 	saved        []saved
 	steps, depth int
-}
-
-// saved is a variable that lasts from one call to the next.
-type saved struct {
-	variable *loops.Variable
-	first    *ir.Expr
 }
 
 // Translate models the function that lower builds.
@@ -178,6 +175,24 @@ func (b *Builder) If(condition *ir.Expr, then, otherwise func()) {
 	b.Emit(choice)
 }
 
+// ErrorPath emits a branch that only leaves the function. If it cannot be modelled, as when it prints a complaint,
+// the model assumes that it is not taken.
+func (b *Builder) ErrorPath(fill func()) {
+	var list []loops.Statement
+	if refusal := b.Try(func() { list = b.Nested(fill) }); refusal != nil {
+		list = []loops.Statement{&loops.Require{Pos: refusal.Pos, Condition: ir.Truth(false), Otherwise: "gives up"}}
+	}
+	b.Emit(list...)
+}
+
+// Level counts the statements around the one at hand. It is 0 if a jump may skip that one.
+func (b *Builder) Level() int {
+	if len(b.jumps) > 0 {
+		return 0
+	}
+	return len(b.open)
+}
+
 // Test gives a loop its condition. One that has effects is emitted instead, at the start of the body.
 func (b *Builder) Test(loop *loops.Loop, condition func() *ir.Expr) {
 	if effects := b.Nested(func() { loop.Condition = condition() }); len(effects) > 0 {
@@ -195,32 +210,4 @@ func (b *Builder) Count(count *ir.Expr, body func(counter *ir.Expr)) {
 	loop.Body = b.Nested(func() { body(counter.Read()) })
 	loop.Post = b.Nested(func() { b.Set(counter, Add(counter.Read(), Int(1))) })
 	b.Emit(loop)
-}
-
-// Save notes that v, which no other code can reach, lasts between calls. If it is never written and has a first
-// value it is a constant; if it is always written before it is read it is scratch; otherwise it is an argument.
-func (b *Builder) Save(v *loops.Variable, first *ir.Expr) {
-	v.Kind = loops.Value
-	b.saved = append(b.saved, saved{v, first})
-}
-
-func (b *Builder) fixConstants() {
-	for _, s := range b.saved {
-		if s.first != nil && !b.written[s.variable] {
-			s.variable.Kind = loops.Local
-			b.OnEntry(func() { b.Set(s.variable, s.first).Pos = s.variable.Pos })
-		}
-	}
-}
-
-// exposeState makes an output of each saved variable that carries a value between calls, and reports whether any does.
-func (b *Builder) exposeState(m *loops.Model) (changed bool) {
-	for _, s := range b.saved {
-		isRead := slices.ContainsFunc(m.Bindings, func(x loops.Binding) bool { return x.Variable == s.variable && x.Input != nil }) ||
-			slices.ContainsFunc(m.Parameters, func(p loops.Parameter) bool { return p.Argument == s.variable })
-		if isRead && b.written[s.variable] {
-			s.variable.Kind, changed = loops.Reference, true
-		}
-	}
-	return changed
 }

@@ -186,14 +186,17 @@ func (u *Unit) attribute(c *cursor, word string) {
 	}
 }
 
-// data marks the variables of a DATA statement as saved, and keeps the value of a scalar that stands alone.
+// data marks the variables of a DATA statement as saved, and keeps their values if they are plainly listed.
 func (u *Unit) data(c *cursor) {
 	for c.rest() != "" {
 		var names []*Symbol
 		for !c.sees("/") {
 			switch {
+			case keyword.MatchString(c.rest()): // the range of an implied DO
+				c.span(func(b byte) bool { return b != ')' })
 			case c.isAt(isLetter):
 				names = append(names, u.symbol(c))
+				c.skipBrackets()
 			case c.rest() == "":
 				c.expected("'/'")
 			default:
@@ -209,6 +212,8 @@ func (u *Unit) data(c *cursor) {
 		for k, s := range names {
 			if s.Is["save"] = true; plain && len(list) == len(names) {
 				s.Value = list[k]
+			} else if plain && len(names) == 1 {
+				s.Value = &Expr{Kind: List, Pos: list[0].Pos, Args: list}
 			}
 		}
 	}
