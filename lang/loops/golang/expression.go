@@ -266,32 +266,3 @@ func (l *lowering) shortCircuit(operator token.Token, left *ir.Expr, rightSide f
 	}
 	return ir.Binary(op, left, right)
 }
-
-func (l *lowering) conversion(call *ast.CallExpr) operand {
-	t, arg := l.typeOf(call), call.Args[0]
-	if l.Info.Types[arg].IsNil() {
-		return l.valueAs(arg, t)
-	}
-	shape := l.layoutFor(call)
-	if value := l.Info.Types[arg].Value; value != nil && len(shape.extents) == 0 {
-		return constantNumber(value, shape) // to a type parameter
-	}
-	if len(shape.extents) == 0 {
-		return number(ir.Map(l.number(arg), func(x *ir.Expr) *ir.Expr { return convert(shape.part, x) }))
-	}
-	if from := l.layoutFor(arg); from.part != shape.part || !slices.Equal(from.extents, shape.extents) {
-		l.refuse(call, codeType, "the conversion of %s to %s is not modelled", l.spell(l.typeOf(arg)), l.spell(t))
-	}
-	if l.isString(t) != l.isString(l.typeOf(arg)) {
-		return l.cloneText(l.sequence(arg), shape)
-	}
-	return l.value(arg)
-}
-
-// cloneText converts between a string and bytes. Even the empty string gives bytes that are not nil.
-func (l *lowering) cloneText(v view, shape layout) view {
-	if v.array == nil {
-		return l.newArray("", shape, integer(0))
-	}
-	return l.clone("", v)
-}

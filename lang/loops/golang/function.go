@@ -149,7 +149,8 @@ func (f *Function) Translate() (*Translation, *loops.Refusal) {
 }
 
 // TranslateExactly is Translate for code that takes the function's place. Its model has further results, for the
-// capacity of each new slice and for the part of it that is returned.
+// capacity of each new slice and for the part of it that is returned, and it faults where Go's result would depend on
+// the platform.
 func (f *Function) TranslateExactly() (*Translation, *loops.Refusal) {
 	return f.translate(mode{exactly: true})
 }

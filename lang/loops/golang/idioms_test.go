@@ -3,6 +3,7 @@ package golang_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -153,6 +154,23 @@ func TestExactResultsKeepTheirCapacity(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s gives %s, not %s", name, got, want)
+		}
+	}
+}
+
+func TestExactConversionsFaultOutOfRange(t *testing.T) {
+	f, _ := idiom(t, "Quantise")
+	translation, refusal := f.TranslateExactly()
+	if refusal != nil {
+		t.Fatal(refusal)
+	}
+	for x, fits := range map[float64]bool{-128.5: true, 127.5: true, -129: false, 128: false, math.NaN(): false} {
+		data := sample.Data{}
+		record(data, translation.Places[0].Variables, reflect.ValueOf([]float64{x}))
+		if got, err := sample.Evaluate(translation.Model, data); (err == nil) != fits {
+			t.Errorf("converting %v gives the error %v", x, err)
+		} else if fits && got["sum"].At(0).Int() != int64(idioms.Quantise([]float64{x})) {
+			t.Errorf("converting %v gives %v", x, got["sum"].At(0).Int())
 		}
 	}
 }

@@ -29,7 +29,7 @@ const maxStatements = 4000
 
 // mode says how a function is to be lowered.
 type mode struct {
-	exactly bool // a result has the capacity, and the elements beyond its length, that it has in Go
+	exactly bool // as TranslateExactly describes
 	probing bool // the ranges of subslices are checked by reading their ends
 }
 

@@ -84,6 +84,13 @@ func Divide(x []int8, y []uint16) (sum int64) {
 	return
 }
 
+func Quantise(x []float64) (sum int) {
+	for _, v := range x {
+		sum += int(int8(v))
+	}
+	return
+}
+
 type Number interface {
 	~int8 | ~int | ~uint32 | ~float32 | ~float64
 }
