@@ -1,4 +1,5 @@
-// The corpus test takes each .sys file in the folders here through every stage. README.md says how to add one.
+// The corpus test takes each system or file of loop code in the folders here through every stage. README.md says how to
+// add one.
 package corpus_test
 
 import (
@@ -19,10 +20,12 @@ import (
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/cache"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 var builds = []struct {
@@ -39,6 +42,7 @@ type file struct {
 	name, path string
 	source     []byte
 	system     *ir.System
+	loops      *scandetect.Source // nil for a system
 	variants   []verify.Variant
 }
 
@@ -50,8 +54,11 @@ func check(t *testing.T, err error) {
 }
 
 func TestCorpus(t *testing.T) {
-	paths, err := filepath.Glob("*/*.sys")
+	paths, err := filepath.Glob("*/*")
 	check(t, err)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return filepath.Ext(path) != ".sys" && !scandetect.IsLoopCode(path)
+	})
 	var module driver.Module
 	var generated []*file
 	for _, path := range paths {
@@ -69,6 +76,7 @@ func TestCorpus(t *testing.T) {
 		return
 	}
 
+	t.Run("originals", func(t *testing.T) { checkOriginals(t, generated) })
 	t.Setenv(cache.Variable, t.TempDir())
 	vetted := make(chan error, 1)
 	dir := t.TempDir()
@@ -89,7 +97,12 @@ func (f *file) load(t *testing.T) {
 	check(t, err)
 	f.expectations, err = parseDirectives(string(f.source))
 	check(t, err)
-	f.system, err = lang.Parse(f.path, f.source)
+	opened, err := scandetect.Open(f.path, f.function)
+	if err == nil {
+		if f.system = opened.System; opened.Model != nil {
+			f.loops = opened
+		}
+	}
 	if len(f.refusals) == 0 {
 		check(t, err)
 		return
@@ -107,7 +120,29 @@ func (f *file) load(t *testing.T) {
 	}
 }
 
-func (f *file) checkStages(t *testing.T) {
+// checkOriginals compares the Go functions, which are all in one package, with their equations.
+func checkOriginals(t *testing.T, files []*file) {
+	var pkg *golang.Package
+	var functions []*golang.Function
+	for _, f := range slices.Backward(files) {
+		if f.loops != nil && f.loops.File.Go != nil {
+			pkg, functions = f.loops.File.Go, slices.Insert(functions, 0, f.loops.Function.Go)
+		}
+	}
+	if pkg == nil {
+		return
+	}
+	originals, err := harness.Build(pkg, functions)
+	check(t, err)
+	defer originals.Close()
+	for _, function := range functions {
+		if _, err := originals.Check(function, 1); err != nil {
+			t.Errorf("%s: %v", function.Name, err)
+		}
+	}
+}
+
+func (f *file) checkFormat(t *testing.T) {
 	formatted, err := lang.Format(f.path, f.source)
 	check(t, err)
 	again, err := lang.Format(f.path, formatted)
@@ -116,7 +151,12 @@ func (f *file) checkStages(t *testing.T) {
 		t.Errorf("formatting twice (-once +twice):\n%s", diff)
 	}
 	f.checkSameMeaning(t, "formatted", formatted, nil)
+}
 
+func (f *file) checkStages(t *testing.T) {
+	if f.loops == nil {
+		f.checkFormat(t)
+	}
 	result, err := scandetect.Detect(f.system, scandetect.Options{})
 	check(t, err)
 	f.checkFindings(t, result.Findings)
@@ -212,6 +252,9 @@ func (f *file) stage(t *testing.T, want text) string {
 
 func (f *file) generate(t *testing.T, module *driver.Module) {
 	for _, build := range builds {
+		if f.loops != nil && build.name != "default" {
+			continue // the systems cover what the flags change
+		}
 		variant, err := verify.AddVariant(module, build.name, f.system, build.options)
 		check(t, err)
 		if f.exact {

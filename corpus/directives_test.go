@@ -13,6 +13,7 @@ import (
 
 // expectations are what a file's directives state. README.md describes them.
 type expectations struct {
+	function  string
 	findings  []finding
 	acyclic   bool
 	data      map[string]string // the equation for each input
@@ -69,6 +70,8 @@ func (e *expectations) add(line int, word, rest string) (err error) {
 	switch {
 	case word == "finds" && len(words) >= 2:
 		e.findings = append(e.findings, finding{words[0], strings.Split(words[1], "|"), pairs(words[2:])})
+	case word == "func" && len(words) == 1:
+		e.function = rest
 	case word == "acyclic":
 		e.acyclic = true
 	case word == "data" && dataDirective.MatchString(rest):

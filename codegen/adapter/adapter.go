@@ -63,6 +63,9 @@ type Function struct {
 	// nothing then reads. Callee is the function generated for it.
 	System *ir.System
 	Callee string
+
+	// CopiesRows says that the gain outweighs copying a matrix whose rows do not follow one another in memory.
+	CopiesRows bool
 }
 
 // Write returns the file that holds an adapter, for the package that options name.

@@ -11,6 +11,7 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/poly"
 )
 
 func (a *adapter) indices() gotext.Indices {
@@ -58,27 +59,26 @@ func (a *adapter) require(condition *ir.Expr) {
 }
 
 func (a *adapter) checkParams() {
+	natural := poly.Where(0)
 	for _, p := range a.Model.Parameters {
 		var text string
-		least := "-scan.MaxCells" // so that no constraint overflows
 		if p.Argument == nil {
 			a.require(p.Defined)
 			text = gotext.Call("int", a.overArguments(p.Formula))
 		} else if v, k := a.find(p.Argument.Name); v.rank() == 0 {
-			if text = gotext.Call("int", v.part(k)); !p.Argument.Type.IsSigned() {
-				least = "0"
-			}
+			text = gotext.Call("int", v.part(k))
 		} else {
-			text, least = gotext.Call([]string{"len", "bridge.Width"}[p.Dimension], v.name), "0"
+			text = gotext.Call([]string{"len", "bridge.Width"}[p.Dimension], v.name)
 			if v.Stride > 0 {
 				text += " / " + gotext.Int(v.Stride)
 			}
 		}
 		name := a.declare(p.Name, text)
 		a.params[p.Name] = name
-		a.declineIf(name + " < " + least + " || " + name + " > scan.MaxCells")
+		a.declineIf("uint(" + name + ") > scan.MaxCells")
+		natural = natural.With(poly.Ge(poly.Param(p.Name), poly.Const(0)))
 	}
-	if assumed := a.indices().Condition(a.Model.Assumed.Simplify()); assumed != "" {
+	if assumed := a.indices().Condition(a.Model.Assumed.Gist(natural)); assumed != "" {
 		a.declineIf("!(" + assumed + ")")
 	}
 	for _, p := range a.Model.Preconditions {

@@ -9,6 +9,7 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/poly"
 )
 
 func take(element, cells string) string {
@@ -24,8 +25,26 @@ func (v *value) size() string {
 	return gotext.List(sizes...)
 }
 
+// IsLine reports whether an array has one index, so that the system can be given any stretch of it. Others are stored
+// over the model's whole box, even where the system leaves some of that alone.
+func IsLine(b loops.Binding) bool { return len(b.Output.Indices) == 1 }
+
+// idle returns the parameters for which the system leaves some of an output's box alone.
+func (a *adapter) idle(b loops.Binding) poly.Set {
+	if b.Output == nil {
+		return poly.Empty(0)
+	}
+	return b.Output.Domain.Subtract(a.variables[b.Output.Name].Domain).Project(0).Intersect(a.Model.Assumed).Simplify()
+}
+
 // spell says what stands for a part of a value in the call.
 func (a *adapter) spell(b loops.Binding, text string) {
+	if !a.idle(b).IsEmpty() && IsLine(b) {
+		lo, hi := a.indices().Span(a.variables[b.Output.Name].Domain.Box()[0])
+		first, past := a.declare(b.Variable.Name+"First", lo), a.declare(b.Variable.Name+"Past", hi)
+		a.declineIf(fmt.Sprintf("%s < 0 || %s <= %[1]s || %[2]s > len(%s)", first, past, text))
+		text += "[" + first + ":" + past + "]"
+	}
 	for _, v := range []*ir.Variable{b.Input, b.Output} {
 		if v != nil {
 			a.spellings[v.Name] = text
@@ -44,6 +63,11 @@ func (a *adapter) prepareArgument(v *value, finish, undo *gotext.Writer) {
 	default:
 		rows, width := v.name+"[:"+v.extents[0]+"]", v.extents[1]
 		flat := a.declare(v.name+"Flat", gotext.Call("bridge.Flat", rows, width))
+		if !a.CopiesRows {
+			a.declineIf(flat + " == nil")
+			a.prepareFlat(v, flat, true, finish, undo)
+			return
+		}
 		apart := a.declare(v.name+"Apart", flat+" == nil")
 		a.If(apart, func() {
 			a.Line(flat, " = ", take(v.element(), v.size()))
@@ -84,6 +108,7 @@ func (a *adapter) prepareScalar(v *value, finish *gotext.Writer) {
 func (a *adapter) prepareFlat(v *value, flat string, argument bool, finish, undo *gotext.Writer) {
 	if len(v.Parts) == 1 {
 		if a.spell(v.bindings[0], flat); argument && v.written() && a.canFault() {
+			flat = a.spellings[v.bindings[0].Output.Name]
 			undo.Line(gotext.Call("copy", flat, a.declare(v.name+"Saved", gotext.Call("scan.Copy", "&scratch", flat))))
 		}
 		return
@@ -101,10 +126,14 @@ func (a *adapter) prepareFlat(v *value, flat string, argument bool, finish, undo
 // before returns a copy of an array's first values if the loop code leaves some elements alone, and otherwise nil.
 // Storing those elements back could undo the work of another goroutine.
 func (a *adapter) before(v *value, flat, condition string) string {
-	if !slices.ContainsFunc(v.bindings, func(b loops.Binding) bool {
-		return b.Output != nil && !a.variables[b.Output.Name].Domain.Equal(b.Output.Domain)
-	}) {
+	idle := a.idle(v.bindings[0])
+	if idle.IsEmpty() {
 		return "nil"
+	}
+	if test := a.indices().Condition(idle.Gist(a.Model.Assumed)); test != "" && condition != "" {
+		condition += " && (" + test + ")"
+	} else {
+		condition += test
 	}
 	name := a.scope.Name(v.name + "Before")
 	a.Line("var ", name, " []", v.element())
@@ -129,8 +158,11 @@ func (a *adapter) prepareResult(v *value, finish *gotext.Writer) {
 		a.declineIf("true")
 	case v.rank() == 1:
 		made := gotext.Call("make", v.Type(), v.size())
-		if v.Capacity != nil && v.Stride == 0 {
+		if v.Capacity != nil {
 			capacity := gotext.Call("int", a.beforehand(a.binding(v.Capacity).Output))
+			if v.Stride > 0 {
+				a.declineIf(capacity + "*" + gotext.Int(v.Stride) + " != " + v.size())
+			}
 			made = gotext.Call("bridge.Grown["+v.element()+"]", v.size(), capacity)
 		}
 		a.Line(v.name, " = ", made)

@@ -15,7 +15,9 @@ import (
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/codegen/adapter"
+	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
@@ -49,7 +51,7 @@ func (d *dropIn) declaredName() string {
 }
 
 func (p *project) generateInstance(d *dropIn, function *golang.Function, advise bool) (instance, error) {
-	translation, refusal := function.Translate()
+	translation, refusal := function.TranslateExactly()
 	if refusal != nil {
 		return instance{}, p.file.Explain(refusal)
 	}
@@ -67,7 +69,7 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 	if err != nil {
 		return in, err
 	}
-	in.adapter.System, in.adapter.Callee = program.Source, generated.Function
+	in.adapter.System, in.adapter.Callee, in.adapter.CopiesRows = program.Source, generated.Function, isHeavy(program)
 	file, err := adapter.Write(in.adapter, options)
 	if err != nil {
 		return in, fmt.Errorf("%s:%d: %s can have no drop-in: %w", p.file.Path, in.Model.Function.Pos.Line, d.Func, err)
@@ -78,6 +80,16 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 		p.advise(d, in.Model, program, generated)
 	}
 	return in, nil
+}
+
+// isHeavy reports whether the loops take much longer than a copy of their matrices: they are three deep, or each point
+// of a row waits for the one before, over more than an integer addition.
+func isHeavy(program *scandetect.Program) bool {
+	return slices.ContainsFunc(program.Source.Variables, func(v *ir.Variable) bool { return len(v.Indices) > 2 }) ||
+		slices.ContainsFunc(program.Detection.Findings, func(f detect.Finding) bool {
+			alongRow := slices.ContainsFunc(f.Directions, func(d []detect.Distance) bool { return d[len(d)-1] != "0" })
+			return f.Kind == detect.Sequential || alongRow && !(f.Exact && f.Operator == "+")
+		})
 }
 
 func (p *project) advise(d *dropIn, model *loops.Model, program *scandetect.Program, generated *codegen.Package) {
@@ -142,17 +154,17 @@ func (in *instance) describe() error {
 			adapter.Value{Parts: place.Variables, Shared: place.Shared, Stride: stride})
 	}
 	for _, result := range in.Results {
-		stride, err := strideOf(result.Type)
-		switch {
-		case result.Variables == nil && result.Low != nil:
-			for _, end := range []*loops.Variable{result.Low, result.High} {
-				in.adapter.Results = append(in.adapter.Results, adapter.Value{Parts: []*loops.Variable{end}})
+		if result.Variables != nil {
+			stride, err := strideOf(result.Type)
+			if err != nil {
+				return err
 			}
-		case result.Variables == nil:
-		case err != nil:
-			return err
-		default:
-			in.adapter.Results = append(in.adapter.Results, adapter.Value{Parts: result.Variables, Stride: stride})
+			in.adapter.Results = append(in.adapter.Results,
+				adapter.Value{Parts: result.Variables, Stride: stride, Capacity: result.Capacity})
+		}
+		if result.Low != nil {
+			in.adapter.Results = append(in.adapter.Results,
+				adapter.Value{Parts: []*loops.Variable{result.Low}}, adapter.Value{Parts: []*loops.Variable{result.High}})
 		}
 	}
 	return nil

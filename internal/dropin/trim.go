@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen/adapter"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -18,10 +19,10 @@ func compile(model *loops.Model, name string, options scandetect.Options) (_ *sc
 	defer poly.Catch(&err)
 	sys := model.System.Clone()
 	sys.Name = name
-	var trimmed []*ir.Variable
+	var trimmed []*ir.Variable // those that are still stored over their whole box
 	for _, b := range model.Bindings {
-		if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) {
-			trimmed = append(trimmed, b.Output)
+		if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) && !adapter.IsLine(b) {
+			trimmed = append(trimmed, b.Input, b.Output)
 		}
 	}
 	program, err := scandetect.Compile(sys, options)
@@ -30,13 +31,15 @@ func compile(model *loops.Model, name string, options scandetect.Options) (_ *sc
 	}
 	for _, s := range []*schedule.Schedule{program.Schedule, program.AsWritten} {
 		for k := 0; s != nil && k < len(trimmed); k++ {
-			s.Storage[trimmed[k].Name].Box = trimmed[k].Domain.Box()
+			if storage := s.Storage[trimmed[k].Name]; storage != nil {
+				storage.Box = trimmed[k].Domain.Box()
+			}
 		}
 	}
 	return program, nil
 }
 
-// trim takes from an output the elements that are only carried over from its input, and reports whether there are any.
+// trim takes from an input and its output the elements that are only carried over, and reports whether there are any.
 func trim(sys *ir.System, b loops.Binding) bool {
 	output := sys.ByName()[b.Output.Name]
 	idle, copies := poly.Empty(len(output.Indices)), map[*ir.Branch]bool{}
@@ -59,6 +62,7 @@ func trim(sys *ir.System, b loops.Binding) bool {
 		return false
 	}
 	output.Domain = output.Domain.Subtract(idle).Simplify()
+	sys.ByName()[b.Input.Name].Domain = output.Domain
 	for _, branch := range output.Branches {
 		if copies[branch] {
 			branch.Domain = branch.Domain.Subtract(idle).Simplify()

@@ -19,7 +19,7 @@ import (
 )
 
 // predeclared holds the names of Go's own that a drop-in may use.
-var predeclared = strings.Fields(`len nil bool string int8 int16 int32 int64 int uint8 uint16 uint32 uint64 uint
+var predeclared = strings.Fields(`len nil bool string byte rune int8 int16 int32 int64 int uint8 uint16 uint32 uint64 uint
 	float32 float64 complex64 complex128`)
 
 func (p *project) wrapperFile(dropIns []*dropIn) ([]byte, error) {
@@ -76,7 +76,10 @@ func (w *wrapper) write() {
 // signatureAndCall returns the heading of the drop-in, and its call of the original. A parameter keeps its name unless
 // that would hide something that the drop-in needs.
 func (w *wrapper) signatureAndCall() (header, call string) {
-	needed := identifiers(strings.Join([]string{w.spell(w.declared.Results()), w.original, w.support("")}, " "))
+	needed := map[string]bool{w.original: true, w.support(""): true}
+	for result := range w.declared.Results().Variables() {
+		maps.Copy(needed, identifiers(w.spell(result.Type())))
+	}
 	for _, name := range append(slices.Clip(predeclared), w.bridge) {
 		needed[name] = true
 	}
@@ -203,9 +206,11 @@ func (w *wrapper) isLarge(in instance) string {
 	return strings.Join(lengths, "")
 }
 
+var basicNames = map[string]string{"byte": "uint8", "[]byte": "[]uint8", "rune": "int32", "[]rune": "[]int32"}
+
 // cast converts a value between types with one layout. In a generic function only one instance has that layout.
 func (w *wrapper) cast(text, from, to string) string {
-	if from == to && w.typeParameters() == nil {
+	if cmp.Or(basicNames[from], from) == cmp.Or(basicNames[to], to) && w.typeParameters() == nil {
 		return text
 	}
 	return fmt.Sprintf("%s.Cast[%s](%s)", w.bridge, to, text)
@@ -239,21 +244,22 @@ func (w *wrapper) argument(place golang.Place, v adapter.Value) string {
 func (w *wrapper) results(in instance, received []string) (results []string) {
 	values := in.adapter.Results
 	for k, result := range in.Results {
-		t, text, used := w.declared.Results().At(k).Type(), result.Expr, 0
+		t, text := w.declared.Results().At(k).Type(), result.Expr
 		switch {
 		case result.Variables != nil:
-			text, used = w.result(received[0], values[0], result.Type, t), 1
-		case text == "nil" || text == `""`:
-		default:
+			text, received, values = w.result(received[0], values[0], result.Type, t), received[1:], values[1:]
+		case text != "nil" && text != `""`:
 			from := in.Places[slices.IndexFunc(in.Places, func(p golang.Place) bool { return p.Expr == text })].Type
-			if text = w.here(text); result.Low != nil {
-				text, used = fmt.Sprintf("%s[%s:%s]", text, received[0], received[1]), 2
-			} else if _, isArray := from.Underlying().(*types.Array); isArray {
-				text += "[:]"
+			text = w.here(text)
+			if array, ok := from.Underlying().(*types.Array); ok {
+				text, from = text+"[:]", types.NewSlice(array.Elem())
 			}
 			text = w.cast(text, w.spell(from), w.spell(t))
 		}
-		results, received, values = append(results, text), received[used:], values[used:]
+		if result.Low != nil {
+			text, received, values = fmt.Sprintf("%s[%s:%s]", text, received[0], received[1]), received[2:], values[2:]
+		}
+		results = append(results, text)
 	}
 	return results
 }

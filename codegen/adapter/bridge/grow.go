@@ -22,7 +22,7 @@ const mostRemembered = 4096
 // would leave.
 func Grown[T any](length, capacity int) []T {
 	if capacity < length {
-		capacity = grow[T](length, max(capacity, 0))
+		capacity = grow[T](length, capacity)
 	}
 	return make([]T, length, capacity)
 }

@@ -29,7 +29,7 @@ func intConstant(c int64) string {
 	return Int(c)
 }
 
-// Wide returns the value of e, which is no constant, as an int64 that is right where int has 32 bits too.
+// Wide returns the value of e as an int64, or as a bare constant, that is right where int has 32 bits too.
 func (x Indices) Wide(e poly.Expr) Operand {
 	return x.sum(e, func(term string) string { return Call("int64", term) }, Int[int64])
 }
@@ -122,11 +122,15 @@ func (x Indices) constraint(c poly.Constraint) Operand {
 	} else if right.Constant() == 1 {
 		operator, mirrored, right = token.GTR, token.LSS, right.Plus(-1)
 	}
+	spell := x.Affine
+	if constant := c.Expr.Constant(); max(constant, -constant) >= math.MaxInt32 {
+		spell = x.Wide
+	}
 	if left.Depth() < right.Depth() || len(left.Terms()) == 0 {
 		shift := -right.Constant()
-		return Infix(x.Affine(right.Plus(shift)), mirrored, x.Affine(left.Plus(shift)))
+		return Infix(spell(right.Plus(shift)), mirrored, spell(left.Plus(shift)))
 	}
-	return Infix(x.Affine(left), operator, x.Affine(right))
+	return Infix(spell(left), operator, spell(right))
 }
 
 // TermValue returns a term without its coefficient.
