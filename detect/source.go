@@ -54,7 +54,9 @@ func newPrinter(r *Result) *printer {
 	return p
 }
 
-func isTuplePart(v *ir.Variable) bool { return v.Role != ir.Local && v.Name != v.Source }
+func isTuplePart(v *ir.Variable) bool {
+	return v.Role != ir.Local && strings.HasPrefix(v.Name, v.Source+".")
+}
 
 func (p *printer) header() []string {
 	sys := p.System

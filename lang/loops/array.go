@@ -79,19 +79,17 @@ func (t *translator) record(a *array, subscripts []*ir.Expr, q *equation) *acces
 }
 
 func (t *translator) load(a *array, subscripts []*ir.Expr) *ir.Expr {
-	q := t.newEquation(a.Name, a.Type, t.now.domain)
+	isKnown := all(subscripts, func(e *ir.Expr) bool { return isAffine(closed(e)) })
 	// Two loads of one element with no store between them are one value, which lets their conditions be compared.
 	for _, x := range slices.Backward(t.accesses) {
-		if x.array == a && x.stores || !slices.Equal(x.nest, t.nest) {
+		if !isKnown || x.array == a && x.stores || !slices.Equal(x.nest, t.nest) {
 			break
 		}
-		if x.array == a && slices.Equal(x.subscripts, subscripts) && !x.isComputed() &&
-			x.equation.domain.Dims() == q.domain.Dims() && t.covers(x.equation.domain, q.domain) {
+		if x.array == a && slices.Equal(x.subscripts, subscripts) && t.covers(x.equation.domain, t.now.domain) {
 			return x.equation.here()
 		}
 	}
-	t.record(a, subscripts, q)
-	return q.here()
+	return t.record(a, subscripts, t.newEquation(a.Name, a.Type, t.now.domain)).equation.here()
 }
 
 // store assigns an element. Where the path does not hold, it stores the value that was there.

@@ -5,21 +5,28 @@ package loops
 // lay just outside a local equation, that gets it as a border, which is how people write the start of a recurrence.
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// generalise gives one case of q the value of another, and reports whether it could. Edges come before corners, as
+// generalise joins as many cases of q as it can.
+func (d *tidier) generalise(q *equation) {
+	d.join(q)
+	for tries := len(q.branches); tries > 1 && d.generaliseOne(q); {
+		tries--
+	}
+}
+
+// generaliseOne gives one case of q the value of another, and reports whether it could. Edges come before corners, as
 // they say more of what a border should hold.
-func (d *tidier) generalise(q *equation) bool {
+func (d *tidier) generaliseOne(q *equation) bool {
 	if len(q.branches) > maxBranches/4 || d.work > maxWork/2 {
 		return false // neatness is not worth a refusal
 	}
 	branches := slices.Clone(q.branches)
-	slices.SortStableFunc(branches, func(a, b *ir.Branch) int { return cmp.Compare(thinness(a.Domain), thinness(b.Domain)) })
+	slices.SortStableFunc(branches, func(a, b *ir.Branch) int { return thinness(a.Domain) - thinness(b.Domain) })
 	for _, special := range branches {
 		for _, general := range branches {
 			if special != general && d.canRead(q, general.Value, special) {
@@ -84,7 +91,10 @@ func (d *tidier) leadsTo(e, value *ir.Expr, domain poly.Set, shunned *equation, 
 	}
 	q := d.equation(e.Name)
 	point, _ := e.Point()
-	return q.argument == nil && q != shunned && all(d.through(domain, point, q.branches), func(c *ir.Branch) bool {
+	if q.argument != nil || q.reduce != nil || q == shunned {
+		return false
+	}
+	return all(d.through(domain, point, q.branches), func(c *ir.Branch) bool {
 		return d.leadsTo(c.Value, value, c.Domain, shunned, copies-1)
 	})
 }
@@ -98,7 +108,7 @@ func (d *tidier) addBorder(q *equation, read *ir.Expr, from poly.Set, value *ir.
 		return true
 	}
 	dims := len(point)
-	if q.role() != ir.Local || dims != from.Dims() {
+	if q.role() != ir.Local || q.reduce != nil || dims != from.Dims() {
 		return false
 	}
 	back, natural := poly.Identity(dims), poly.Where(dims)

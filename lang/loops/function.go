@@ -153,11 +153,6 @@ type Require struct {
 	Otherwise string // what the source would do, to follow "the function": "panics", "returns an error"
 }
 
-// Opaque stands for a statement that the front end cannot express. A function that holds one is refused, but its
-// other loops can still be reported on: see [Nests].
-type Opaque struct{ Refusal *Refusal }
-
-func (s *Opaque) position() ir.Pos   { return s.Refusal.Pos }
 func (s *Assign) position() ir.Pos   { return s.Pos }
 func (s *Allocate) position() ir.Pos { return s.Pos }
 func (s *Append) position() ir.Pos   { return s.Pos }

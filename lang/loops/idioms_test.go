@@ -8,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,7 @@ func TestIdioms(t *testing.T) {
 		idioms.Interleaved, idioms.Welford, idioms.DelayLine, idioms.Sorted, idioms.ArgMax, idioms.Previous,
 		idioms.ArgMaxFromNone, idioms.DoWhile, idioms.WarmUp, idioms.RowStarts, idioms.RunningCursor,
 		idioms.LookupFromStart, idioms.GuardedDivision, idioms.UnusedDivision, idioms.NarrowCounter, idioms.Checked,
+		idioms.MovingSum, idioms.SuffixMax, idioms.Viterbi,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name()
 		compiled[name[strings.LastIndex(name, ".")+1:]] = reflect.ValueOf(f)
@@ -99,6 +101,11 @@ func TestIdioms(t *testing.T) {
 func writeEquations(w *strings.Builder, sys *ir.System) {
 	fmt.Fprintln(w, "==", sys.Name, sys.Context.Format(nil))
 	for _, v := range sys.Variables {
+		if r := v.Reduce; r != nil {
+			indices := slices.Concat(v.Indices, r.Indices)
+			term := r.Data[0].Format(ir.Names{Indices: indices})
+			fmt.Fprintln(w, v.Name, "reduce", r.Operator.Name, r.Range.Format(indices), term)
+		}
 		for k, b := range v.Branches {
 			if k == 0 {
 				fmt.Fprintln(w, v.Name, v.Domain.Format(v.Indices))

@@ -100,7 +100,7 @@ func (t *translator) affine(e *ir.Expr) *ir.Expr {
 
 // operate simplifies an operation whose arguments are already as simple as they can be.
 func (t *translator) operate(e *ir.Expr) *ir.Expr {
-	if folded := fold(e); folded != e || isRead(e) || len(e.Args) == 0 || !e.Args[0].Type.IsInteger() || isTest(e) {
+	if folded := fold(e); folded != e || isRead(e) || len(e.Args) == 0 || !e.Args[0].Type.IsInteger() {
 		return folded
 	}
 	if e.Op.IsComparison() {

@@ -13,7 +13,7 @@ import (
 func (d *tidier) join(q *equation) {
 	var joined []*ir.Branch
 	for _, b := range q.branches {
-		b = &ir.Branch{Domain: b.Domain, Value: neaten(untangle(b.Value)), Pos: b.Pos}
+		b = &ir.Branch{Domain: b.Domain, Value: d.neaten(untangle(b.Value), b.Domain), Pos: b.Pos}
 		k := slices.IndexFunc(joined, func(other *ir.Branch) bool { return d.agree(other.Value, b.Value, b.Domain) })
 		if k < 0 {
 			if k = slices.IndexFunc(joined, func(o *ir.Branch) bool { return d.agree(o.Value, b.Value, o.Domain) }); k >= 0 {
@@ -78,15 +78,22 @@ func affineOf(e *ir.Expr) *ir.Expr {
 	return nil
 }
 
-// neaten spells a choice of the lesser or greater of two integers as min or max.
-func neaten(e *ir.Expr) *ir.Expr {
+// neaten drops a choice between values that are the same in a domain, and spells one of the lesser or greater of two
+// integers as min or max.
+func (d *tidier) neaten(e *ir.Expr, domain poly.Set) *ir.Expr {
 	return ir.Rewriter(func(e *ir.Expr) *ir.Expr {
-		if e.Op != ir.OpSelect || !e.Type.IsInteger() {
+		if e.Op == ir.OpAdd && e.Type.IsInteger() && e.Args[0] == zero(e.Type) && e.Args[1] != e.Args[0] {
+			return e.Args[1]
+		}
+		if e.Op != ir.OpSelect {
 			return e
 		}
 		c, a, b := e.Args[0], e.Args[1], e.Args[2]
+		if !c.CanFault() && d.agree(a, b, domain) {
+			return a
+		}
 		isLess := c.Op == ir.OpLt || c.Op == ir.OpLe
-		if !isLess && c.Op != ir.OpGt && c.Op != ir.OpGe {
+		if !e.Type.IsInteger() || !isLess && c.Op != ir.OpGt && c.Op != ir.OpGe {
 			return e
 		}
 		switch x, y := c.Args[0], c.Args[1]; {

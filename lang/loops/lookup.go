@@ -68,10 +68,10 @@ func (d *tidier) staysWithin(value poly.Expr, typ ir.Type, domain poly.Set) bool
 }
 
 // carryElements rewrites x[best], where best is chosen among the indices, as the same choice among the elements of x.
-// That turns the usual search for the position of a minimum into a minimum. It leaves q in place.
-func (d *tidier) carryElements(q *equation) bool {
+// That turns the usual search for the position of a minimum into a minimum.
+func (d *tidier) carryElements(q *equation) {
 	if !q.faults {
-		return false
+		return
 	}
 	for _, b := range q.branches {
 		for _, read := range ir.Reads(b.Value) {
@@ -83,16 +83,12 @@ func (d *tidier) carryElements(q *equation) bool {
 			c := &carrier{d, read, k, map[*equation]*equation{}}
 			if value := c.elementAt(unmarked(read.Args[k]), b.Domain); value != nil {
 				b.Value = ir.Replacer(map[*ir.Expr]*ir.Expr{read: value})(b.Value)
-				for _, changed := range append(slices.Clone(d.equations[count:]), q) {
-					d.noteReads(changed)
-				}
 			} else {
 				d.equations = d.equations[:count]
 			}
 		}
 	}
 	q.faults = slices.ContainsFunc(q.branches, func(b *ir.Branch) bool { return b.Value.CanFault() })
-	return false
 }
 
 // carrier follows one computed subscript of a read back to where it was chosen.

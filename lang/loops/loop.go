@@ -90,7 +90,8 @@ func (w *looping) settle() []exit {
 		if w.now != nil {
 			continuing = w.now.domain
 		}
-		onData := slices.DeleteFunc(slices.Clone(exits), func(e exit) bool { return w.isEmpty(e.domain.Intersect(continuing)) })
+		isCertain := func(e exit) bool { return w.isEmpty(e.domain.Intersect(continuing)) }
+		onData := slices.DeleteFunc(slices.Clone(exits), isCertain)
 		shortened := w.cut(continuing)
 		if whole && w.findLagging(carried, before) {
 			w.records, searching = before, false
@@ -154,7 +155,8 @@ func (w *looping) findLagging(carried map[*scalar]*equation, before records) (fo
 	for s, q := range carried {
 		value := w.now.values[s.key]
 		isSymbolic := closed(value) != nil || s.typ == ir.Bool && isStatic(value)
-		if isSymbolic && w.consulted[w.previous(q, w.base.values[s.key])] && !mentionsAny(value, w.parameters[len(before.parameters):]) {
+		isReadFirst := w.consulted[w.previous(q, w.base.values[s.key])]
+		if isSymbolic && isReadFirst && !mentionsAny(value, w.parameters[len(before.parameters):]) {
 			w.lagging[s], found = value, true
 		}
 	}

@@ -3,35 +3,11 @@ package loops
 // This file makes parameters, and finds and replaces them in expressions and sets.
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 
-	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
-
-var notInName = regexp.MustCompile(`[^\pL\pN_]+`)
-
-// identifier returns a name of the source as one that the language accepts.
-func identifier(name string) string {
-	if name = notInName.ReplaceAllString(name, "_"); name == "" {
-		return "t"
-	} else if lang.IsReserved(name) {
-		return name + "'"
-	}
-	return name
-}
-
-// unique returns a name like the given one that is not taken.
-func unique(like string, taken func(string) bool) string {
-	name := identifier(like)
-	for k := 2; taken(name); k++ {
-		name = identifier(like + "_" + strconv.Itoa(k))
-	}
-	return name
-}
 
 // addParameter names a new parameter, and returns its value.
 func (t *translator) addParameter(p Parameter) *ir.Expr {

@@ -4,6 +4,7 @@ package loops
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
@@ -79,11 +80,27 @@ func expand(e *ir.Expr) (polynomial, bool) {
 }
 
 func (m monomial) isLarge() bool {
-	limit := int64(maxCoefficient)
+	limit := float64(maxCoefficient)
 	if len(m.factors) == 0 {
 		limit = maxConstant
 	}
-	return m.coefficient > limit || m.coefficient < -limit || len(m.factors) > maxDegree
+	for _, factor := range m.factors {
+		limit /= steepness(factor)
+	}
+	return math.Abs(float64(m.coefficient)) > limit || len(m.factors) > maxDegree
+}
+
+// steepness returns the greatest slope of an affine expression, counting those within its quotients, and at least 1.
+func steepness(a poly.Expr) float64 {
+	greatest := 1.0
+	for _, term := range a.Terms() {
+		slope := math.Abs(float64(term.Coeff))
+		if term.Kind == poly.FloorTerm {
+			slope *= steepness(term.Numerator) / float64(term.Divisor)
+		}
+		greatest = max(greatest, slope)
+	}
+	return greatest
 }
 
 // plus returns p + scale*q.

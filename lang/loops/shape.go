@@ -179,6 +179,9 @@ func (t *translator) box(a *array, spans []span, accesses []*access) poly.Set {
 func (t *translator) touched(a *array, accesses []*access, dimension int) poly.Set {
 	values := poly.Empty(1)
 	for _, x := range accesses {
+		if x.clears {
+			continue
+		}
 		if x.places == nil {
 			t.pos = x.pos
 			t.refuse(codeGather, "a subscript of "+a.Name+" depends on data, and the array's length is not known")

@@ -42,6 +42,7 @@ type equation struct {
 	pos      ir.Pos
 	value    *ir.Expr     // with tests, until it is split into branches
 	branches []*ir.Branch // or what dataflow has found
+	reduce   *ir.Reduce   // in place of branches
 
 	argument *Variable // set for an input
 	result   *Variable // set for an output

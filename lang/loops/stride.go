@@ -78,7 +78,7 @@ func (t *translator) turns(rest polynomial, step poly.Expr) *ir.Expr {
 	if usesIndices(length, 0) || !t.covers(within, t.now.domain) {
 		return nil
 	}
-	divides := and(ir.Binary(ir.OpGt, divisor, index(0)), ir.Binary(ir.OpEq, ir.Binary(ir.OpRem, length, divisor), index(0)))
-	t.presume(divides, "has channels of different lengths")
+	divides := ir.Binary(ir.OpEq, ir.Binary(ir.OpRem, length, divisor), index(0))
+	t.presume(and(ir.Binary(ir.OpGt, divisor, index(0)), divides), "has channels of different lengths")
 	return t.derive(ir.Binary(ir.OpDiv, length, divisor))
 }

@@ -1,11 +1,10 @@
 package loops
 
-// This file names the equations and makes the Model of them.
+// This file makes the Model of the equations.
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -28,24 +27,34 @@ func (t *translator) model(equations []*equation) *Model {
 		return ir.Lookup(variables[t.equation(e.Name)].Name, e.Type, e.Args...)
 	})
 	for _, q := range equations {
-		v := variables[q]
-		finish := ir.Rewriter(func(e *ir.Expr) *ir.Expr { return withNumbers(e).At(v.Source) })
-		for _, b := range q.branches {
-			domain := b.Domain.Intersect(v.Domain)
-			if len(q.branches) == 1 {
-				domain = v.Domain
-			}
-			v.Branches = append(v.Branches, &ir.Branch{Domain: domain.Simplify(), Value: number(finish(rename(b.Value))), Pos: b.Pos})
-		}
-		if v.Role != ir.Input && len(v.Branches) == 0 {
-			v.Branches = []*ir.Branch{{Domain: v.Domain, Value: zero(v.Type), Pos: v.Pos}}
-		}
-		sortBranches(v)
-		m.System.Variables = append(m.System.Variables, v)
+		q.fill(variables[q], rename)
+		m.System.Variables = append(m.System.Variables, variables[q])
 	}
 	t.bindArguments(m, equations, variables)
 	t.listParameters(m)
 	return m
+}
+
+// fill gives a variable the definition of q, with its reads renamed.
+func (q *equation) fill(v *ir.Variable, rename func(*ir.Expr) *ir.Expr) {
+	blame := ir.Rewriter(func(e *ir.Expr) *ir.Expr { return withNumbers(e).At(v.Source) })
+	finish := func(e *ir.Expr) *ir.Expr { return number(blame(rename(e))) }
+	switch {
+	case q.reduce != nil:
+		v.Reduce = q.reduce
+		v.Reduce.Parts, v.Reduce.Data = []string{v.Name}, ir.Map(q.reduce.Data, finish)
+	case q.argument != nil:
+	case len(q.branches) == 0:
+		v.Branches = []*ir.Branch{{Domain: v.Domain, Value: zero(v.Type), Pos: v.Pos}}
+	case len(q.branches) == 1:
+		v.Branches = []*ir.Branch{{Domain: v.Domain, Value: finish(q.branches[0].Value), Pos: q.branches[0].Pos}}
+	default:
+		for _, b := range q.branches {
+			domain := b.Domain.Intersect(v.Domain).Simplify()
+			v.Branches = append(v.Branches, &ir.Branch{Domain: domain, Value: finish(b.Value), Pos: b.Pos})
+		}
+		sortBranches(v)
+	}
 }
 
 // withNumbers makes constants of the operands of e that are constant indices. Subscripts stay indices.
@@ -80,94 +89,6 @@ func (t *translator) rank(q *equation) int {
 		return len(t.Variables) + slices.Index(t.Variables, q.result)
 	}
 	return 2 * len(t.Variables)
-}
-
-// cutPart splits the name of a part of a complex variable, such as z.1, before its dot.
-func cutPart(name string) (whole, part string) {
-	if strings.HasSuffix(name, ".1") || strings.HasSuffix(name, ".2") {
-		return name[:len(name)-2], name[len(name)-2:]
-	}
-	return name, ""
-}
-
-// withAllParts adds the other part of a complex input of which only one is read.
-func (t *translator) withAllParts(equations []*equation) []*equation {
-	for _, q := range t.equations {
-		whole, part := cutPart(q.name)
-		isSibling := func(other *equation) bool {
-			otherWhole, _ := cutPart(other.name)
-			return other.argument != nil && otherWhole == whole
-		}
-		if q.argument != nil && part != "" && !slices.Contains(equations, q) && slices.ContainsFunc(equations, isSibling) {
-			equations = append(equations, q)
-		}
-	}
-	return equations
-}
-
-// name returns a variable, without branches, for each equation.
-func (t *translator) name(equations []*equation) map[*equation]*ir.Variable {
-	taken, parts := map[string]bool{}, map[string]int{}
-	for _, p := range t.parameters {
-		taken[p.Name] = true
-	}
-	family := func(q *equation) string { whole, _ := cutPart(q.name); return whole + "/" + string(rune('0'+q.role())) }
-	for _, q := range equations {
-		parts[family(q)]++
-	}
-	variables, tuples := map[*equation]*ir.Variable{}, map[string]*ir.Variable{}
-	for _, q := range equations {
-		v := &ir.Variable{Role: q.role(), Type: q.typ, Indices: indexNames(q), Domain: q.domain, Pos: q.pos}
-		if v.Role == ir.Local {
-			v.Domain = t.plain(q.domain)
-		}
-		like, part := cutPart(q.name)
-		first := tuples[family(q)]
-		if v.Role == ir.Local || parts[family(q)] != 2 || first != nil && !first.Domain.Equal(v.Domain) {
-			like, part = q.name, ""
-		}
-		if part != "" && first != nil {
-			v.Source = first.Source
-		} else {
-			if like == "" && v.Role == ir.Output {
-				like = "result"
-			}
-			if taken[identifier(like)] && v.Role == ir.Output {
-				like += "_out"
-			}
-			v.Source = unique(like, func(name string) bool { return taken[name] })
-			taken[v.Source], tuples[family(q)] = true, v
-		}
-		if v.Name = v.Source + part; v.Role == ir.Local {
-			whole, _ := cutPart(q.name)
-			v.Source = cmp.Or(whole, v.Name)
-		}
-		variables[q] = v
-	}
-	return variables
-}
-
-func (q *equation) role() ir.Role {
-	switch {
-	case q.argument != nil:
-		return ir.Input
-	case q.result != nil:
-		return ir.Output
-	}
-	return ir.Local
-}
-
-// indexNames returns distinct names for the indices of an equation: its loops' counters, or else i, j and so on.
-func indexNames(q *equation) []string {
-	var names []string
-	for k := range q.domain.Dims() {
-		like := string(rune('i' + k%8))
-		if k < len(q.indices) && q.indices[k] != "" {
-			like = q.indices[k]
-		}
-		names = append(names, unique(like, func(name string) bool { return slices.Contains(names, name) }))
-	}
-	return names
 }
 
 func (t *translator) bindArguments(m *Model, equations []*equation, variables map[*equation]*ir.Variable) {
@@ -210,7 +131,12 @@ func (t *translator) listParameters(m *Model) {
 		setMentions(v.Domain, used)
 		for _, b := range v.Branches {
 			setMentions(b.Domain, used)
-			mentions(b.Value, used)
+		}
+		if v.Reduce != nil {
+			setMentions(v.Reduce.Range, used)
+		}
+		for _, value := range v.Values() {
+			mentions(value, used)
 		}
 	}
 	m.Preconditions = t.preconditions

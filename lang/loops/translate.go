@@ -67,11 +67,6 @@ type records struct {
 
 // Translate models a function, or says why it cannot.
 func Translate(f *Function) (model *Model, refusal *Refusal) {
-	for s := range within(f.Body...) {
-		if opaque, ok := s.(*Opaque); ok {
-			return nil, opaque.Refusal
-		}
-	}
 	t := &translator{Function: f, pos: f.Pos, sizes: findSizes(f), trusted: map[string]bool{},
 		consulted: map[*ir.Expr]bool{}}
 	defer func() {

@@ -175,8 +175,9 @@ func (g *generator) loop() []loops.Statement {
 	g.budget = max(g.budget, 1)
 	l.Body = append(l.Body, g.statements(1+g.IntN(3))...)
 	if g.rich && len(g.counters) == 1 && g.chance(6) {
-		sized := loops.Variable{Name: "list" + counter.Name, Kind: loops.Result, Type: ir.Real, Bounds: []loops.Bound{{Sized: true}}}
-		l.Body = append(l.Body, &loops.Append{Target: g.Declare(sized), Value: g.value(ir.Real, 1)})
+		result := g.declare("list"+counter.Name, loops.Result, ir.Real)
+		result.Bounds = []loops.Bound{{Sized: true}}
+		l.Body = append(l.Body, &loops.Append{Target: result, Value: g.value(ir.Real, 1)})
 	}
 	g.counters = g.counters[:len(g.counters)-1]
 	if g.chance(6) {

@@ -362,3 +362,40 @@ func Checked(x []float64, k float64) {
 		x[i] += k * x[i-1]
 	}
 }
+
+func MovingSum(x []float64, w int) []float64 {
+	y := make([]float64, len(x))
+	for i := w - 1; i < len(x); i++ {
+		sum := 0.0
+		for k := range w {
+			sum += x[i-k]
+		}
+		y[i] = sum / float64(w)
+	}
+	return y
+}
+
+func SuffixMax(x, y []int, floor int) {
+	for i := range x {
+		best := floor
+		for j := len(x) - 1; j >= i; j-- {
+			best = max(best, x[j])
+		}
+		y[i] = best
+	}
+}
+
+func Viterbi(cost, change []int, steps int) int {
+	var best, next [2]int
+	for t := range steps {
+		for to := range 2 {
+			next[to] = best[0] + change[to]
+			for from := 1; from < 2; from++ {
+				next[to] = min(next[to], best[from]+change[2*from+to])
+			}
+			next[to] += cost[2*t+to]
+		}
+		best = next
+	}
+	return min(best[0], best[1])
+}
