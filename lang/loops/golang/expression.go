@@ -5,7 +5,6 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
@@ -57,24 +56,6 @@ func (l *lowering) assignable(value operand, t types.Type) operand {
 		l.refuse(nil, codeType, "this makes a value of the type %s, which is not modelled", l.spell(t))
 	}
 	return value
-}
-
-// isNewError reports whether an expression is one of the usual ways to signal failure: a value of a concrete type, a
-// variable of a package, or a new message.
-func (l *lowering) isNewError(e ast.Expr) bool {
-	if isNil := l.Info.Types[e].IsNil(); isNil || !isError(l.typeOf(e)) {
-		return !isNil
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return l.Info.Uses[e].Parent() == l.Types.Scope()
-	case *ast.SelectorExpr:
-		return l.Info.Selections[e] == nil
-	case *ast.CallExpr:
-		callee := l.staticCallee(e)
-		return callee != nil && slices.Contains([]string{"errors.New", "fmt.Errorf"}, callee.FullName())
-	}
-	return false
 }
 
 func (l *lowering) operand(e ast.Expr) operand {

@@ -155,7 +155,10 @@ func (f *Function) TranslateExactly() (*Translation, *loops.Refusal) {
 	return f.translate(mode{exactly: true})
 }
 
+// translate first lowers each check as an assumption. Only the dataflow knows which of them depend on data, so where
+// it refuses one, that is lowered in another way.
 func (f *Function) translate(how mode) (*Translation, *loops.Refusal) {
+	const maxFaulting = 6
 	function, translation, refusal := lower(f, how)
 	if refusal != nil {
 		return nil, refusal
@@ -163,13 +166,18 @@ func (f *Function) translate(how mode) (*Translation, *loops.Refusal) {
 	if translation.Model, refusal = loops.Translate(function); refusal == nil {
 		return translation, nil
 	}
-	if !how.probing && strings.Contains(refusal.Message, sliceOutOfRange) {
-		how.probing = true
-		if probed, failure := f.translate(how); failure == nil {
-			return probed, nil
-		}
+	onData := func(failure string) bool {
+		return refusal.Code == "fails-on-data" && strings.Contains(refusal.Message, failure)
 	}
-	return nil, refusal
+	switch {
+	case onData(sliceOutOfRange) && !how.probing:
+		how.probing = true
+	case (onData(panics) || onData(returnsError)) && len(how.faulting) < maxFaulting:
+		how.faulting = append(how.faulting, refusal.Pos)
+	default:
+		return nil, refusal
+	}
+	return f.translate(how)
 }
 
 // Outcome returns the result of Translate in the form that all front ends share.

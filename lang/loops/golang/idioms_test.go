@@ -90,6 +90,9 @@ func compareCall(f *golang.Function, translation *golang.Translation, original r
 	}
 	got, err := sample.Evaluate(translation.Model, given)
 	results, failure := try(original, args)
+	if last := len(results) - 1; last >= 0 && results[last].Type() == reflect.TypeFor[error]() {
+		failure, _ = results[last].Interface().(error)
+	}
 	if _, faults := errors.AsType[*eval.Fault](err); faults && failure != nil {
 		return nil
 	} else if err != nil {
@@ -186,6 +189,7 @@ func TestIdiomsAreScans(t *testing.T) {
 		"FlatRows":   "a +",
 		"Horner":     "sum affine",
 		"Machine":    "state finite",
+		"Parse":      "n affine",
 		"Rsi":        "gain affine, loss affine",
 	} {
 		_, translation := idiom(t, name)

@@ -35,6 +35,13 @@ var library = map[string]func(x ...*ir.Expr) number{
 	"math.Log10": func(x ...*ir.Expr) number {
 		return number{ir.Binary(ir.OpMul, ir.Unary(ir.OpLog, x[0]), real64(math.Log10E))}
 	},
+	"math.Hypot":             hypot,
+	"math/cmplx.Abs":         hypot,
+	"math/bits.OnesCount":    onesCount,
+	"math/bits.OnesCount8":   onesCount,
+	"math/bits.OnesCount16":  onesCount,
+	"math/bits.OnesCount32":  onesCount,
+	"math/bits.OnesCount64":  onesCount,
 	"math/cmplx.Conj":        func(x ...*ir.Expr) number { return complexNumber(number(x).complex().Conj()) },
 	"math/bits.RotateLeft":   rotate,
 	"math/bits.RotateLeft8":  rotate,
@@ -77,6 +84,27 @@ func isInf(x, sign *ir.Expr) *ir.Expr {
 	return ir.Binary(ir.OpEq, signed, real64(math.Inf(1)))
 }
 
+// hypot scales by the larger magnitude, as package math does.
+func hypot(x ...*ir.Expr) number {
+	a, b, inf := ir.Unary(ir.OpAbs, x[0]), ir.Unary(ir.OpAbs, x[1]), real64(math.Inf(1))
+	large, small := binary(ir.OpMax, a, b), binary(ir.OpMin, a, b)
+	ratio := binary(ir.OpDiv, small, large)
+	scaled := binary(ir.OpMul, large, ir.Unary(ir.OpSqrt, binary(ir.OpAdd, real64(1), binary(ir.OpMul, ratio, ratio))))
+	infinite := binary(ir.OpOr, binary(ir.OpEq, a, inf), binary(ir.OpEq, b, inf))
+	return number{ir.Select(infinite, inf, ir.Select(binary(ir.OpEq, large, real64(0)), real64(0), scaled))}
+}
+
+// onesCount adds neighbouring fields of 1, 2, 4 … bits.
+func onesCount(x ...*ir.Expr) number {
+	t, sums := x[0].Type, x[0]
+	for width := 1; width < t.Bits(); width *= 2 {
+		mask := ir.Const(t, t.Wrap(int64(math.MaxUint64/(uint64(1)<<width+1))))
+		upper := binary(ir.OpShr, sums, ir.Number(t, int64(width)))
+		sums = binary(ir.OpAdd, binary(ir.OpBitAnd, sums, mask), binary(ir.OpBitAnd, upper, mask))
+	}
+	return number{convert(ir.Int, sums)}
+}
+
 func rotate(x ...*ir.Expr) number {
 	width := int64(x[0].Type.Bits())
 	left := binary(ir.OpBitAnd, convert(ir.Uint, x[1]), ir.Number(ir.Uint, width-1))
@@ -86,8 +114,13 @@ func rotate(x ...*ir.Expr) number {
 
 // libraryCall lowers a call of a function whose body is not at hand.
 func (l *lowering) libraryCall(call *ast.CallExpr, function *types.Func, args func() []operand) operand {
-	if function.FullName() == "slices.Clone" && len(l.layoutFor(call).extents) == 1 {
+	switch function.FullName() {
+	case "slices.Clone":
 		return l.clone("", l.asView(args()[0]))
+	case "slices.Max":
+		return l.extremeElement(ir.OpMax, l.asView(args()[0]))
+	case "slices.Min":
+		return l.extremeElement(ir.OpMin, l.asView(args()[0]))
 	}
 	spelling, known := library[function.FullName()]
 	if !known {
@@ -98,4 +131,13 @@ func (l *lowering) libraryCall(call *ast.CallExpr, function *types.Func, args fu
 		parts = append(parts, arg.(number)...)
 	}
 	return spelling(parts...)
+}
+
+func (l *lowering) extremeElement(op ir.Op, v view) operand {
+	v = l.keepView(v)
+	best := l.define("", load(l.index(v, integer(0)))).(cell)
+	l.count(v.len(), func(k *ir.Expr) {
+		l.store(best, number{binary(op, best.parts[0].Read(), load(v.at(k)).(number)[0])})
+	})
+	return load(best)
 }

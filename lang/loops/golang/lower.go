@@ -29,8 +29,9 @@ const maxStatements = 4000
 
 // mode says how a function is to be lowered.
 type mode struct {
-	exactly bool // as TranslateExactly describes
-	probing bool // the ranges of subslices are checked by reading their ends
+	exactly  bool     // as TranslateExactly describes
+	probing  bool     // the ranges of subslices are checked by reading their ends
+	faulting []ir.Pos // the statements whose failure is a run-time error
 }
 
 // lowering is the state of the walk over one function and all that it calls.
@@ -214,19 +215,6 @@ func (l *lowering) keep(e *ir.Expr) *ir.Expr {
 }
 
 func (l *lowering) keepAll(exprs []*ir.Expr) []*ir.Expr { return ir.Map(exprs, l.keep) }
-
-// require leaves the runs in which a condition fails out of the model.
-func (l *lowering) require(condition *ir.Expr, otherwise string) {
-	if condition != ir.Truth(true) {
-		l.emit(&loops.Require{Pos: l.pos(), Condition: condition, Otherwise: otherwise}, condition)
-	}
-}
-
-// abandon leaves the runs that come here out of the model.
-func (l *lowering) abandon(because string) {
-	l.require(ir.Truth(false), because)
-	l.ended = true
-}
 
 // apart returns the statements that build emits, as a region of their own, and whether no path leaves their end.
 func (l *lowering) apart(build func()) (code []loops.Statement, ended bool) {

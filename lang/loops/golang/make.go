@@ -27,7 +27,7 @@ func (l *lowering) newArray(name string, shape layout, length *ir.Expr) view {
 	switch {
 	case slices.Equal(shape.extents, []int64{anyLength, anyLength}):
 		a.rows = &rows{count: l.keep(length), made: l.temporary(ir.Int), depth: len(l.nest)}
-		l.require(binary(ir.OpLe, integer(0), a.rows.count), "panics")
+		l.require(binary(ir.OpLe, integer(0), a.rows.count), panics)
 		l.assign(a.rows.made, integer(0))
 	case slices.Contains(shape.extents[1:], anyLength):
 		l.refuse(nil, codeSlice, "of nested slices, only a [][]T can be made")
@@ -58,7 +58,7 @@ func (l *lowering) madeSize(call *ast.CallExpr) (length, capacity *ir.Expr) {
 		return length, length
 	}
 	capacity = l.int(call.Args[2])
-	l.require(binary(ir.OpLe, length, capacity), "panics")
+	l.require(binary(ir.OpLe, length, capacity), panics)
 	return length, capacity
 }
 

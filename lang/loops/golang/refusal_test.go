@@ -41,7 +41,8 @@ var refusals = []struct{ body, code, reason string }{
 	{`t := make([][]float64, len(x)); §for i := range t { t[i] = make([]float64, i) }`, "go-slice", "known before it"},
 	{`for range x { §s = w.total + w.next() }`, "go-order", "both reads total and calls a function that changes it"},
 	{`for i := range x { s += float64(§"` + strings.Repeat("a", 65) + `"[i]) }`, "go-size", "more than 64 elements"},
-	{`for _, v := range x { if v < 0 { §panic("negative") }; s += v }`, "fails-on-data", "panics"},
+	{`for _, v := range x { if v < 0 { §y = make([]float64, 1) }; y[0]++ }`, "go-slice", "depend on the path"},
+	{`if x[0] < 0 { §y = make([]float64, 1) }; for range x { y[0]++ }`, "fails-on-data", "replaces y by a new slice"},
 }
 
 const aroundRefusal = `package p

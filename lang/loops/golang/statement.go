@@ -17,9 +17,6 @@ type target struct {
 	left   bool // by a break
 }
 
-// fatal lists the functions of the standard library that never return.
-var fatal = []string{"os.Exit", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf", "log.Panicln"}
-
 // list lowers statements as far as they can be reached. If they end in failure, what leads up to that does not matter.
 func (l *lowering) list(statements []ast.Stmt) {
 	last := len(statements) - 1
@@ -39,28 +36,6 @@ func isCompound(s ast.Stmt) bool {
 		return false
 	}
 	return true
-}
-
-// failure says how a statement surely ends a path that the model leaves out, or returns "".
-func (l *lowering) failure(s ast.Stmt) string {
-	switch s := s.(type) {
-	case *ast.ExprStmt:
-		if call, ok := ast.Unparen(s.X).(*ast.CallExpr); ok {
-			if l.builtinName(call) == "panic" {
-				return "panics"
-			}
-			if callee := l.staticCallee(call); callee != nil && slices.Contains(fatal, callee.FullName()) {
-				return "calls " + callee.FullName()
-			}
-		}
-	case *ast.ReturnStmt:
-		results, last := l.frame.signature.Results(), len(s.Results)-1
-		complete := last >= 0 && last == results.Len()-1 && !l.inLoneLoop()
-		if complete && isError(results.At(last).Type()) && l.isNewError(s.Results[last]) {
-			return "returns an error"
-		}
-	}
-	return ""
 }
 
 func (l *lowering) statement(s ast.Stmt) { l.labelled(s, "") }

@@ -92,7 +92,7 @@ func (l *lowering) settle(v view) view {
 		l.use(v)
 	}
 	for dimension, subscript := range v.row {
-		l.require(below(subscript, v.array.extent(dimension)), "panics")
+		l.require(below(subscript, v.array.extent(dimension)), panics)
 	}
 	return v
 }
@@ -107,9 +107,9 @@ func (l *lowering) keepView(v view) view {
 func (l *lowering) index(v view, i *ir.Expr) operand {
 	l.use(v)
 	if v.open {
-		l.require(binary(ir.OpLe, integer(0), convert(ir.Int, i)), "panics")
+		l.require(binary(ir.OpLe, integer(0), convert(ir.Int, i)), panics)
 	} else if v.length != nil {
-		l.require(below(i, v.length), "panics")
+		l.require(below(i, v.length), panics)
 	}
 	return v.at(i)
 }

@@ -171,6 +171,20 @@ func WeightedMean(x, weights []float64) (float64, error) {
 	return sum / total, nil
 }
 
+func Parse(digits []int8) (int, error) {
+	n := 0
+	for _, d := range digits {
+		if d < -3 {
+			return 0, fmt.Errorf("%d is no digit", d)
+		}
+		n = n*10 + int(d)
+	}
+	if n == 1 {
+		panic("one")
+	}
+	return n, nil
+}
+
 func Drawdown(prices []float64) float64 {
 	peak, worst := math.Inf(-1), 0.0
 	for _, p := range prices {

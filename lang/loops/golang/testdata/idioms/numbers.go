@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"slices"
 )
 
 type Celsius float32
@@ -73,6 +74,14 @@ func Rotate(x []uint32, by []int8) (h uint32) {
 		h = bits.RotateLeft32(h, -5) ^ bits.RotateLeft32(v, int(by[i]))
 	}
 	return
+}
+
+func Library(x, y []float64, words []uint64) (span float64, ones int) {
+	for i, w := range words {
+		y[i] = math.Hypot(x[i], y[i]) - cmplx.Abs(complex(x[i], 1))
+		ones += bits.OnesCount64(w) - 2*bits.OnesCount8(uint8(w))
+	}
+	return slices.Max(x) - slices.Min(slices.Clone(x[1:])), ones
 }
 
 func Divide(x []int8, y []uint16) (sum int64) {
