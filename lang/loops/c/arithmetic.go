@@ -108,7 +108,7 @@ func (l *lowering) literal(e *cc.PrimaryExpression) *ir.Expr {
 		number = characterLiteral(text)
 	}
 	if number == nil {
-		panic(l.refusal(build.Type, "strings, statements within expressions and literals of this type are not modelled"))
+		panic(l.refusal(build.Type, "strings, statement expressions and literals of this type are not modelled"))
 	}
 	return number
 }

@@ -23,7 +23,8 @@ func Read(path string, data []byte) ([]*loops.Candidate, error) {
 	var found []*loops.Candidate
 	for _, d := range f.functions {
 		pos, own := f.position(d.declarator.NameTok())
-		whole := f.candidate(d, loops.Function{Name: d.name, File: path, Pos: pos}, false, func(l *lowering) { l.function(d) })
+		heading := loops.Function{Name: d.name, File: path, Pos: pos}
+		whole := f.candidate(d, heading, false, func(l *lowering) { l.function(d) })
 		if whole.Parts = f.parts(d, d.body, d.inner); own && len(whole.Parts) > 0 {
 			found = append(found, whole)
 		}
@@ -36,7 +37,8 @@ func (f *file) candidate(d *declaration, heading loops.Function, isPart bool, lo
 	return build.Candidate(heading, isPart, f.notes, func(final *build.Builder) {
 		uses := pointerUses{moved: map[*declaration]bool{}, indexed: map[string]bool{}}
 		run := func(b *build.Builder) {
-			l := &lowering{Builder: b, file: f, uses: uses, frame: &frame{function: d, objects: map[*declaration]*object{}},
+			l := &lowering{Builder: b, file: f, uses: uses,
+				frame:  &frame{function: d, objects: map[*declaration]*object{}},
 				shared: map[*declaration]*object{}, isFinal: b == final}
 			lower(l)
 			l.checkOverlap()

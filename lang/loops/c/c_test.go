@@ -23,12 +23,14 @@ func TestRefusals(t *testing.T) { native.Refusals(t, c.Read, "testdata/refusals.
 var syntax = sample.Syntax{
 	Integer: "%sL", Real: "%s", Element: []string{"%s[%s]", "%s[%s][%s]"}, Select: "(%s ? %s : %s)",
 	Operations: map[ir.Op]string{
-		ir.OpAdd: "(%s + %s)", ir.OpSub: "(%s - %s)", ir.OpMul: "(%s * %s)", ir.OpDiv: "(%s / %s)", ir.OpRem: "(%s %% %s)",
-		ir.OpBitAnd: "(%s & %s)", ir.OpMin: "MIN(%s, %s)", ir.OpMax: "MAX(%s, %s)", ir.OpAnd: "(%s && %s)", ir.OpOr: "(%s || %s)",
-		ir.OpEq: "(%s == %s)", ir.OpNe: "(%s != %s)", ir.OpLt: "(%s < %s)", ir.OpLe: "(%s <= %s)", ir.OpGt: "(%s > %s)",
-		ir.OpGe: "(%s >= %s)", ir.OpConvert: "(double)%s",
+		ir.OpAdd: "(%s + %s)", ir.OpSub: "(%s - %s)", ir.OpMul: "(%s * %s)", ir.OpDiv: "(%s / %s)",
+		ir.OpRem: "(%s %% %s)", ir.OpBitAnd: "(%s & %s)", ir.OpMin: "MIN(%s, %s)", ir.OpMax: "MAX(%s, %s)",
+		ir.OpAnd: "(%s && %s)", ir.OpOr: "(%s || %s)", ir.OpEq: "(%s == %s)", ir.OpNe: "(%s != %s)",
+		ir.OpLt: "(%s < %s)", ir.OpLe: "(%s <= %s)", ir.OpGt: "(%s > %s)", ir.OpGe: "(%s >= %s)",
+		ir.OpConvert: "(double)%s",
 	},
-	Assign: "%s = %s;\n", If: "if (%s) {\n%s} else {\n%s}\n", Break: "break;\n", Continue: "continue;\n", Return: "return;\n",
+	Assign: "%s = %s;\n", If: "if (%s) {\n%s} else {\n%s}\n",
+	Break: "break;\n", Continue: "continue;\n", Return: "return;\n",
 	Up:   "for (%[1]s = %[2]s; %[1]s <= %[3]s; %[1]s += %[4]s) {\n%[5]s}\n",
 	Down: "for (%[1]s = %[2]s; %[1]s >= %[3]s; %[1]s += %[4]s) {\n%[5]s}\n",
 }
@@ -109,7 +111,8 @@ func TestHeaders(t *testing.T) {
 	}
 	t.Setenv("CPATH", listed)
 	t.Setenv("PATH", "") // there is no compiler to ask
-	found, err := c.Read(filepath.Join(own, "a.c"), []byte("\ufeff#include \"real.h\"\r\n#include <size.h>\r\n#include <nowhere.h>\r\n"+
+	found, err := c.Read(filepath.Join(own, "a.c"), []byte("\ufeff#include \"real.h\"\r\n"+
+		"#include <size.h>\r\n#include <nowhere.h>\r\n"+
 		"void f(real *x) { for (int i = 1; i < N; i++) \\\r\n x[i] += x[i-1]; }"))
 	if err != nil {
 		t.Fatal(err)
@@ -140,4 +143,20 @@ func TestUnreadableFiles(t *testing.T) {
 			t.Errorf("%.30q gives %v, not %q", source, err, want)
 		}
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	source, err := os.ReadFile("testdata/examples.c")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for function := range strings.SplitSeq(string(source), "\n\n") {
+		f.Add(strings.NewReplacer("size_t", "long", "_t ", " ", "uint8", "char").Replace(function))
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		if !strings.Contains(source, "include") { // it reads no files
+			found, _ := c.Read("a.c", []byte(source))
+			native.CheckPlaces(t, found)
+		}
+	})
 }

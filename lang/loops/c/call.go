@@ -34,7 +34,8 @@ func (l *lowering) isLibrary(call *cc.PostfixExpression) bool {
 	direct := d.declarator.DirectDeclarator
 	isPrototype := direct.Case == cc.DirectDeclaratorFuncParam || direct.Case == cc.DirectDeclaratorFuncIdent
 	global := l.file.globals.lookup(d.name)
-	return isPrototype && direct.DirectDeclarator.Case == cc.DirectDeclaratorIdent && (global == nil || global.body == nil)
+	isNamed := direct.DirectDeclarator != nil && direct.DirectDeclarator.Case == cc.DirectDeclaratorIdent
+	return isPrototype && isNamed && (global == nil || global.body == nil)
 }
 
 func (l *lowering) call(call *cc.PostfixExpression) value {
@@ -90,8 +91,8 @@ func (l *lowering) parameterType(p *declaration, argument value) *ctype {
 		if mine.length == nil || theirs.length == nil {
 			return t
 		}
-		l.Emit(&loops.Require{Pos: l.Pos, Condition: ir.Binary(ir.OpEq, mine.length, theirs.length),
-			Otherwise: "gives rows of one length to a function that takes another"})
+		l.Require(ir.Binary(ir.OpEq, mine.length, theirs.length),
+			"gives rows of one length to a function that takes another")
 	}
 	if !mine.same(theirs) {
 		return t
@@ -102,9 +103,9 @@ func (l *lowering) parameterType(p *declaration, argument value) *ctype {
 func (l *lowering) library(name string, nodes []cc.ExpressionNode) value {
 	switch count := len(nodes); {
 	case name == "assert" && count == 1:
-		l.Emit(&loops.Require{Pos: l.Pos, Condition: l.condition(nodes[0]), Otherwise: "fails an assertion"})
+		l.Require(l.condition(nodes[0]), "fails an assertion")
 	case endsProgram(name):
-		l.Emit(&loops.Require{Pos: l.Pos, Condition: ir.Truth(false), Otherwise: "ends the program"})
+		l.Require(ir.Truth(false), "ends the program")
 	case name == "free" && count == 1:
 		l.effect(nodes[0])
 	case (name == "memset" || name == "memcpy") && count == 3:
@@ -141,7 +142,7 @@ func (l *lowering) mathematical(name string, nodes []cc.ExpressionNode) *ir.Expr
 	}
 	switch {
 	case result == nil:
-		panic(l.refusal(build.Call, "this calls "+name+", which is neither defined here nor a function that is modelled"))
+		panic(l.UnknownCall(l.Pos, name))
 	case base == "isinf": // it gives the sign
 		sign := build.Library["copysign"].Apply(ir.Number(t, 1), result.Args[0].Args[0])
 		return ir.Select(result, convert(ir.Int32, sign), ir.Number(ir.Int32, 0))
@@ -171,7 +172,8 @@ func (l *lowering) newMemory(pointer *object, call *cc.PostfixExpression) value 
 	if pointer.typ.kind != pointerKind {
 		panic(l.unusable(pointer.typ))
 	}
-	t := &ctype{kind: arrayKind, element: pointer.typ.element, length: l.elementCount(pointer.typ.element, arguments(call)...)}
+	element := pointer.typ.element
+	t := &ctype{kind: arrayKind, element: element, length: l.elementCount(element, arguments(call)...)}
 	array := l.newObject(&declaration{name: pointer.storage.Name}, t, loops.Local)
 	l.allocate(array.storage, t)
 	array.storage.isAllocated = true
@@ -186,7 +188,7 @@ func (l *lowering) elementCount(element *ctype, factors ...cc.ExpressionNode) *i
 		factors = factors[1:]
 		if left, op, right := binary(n); op == "*" {
 			factors = append(factors, left, right)
-		} else if factor := l.pure(func() *ir.Expr { return l.integer(n) }); size != build.Int(1) && divides(size, factor) {
+		} else if factor := l.pureInteger(n); size != build.Int(1) && divides(size, factor) {
 			size, count = build.Int(1), build.Mul(count, build.Div(factor, size))
 		} else {
 			count = build.Mul(factor, count)
@@ -206,7 +208,8 @@ func divides(size, n *ir.Expr) bool {
 func (l *lowering) copyMemory(name string, nodes []cc.ExpressionNode) {
 	both := l.operands(nodes[0], nodes[1])
 	to, from := l.hold(both[0]), l.hold(both[1])
-	fits := name == "memset" && from.isNull() || from.storage != nil && to.storage != nil && from.element.same(to.element)
+	fits := name == "memset" && from.isNull() ||
+		name == "memcpy" && from.storage != nil && to.storage != nil && from.element.same(to.element)
 	if to.storage == nil || to.element.kind != numberKind || !fits {
 		panic(l.refusal(build.Call, name+" is modelled only to clear or to copy a row of numbers"))
 	}

@@ -68,7 +68,8 @@ func (l *lowering) loop(n *cc.IterationStatement) {
 
 // steppedOperand returns the i-- or i++ of a test that is just that, or compares it with a literal.
 func steppedOperand(test cc.ExpressionNode) *cc.PostfixExpression {
-	if left, op, right := binary(bare(test)); operators[op].IsComparison() && wholeNumber.MatchString(cc.NodeSource(right)) {
+	left, op, right := binary(bare(test))
+	if operators[op].IsComparison() && wholeNumber.MatchString(cc.NodeSource(right)) {
 		test = left
 	}
 	step, ok := bare(test).(*cc.PostfixExpression)

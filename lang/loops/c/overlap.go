@@ -16,15 +16,17 @@ func (l *lowering) checkOverlap() {
 	names := survey(l.frame.function.body)
 	for _, s := range l.used {
 		name := s.root.name
-		isSimple := strings.Count(s.path, "*") == 1 && strings.HasSuffix(s.path, "*") && len(s.Bounds) <= 1 && s.Name == name
+		isSimple := strings.Index(s.path, "*") == len(s.path)-1 && len(s.Bounds) <= 1 && s.Name == name
 		if !s.isPointee() || !names.assigned[name] && !names.exposed[name] && (isSimple || !names.storedInto[name]) {
 			continue
 		}
 		for _, other := range l.used {
-			isReachable := other.IsArgument() && (len(other.Bounds) > 0 || names.exposed[other.root.name] || other.isPointee())
+			isReachable := other.IsArgument() &&
+				(len(other.Bounds) > 0 || names.exposed[other.root.name] || other.isPointee())
 			isWritten := l.Written(s.declared) || l.Written(other.declared)
-			if other.root != s.root && isReachable && isWritten && other.Type == s.Type {
-				panic(l.Refusal(l.Function.Pos, build.Pointer, name+" is set outside this loop, and may point into "+other.Name))
+			if other.root != s.root && isReachable && isWritten && (other.Type == s.Type || s.Type.Bits() == 8) {
+				message := name + " is set outside this loop, and may point into " + other.Name
+				panic(l.Refusal(l.Function.Pos, build.Pointer, message))
 			}
 		}
 	}
@@ -65,7 +67,8 @@ func survey(body *cc.CompoundStatement) nameUses {
 // mayPointAnywhere reports whether the first name in the rest of a statement is not that of an allocator.
 func mayPointAnywhere(rest []cc.Token) bool {
 	for k := 0; k < len(rest) && rest[k].Ch != ';'; k++ {
-		if isCast := k+2 < len(rest) && rest[k+1].Ch == '*' && rest[k+2].Ch == ')'; rest[k].Ch == rune(cc.IDENTIFIER) && !isCast {
+		isCast := k+2 < len(rest) && rest[k+1].Ch == '*' && rest[k+2].Ch == ')'
+		if rest[k].Ch == rune(cc.IDENTIFIER) && !isCast {
 			return !isAllocator(rest[k].SrcStr())
 		}
 	}

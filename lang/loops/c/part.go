@@ -73,7 +73,7 @@ func countersOf(s *cc.Statement) map[string]bool {
 	return counters
 }
 
-// start is a variable that is set to a whole number just before a loop, as the j of `j = -1; for (…) a[++j] = …` is.
+// start is a variable that is set to a whole number just before a loop, and may be a second counter.
 type start struct {
 	variable *declaration
 	number   cc.ExpressionNode
@@ -100,7 +100,8 @@ func startsAfter(starts []start, item *cc.BlockItem, names *scope, declared []*d
 	}
 	if s := item.Statement.ExpressionStatement; s != nil {
 		e, ok := s.ExpressionList.(*cc.AssignmentExpression)
-		if ok && e.Case == cc.AssignmentExpressionAssign && add(names.lookup(cc.NodeSource(e.UnaryExpression)), e.AssignmentExpression) {
+		if ok && e.Case == cc.AssignmentExpressionAssign &&
+			add(names.lookup(cc.NodeSource(e.UnaryExpression)), e.AssignmentExpression) {
 			return starts
 		}
 	}

@@ -22,7 +22,8 @@ func (l *lowering) pointee(o *object) address {
 		length = nil
 	}
 	if length == nil && !l.uses.indexed[s.path+"*"] {
-		return address{storage: s.child("*", s.Name, loops.Reference, dimensions(t.element)), subscripts: o.subscripts, alone: true}
+		one := s.child("*", s.Name, loops.Reference, dimensions(t.element))
+		return address{storage: one, subscripts: o.subscripts, alone: true}
 	}
 	bounds := append([]loops.Bound{dimension(length)}, dimensions(t.element)...)
 	return address{storage: s.child("*", s.Name, loops.Reference, bounds), subscripts: extend(o.subscripts)}

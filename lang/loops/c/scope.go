@@ -96,7 +96,8 @@ func (s *scope) declare(n *cc.Declaration) (*scope, []*declaration) {
 	for list := n.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
 		item, own := list.InitDeclarator, specifiers{common.types, maps.Clone(common.words)}
 		own.note(item.AttributeSpecifierList)
-		d := &declaration{name: item.Declarator.Name(), names: s, specifiers: own, declarator: item.Declarator, value: item.Initializer}
+		d := &declaration{name: item.Declarator.Name(), names: s, specifiers: own, declarator: item.Declarator,
+			value: item.Initializer}
 		s, variables = s.with(d), append(variables, d)
 	}
 	return s, variables
@@ -124,7 +125,8 @@ func (s *scope) tags(of specifiers) *scope {
 // define declares a function and its parameters.
 func (s *scope) define(n *cc.FunctionDefinition) *declaration {
 	d := &declaration{name: n.Declarator.Name(), names: s, specifiers: declarationSpecifiers(n.DeclarationSpecifiers),
-		declarator: n.Declarator, body: n.CompoundStatement, isGlobal: true, inner: &scope{newest: &declaration{}, outer: s}}
+		declarator: n.Declarator, body: n.CompoundStatement, isGlobal: true}
+	d.inner = &scope{newest: &declaration{}, outer: s}
 	s.globals[d.name] = d
 	signature := n.Declarator.DirectDeclarator
 	if signature.ParameterTypeList != nil {

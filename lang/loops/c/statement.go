@@ -133,7 +133,8 @@ func onlyLeaves(items *cc.BlockItemList) bool {
 	for ; items != nil && items.BlockItem.Statement != nil; items = items.BlockItemList {
 		s := items.BlockItem.Statement
 		if s.ExpressionStatement == nil {
-			return s.JumpStatement != nil && s.JumpStatement.Case == cc.JumpStatementReturn && items.BlockItemList == nil
+			jump := s.JumpStatement
+			return jump != nil && jump.Case == cc.JumpStatementReturn && items.BlockItemList == nil
 		}
 		call, ok := s.ExpressionStatement.ExpressionList.(*cc.PostfixExpression)
 		if !ok || call.Case != cc.PostfixExpressionCall {
@@ -186,11 +187,11 @@ func (l *lowering) leaveFunction(result cc.ExpressionNode) {
 func (l *lowering) returnArray(p value) {
 	switch s, result := p.storage, l.frame.result; {
 	case p.isNull():
-		l.Emit(&loops.Require{Pos: l.Pos, Condition: ir.Truth(false), Otherwise: "returns NULL"})
+		l.Require(ir.Truth(false), "returns NULL")
 	case s == nil || !s.isAllocated || len(p.subscripts) != 1 || result.storage.isAllocated && result.storage != s:
 		panic(l.refusal(build.Pointer, "a pointer can be returned only to one array from malloc or calloc"))
 	default:
-		l.Emit(&loops.Require{Pos: l.Pos, Condition: build.Against(ir.OpEq, p.subscripts[0], 0), Otherwise: "returns part of an array"})
+		l.Require(build.Against(ir.OpEq, p.subscripts[0], 0), "returns part of an array")
 		s.declared.Kind, s.declared.Name, result.storage = loops.Result, "result", s
 	}
 }

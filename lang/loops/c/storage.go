@@ -70,7 +70,8 @@ func dimension(length *ir.Expr) loops.Bound {
 }
 
 func (l *lowering) newObject(d *declaration, t *ctype, kind loops.Kind) *object {
-	s := &storage{Variable: loops.Variable{Name: d.name, Kind: kind, Bounds: dimensions(t), Pos: l.Pos}, root: d, path: d.name}
+	s := &storage{root: d, path: d.name}
+	s.Variable = loops.Variable{Name: d.name, Kind: kind, Bounds: dimensions(t), Pos: l.Pos}
 	if d.declarator != nil {
 		s.path += d.declarator.Position().String()
 		if pos, own := l.file.position(d.declarator.NameTok()); own {

@@ -85,8 +85,9 @@ func (l *lowering) specifiedType(types []*cc.TypeSpecifier) *ctype {
 			return l.structType(t.StructOrUnionSpecifier)
 		case cc.TypeSpecifierEnum:
 			return l.enumType(t.EnumSpecifier)
-		case cc.TypeSpecifierBool, cc.TypeSpecifierChar, cc.TypeSpecifierShort, cc.TypeSpecifierInt, cc.TypeSpecifierLong,
-			cc.TypeSpecifierSigned, cc.TypeSpecifierUnsigned, cc.TypeSpecifierFloat, cc.TypeSpecifierDouble:
+		case cc.TypeSpecifierBool, cc.TypeSpecifierChar, cc.TypeSpecifierShort, cc.TypeSpecifierInt,
+			cc.TypeSpecifierLong, cc.TypeSpecifierSigned, cc.TypeSpecifierUnsigned,
+			cc.TypeSpecifierFloat, cc.TypeSpecifierDouble:
 		default:
 			return opaqueType(cc.NodeSource(t))
 		}
@@ -262,9 +263,9 @@ func (l *lowering) arrayOf(element *ctype, length cc.ExpressionNode) *ctype {
 	switch {
 	case length == nil:
 	case l.onlyConstants:
-		l.Try(func() { t.length = l.pure(func() *ir.Expr { return l.integer(length) }) })
+		l.Try(func() { t.length = l.pureInteger(length) })
 	default:
-		t.length = l.pure(func() *ir.Expr { return l.integer(length) })
+		t.length = l.pureInteger(length)
 	}
 	if t.length != nil {
 		t.length = build.Convert(ir.Int, t.length)

@@ -95,7 +95,7 @@ func (l *lowering) elements(t *ctype, n *cc.Initializer) (values []*ir.Expr) {
 	}
 	for list := n.InitializerList; list != nil; list = list.InitializerList {
 		item := list.Initializer
-		if isZero(item) && list.Designation == nil && list == n.InitializerList && list.InitializerList == nil && t.length != nil {
+		if t.length != nil && isZero(n) {
 			return nil
 		}
 		if list.Designation != nil || item.AssignmentExpression == nil || t.element.kind != numberKind {
@@ -200,7 +200,8 @@ func (l *lowering) localArray(o *object, start *cc.Initializer) {
 			o.typ = &ctype{kind: arrayKind, element: o.typ.element, length: build.Int(int64(len(values)))}
 		}
 	}
-	if start != nil || slices.ContainsFunc(o.storage.Bounds, func(b loops.Bound) bool { return b.Upper == nil || b.Upper.Op != ir.OpConst }) {
+	varies := func(b loops.Bound) bool { return b.Upper == nil || b.Upper.Op != ir.OpConst }
+	if start != nil || slices.ContainsFunc(o.storage.Bounds, varies) {
 		l.allocate(o.storage, o.typ)
 	}
 	l.fill(o, values)

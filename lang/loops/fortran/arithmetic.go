@@ -129,7 +129,8 @@ func (l *lowering) power(x, y number, pos ir.Pos) number {
 	case k.part.IsReal() && !k.isComplex:
 		return number{Re: ir.Binary(ir.OpPow, build.Convert(k.part, x.Re), build.Convert(k.part, y.Re))}
 	case !k.isComplex && hasFixedBase && base.Int() == 2:
-		return number{Re: ir.Select(build.Against(ir.OpLt, y.Re, 0), ir.Number(k.part, 0), ir.Binary(ir.OpShl, ir.Number(k.part, 1), y.Re))}
+		shifted := ir.Binary(ir.OpShl, ir.Number(k.part, 1), y.Re)
+		return number{Re: ir.Select(build.Against(ir.OpLt, y.Re, 0), ir.Number(k.part, 0), shifted)}
 	case !k.isComplex && hasFixedBase && base.Int() == -1:
 		isEven := build.Against(ir.OpEq, build.Against(ir.OpRem, y.Re, 2), 0)
 		return number{Re: ir.Select(isEven, ir.Number(k.part, 1), ir.Number(k.part, -1))}

@@ -188,12 +188,13 @@ func (l *lowering) assignTo(target *entity, value operand, mask *operand, label 
 	extents := l.extents(target, l.Pos)
 	for k, extent := range value.extents {
 		if target.isAllocatable {
-			l.Emit(&loops.Require{Pos: l.Pos, Condition: ir.Binary(ir.OpEq, extent, extents[k]), Otherwise: "reallocates " + target.name})
+			l.Require(ir.Binary(ir.OpEq, extent, extents[k]), "reallocates "+target.name)
 		}
 	}
 	if crosses(target, value) {
 		if mask != nil { // only the chosen elements may be evaluated
-			value = l.elementwise(l.Pos, func(x ...number) number { return x[1].choose(x[0].Re, x[1].zero()) }, *mask, value)
+			chosen := func(x ...number) number { return x[1].choose(x[0].Re, x[1].zero()) }
+			value = l.elementwise(l.Pos, chosen, *mask, value)
 		}
 		value = l.valueOf(l.copied(value), l.Pos)
 	}
@@ -215,7 +216,8 @@ func crosses(target *entity, value operand) bool {
 	}
 	own, element := target.read(target.subscripts(offsets)), value.at(offsets)
 	return slices.ContainsFunc(ir.Reads(element.parts()...), func(read *ir.Expr) bool {
-		return slices.ContainsFunc(own.parts(), func(part *ir.Expr) bool { return read.Name == part.Name && read != part })
+		isAnother := func(part *ir.Expr) bool { return read.Name == part.Name && read != part }
+		return slices.ContainsFunc(own.parts(), isAnother)
 	})
 }
 

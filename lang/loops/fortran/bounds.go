@@ -29,7 +29,8 @@ func (l *lowering) shape(e *entity, m meaning) {
 		case isLast && upper == build.Int(1) && slices.Contains(m.owner.Dummies, e.name): // an old way to write *
 			e.axes[k].lower, v.Bounds[k].Lower = lower, lower
 		default:
-			if e.axes[k] = (axis{lower, upper}); lower != nil && (onEntry || isFixed(lower, upper) || l.IsPart && f == l.root) {
+			e.axes[k] = axis{lower, upper}
+			if lower != nil && (onEntry || isFixed(lower, upper) || l.IsPart && f == l.root) {
 				v.Bounds[k] = loops.Bound{Lower: lower, Upper: upper}
 			}
 		}

@@ -19,7 +19,7 @@ func (l *lowering) procedure(name string) (u *parse.Unit, mayBeIntrinsic bool) {
 	case s != nil && (s.Is["generic"] || slices.Contains(m.owner.Dummies, name)):
 		return nil, false
 	case (s == nil || !s.Is["external"]) && isIntrinsic(name):
-		return nil, m.foreign == "" || !slices.ContainsFunc(l.frame.unit.Uses, func(use parse.Use) bool { return use.Renames[name] != "" })
+		return nil, m.foreign == "" || !importsByName(l.frame.unit, name)
 	case m.foreign != "":
 		return nil, false
 	}
@@ -27,7 +27,7 @@ func (l *lowering) procedure(name string) (u *parse.Unit, mayBeIntrinsic bool) {
 }
 
 func (l *lowering) unknown(call *parse.Expr) *loops.Refusal {
-	return l.Refusal(call.Pos, build.Call, "this calls "+call.Text+", which is neither defined here nor a procedure that is modelled")
+	return l.UnknownCall(call.Pos, call.Text)
 }
 
 func (l *lowering) callSubroutine(call *parse.Expr) {
@@ -40,8 +40,8 @@ func (l *lowering) callSubroutine(call *parse.Expr) {
 
 func (l *lowering) callFunction(call *parse.Expr) operand {
 	for u := l.frame.unit; u != nil; u = u.Host {
-		if k := slices.IndexFunc(u.Body, func(s *parse.Stmt) bool { return s.Kind == parse.Assign && s.Args[0].Text == call.Text }); k >= 0 &&
-			l.isStatementFunction(u.Body[k]) {
+		defines := func(s *parse.Stmt) bool { return s.Kind == parse.Assign && s.Args[0].Text == call.Text }
+		if k := slices.IndexFunc(u.Body, defines); k >= 0 && l.isStatementFunction(u.Body[k]) {
 			return scalarOperand(l.statementFunction(u, u.Body[k], call))
 		}
 	}
@@ -62,7 +62,8 @@ func (l *lowering) isStatementFunction(s *parse.Stmt) bool {
 		return false
 	}
 	m := l.resolve(l.frame.unit, head.Text)
-	return m.foreign == "" && m.procedure == nil && !slices.ContainsFunc(head.Args, func(e *parse.Expr) bool { return e.Kind != parse.Name })
+	return m.foreign == "" && m.procedure == nil &&
+		!slices.ContainsFunc(head.Args, func(e *parse.Expr) bool { return e.Kind != parse.Name })
 }
 
 func (l *lowering) statementFunction(u *parse.Unit, definition *parse.Stmt, call *parse.Expr) (result number) {
@@ -136,8 +137,8 @@ func (l *lowering) inline(u *parse.Unit, call *parse.Expr) (result *entity) {
 func (l *lowering) fixLocalBounds(u *parse.Unit) {
 	for _, name := range slices.Sorted(maps.Keys(u.Symbols)) {
 		s := u.Symbols[name]
-		if s.Bounds == nil || l.frame.entities[s] != nil || slices.ContainsFunc([]string{"common", "save", "parameter", "allocatable"},
-			func(attribute string) bool { return s.Is[attribute] }) {
+		isElsewhere := s.Is["common"] || s.Is["save"] || s.Is["parameter"] || s.Is["allocatable"]
+		if s.Bounds == nil || l.frame.entities[s] != nil || isElsewhere {
 			continue
 		}
 		e := l.entity(name, s.Pos, 0)
@@ -187,8 +188,8 @@ func (l *lowering) associate(m meaning, actual *entity, pos ir.Pos) *entity {
 		if isAssumed {
 			a.upper = build.Add(theirs.extent(), build.Sub(a.lower, build.Int(1)))
 		} else if !isLast && a.upper != nil {
-			l.Emit(&loops.Require{Pos: pos, Condition: ir.Binary(ir.OpEq, a.extent(), theirs.extent()),
-				Otherwise: "gives columns of one length to a procedure that takes another"})
+			l.Require(ir.Binary(ir.OpEq, a.extent(), theirs.extent()),
+				"gives columns of one length to a procedure that takes another")
 		}
 		l.holdAxis(a)
 	}

@@ -166,7 +166,8 @@ func (l *lowering) alias(m meaning, pos ir.Pos) *entity {
 			continue
 		}
 		under := l.entity(theirs.Text, pos, 1)
-		if len(m.symbol.Bounds) != 1 || len(under.axes) != 1 || under.axes[0].upper == nil || under.kind() != l.typeOf(m, pos) {
+		areVectors := len(m.symbol.Bounds) == 1 && len(under.axes) == 1 && under.axes[0].upper != nil
+		if !areVectors || under.kind() != l.typeOf(m, pos) {
 			continue
 		}
 		shift := build.Int(l.constantInteger(mine.Args[0]) - l.constantInteger(theirs.Args[0]))
@@ -187,7 +188,7 @@ func (l *lowering) checkStorage(m meaning, pos ir.Pos) {
 	case m.owner.Fault != nil:
 		panic(l.Refusal(m.owner.Fault.Pos, build.Syntax, m.owner.Fault.Message))
 	case !s.Is["common"]:
-		if slices.ContainsFunc(m.owner.Overlaid, func(list []*parse.Expr) bool { return slices.ContainsFunc(list, isIt) }) {
+		if slices.ContainsFunc(slices.Concat(m.owner.Overlaid...), isIt) {
 			panic(l.Refusal(pos, build.Pointer, s.Name+" shares its storage by EQUIVALENCE"))
 		}
 	case l.commons == nil || l.commons == m.owner:

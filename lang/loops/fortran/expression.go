@@ -24,7 +24,8 @@ func (l *lowering) expression(e *parse.Expr) operand {
 		part := kind{part: max(ir.Real32, re.Re.Type, im.Re.Type)}
 		return scalarOperand(number{l.convert(re, part, e.Pos).Re, l.convert(im, part, e.Pos).Re})
 	case parse.Unary:
-		return l.elementwise(e.Pos, func(x ...number) number { return l.sign(e.Text, x[0], e.Pos) }, l.expression(e.Args[0]))
+		return l.elementwise(e.Pos, func(x ...number) number { return l.sign(e.Text, x[0], e.Pos) },
+			l.expression(e.Args[0]))
 	case parse.Binary:
 		return l.elementwise(e.Pos, func(x ...number) number { return l.operate(e.Text, x[0], x[1], e.Pos) },
 			l.expression(e.Args[0]), l.expression(e.Args[1]))

@@ -119,7 +119,8 @@ func holdsArrayOperation(u *parse.Unit, list []*parse.Stmt) bool {
 		}
 		symbol := u.Symbols[e.Text]
 		return e.Kind == parse.Range || e.Kind == parse.Name && symbol != nil && symbol.Bounds != nil ||
-			(e.Kind != parse.Apply || symbol != nil || reductions[e.Text] != nil) && slices.ContainsFunc(e.Args, implies)
+			(e.Kind != parse.Apply || symbol != nil || reductions[e.Text] != nil) &&
+				slices.ContainsFunc(e.Args, implies)
 	}
 	return slices.ContainsFunc(list, func(s *parse.Stmt) bool {
 		return s.Kind == parse.Assign && slices.ContainsFunc(s.Args, implies) ||

@@ -26,12 +26,14 @@ func TestRefusals(t *testing.T) { native.Refusals(t, fortran.Read, "testdata/ref
 var syntax = sample.Syntax{
 	Integer: "%s_8", Real: "%s_8", Element: []string{"%s(%s)", "%s(%s, %s)"}, Select: "merge(%[2]s, %[3]s, %[1]s)",
 	Operations: map[ir.Op]string{
-		ir.OpAdd: "(%s + %s)", ir.OpSub: "(%s - %s)", ir.OpMul: "(%s * %s)", ir.OpDiv: "(%s / %s)", ir.OpRem: "mod(%s, %s)",
-		ir.OpBitAnd: "iand(%s, %s)", ir.OpMin: "min(%s, %s)", ir.OpMax: "max(%s, %s)", ir.OpAnd: "(%s .and. %s)",
-		ir.OpOr: "(%s .or. %s)", ir.OpEq: "(%s .eq. %s)", ir.OpNe: "(%s /= %s)", ir.OpLt: "(%s < %s)", ir.OpLe: "(%s .le. %s)",
-		ir.OpGt: "(%s > %s)", ir.OpGe: "(%s >= %s)", ir.OpConvert: "dble(%s)",
+		ir.OpAdd: "(%s + %s)", ir.OpSub: "(%s - %s)", ir.OpMul: "(%s * %s)", ir.OpDiv: "(%s / %s)",
+		ir.OpRem: "mod(%s, %s)", ir.OpBitAnd: "iand(%s, %s)", ir.OpMin: "min(%s, %s)", ir.OpMax: "max(%s, %s)",
+		ir.OpAnd: "(%s .and. %s)", ir.OpOr: "(%s .or. %s)", ir.OpEq: "(%s .eq. %s)", ir.OpNe: "(%s /= %s)",
+		ir.OpLt: "(%s < %s)", ir.OpLe: "(%s .le. %s)", ir.OpGt: "(%s > %s)", ir.OpGe: "(%s >= %s)",
+		ir.OpConvert: "dble(%s)",
 	},
-	Assign: "%s = %s\n", If: "if (%s) then\n%selse\n%send if\n", Break: "exit\n", Continue: "cycle\n", Return: "return\n",
+	Assign: "%s = %s\n", If: "if (%s) then\n%selse\n%send if\n",
+	Break: "exit\n", Continue: "cycle\n", Return: "return\n",
 	Up: "do %s = %s, %s, %s\n%send do\n", Down: "do %s = %s, %s, %s\n%send do\n",
 }
 
@@ -54,7 +56,8 @@ func TestRandomProgramsAgreeWithGfortran(t *testing.T) {
 				dummies = append(dummies, v.Name)
 			}
 		}
-		return fmt.Sprintf("subroutine %s(%s)\n%s%s%send\n", p.Name, strings.Join(dummies, ", "), declarations, starts, p.Print(syntax))
+		return fmt.Sprintf("subroutine %s(%s)\n%s%s%send\n",
+			p.Name, strings.Join(dummies, ", "), declarations, starts, p.Print(syntax))
 	})
 }
 
@@ -109,10 +112,11 @@ larger_line26: in x s; out x j`
 func TestWaysToSaveAFile(t *testing.T) {
 	const fixed = "      DO 1 I = 2, N\nC     note\n    1 Y(I) = Y(I-1)\n     &  + COL(I)\n"
 	for name, source := range map[string]string{
-		"plain":              fixed,
-		"Windows":            "\ufeff" + strings.ReplaceAll(fixed, "\n", "\r\n") + "\x1a",
-		"tabs":               "\tDO 1 I = 2, N\n1\tY(I) = Y(I-1)\n\t1 + COL(I)",
-		"numbered cards":     fmt.Sprintf("%-72s00000010\n%-72s00000020\n%72s00000030\n", "      DO 1 I=2,N", "    1 Y(I)=Y(I-1)+COL(I)", ""),
+		"plain":   fixed,
+		"Windows": "\ufeff" + strings.ReplaceAll(fixed, "\n", "\r\n") + "\x1a",
+		"tabs":    "\tDO 1 I = 2, N\n1\tY(I) = Y(I-1)\n\t1 + COL(I)",
+		"numbered cards": fmt.Sprintf("%-72s00000010\n%-72s00000020\n%72s00000030\n",
+			"      DO 1 I=2,N", "    1 Y(I)=Y(I-1)+COL(I)", ""),
 		"from a paper":       "DO i=2,n\ny(i)=y(i-1)  (v1)\n...\ncontinue\ny(i)=y(i)+col(i) (v2)\nENDDO\n",
 		"named statements":   "      do i=2,n\n      S1: y(i)=y(i-1)+col(i)\n      end do\n",
 		"free, but indented": "      do i=2,n\n      y(i)=y(i-1)+ &\n      col(i)\n      end do\n",
@@ -135,7 +139,8 @@ func TestSkippedLinesAreNoted(t *testing.T) {
 
 func TestUnreadableFiles(t *testing.T) {
 	for source, want := range map[string]string{
-		"do i = 1, n\n  x(i) = 0\nend if":               "a.f:1:1: this has no END DO or closing label\n    do i = 1, n\n    ^",
+		"do i = 1, n\n  x(i) = 0\nend if": "a.f:1:1: this has no END DO or closing label\n" +
+			"    do i = 1, n\n    ^",
 		"      subroutine f\n":                          "a.f:1:7: f has no END",
 		"#define N 9":                                   "a.f:1:1: preprocessor lines are not read",
 		fmt.Sprintf("%-72s+ Y\n", "      X = 1"):        "a.f:1:73: text runs past column 72",
@@ -166,12 +171,6 @@ func FuzzRead(f *testing.F) {
 	f.Add("DO i=1,n\n...\nIF (x(i).GT.s) s=x(i) (v1)\nEND DO", true)
 	f.Fuzz(func(t *testing.T, source string, isFixed bool) {
 		found, _ := fortran.Read(map[bool]string{true: "a.f", false: "a.f90"}[isFixed], []byte(source))
-		for _, c := range found {
-			for _, c := range append(c.Parts, c) {
-				if r := c.Translate().Refusal; r != nil && (r.Pos.Line < 1 || r.Pos.Column < 1) {
-					t.Errorf("%v has no place", r)
-				}
-			}
-		}
+		native.CheckPlaces(t, found)
 	})
 }

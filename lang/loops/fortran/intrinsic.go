@@ -14,11 +14,13 @@ import (
 var generics = func() map[string]string {
 	table := map[string]string{}
 	for _, row := range []string{
-		"abs iabs dabs cabs cdabs zabs", "sqrt dsqrt", "exp dexp cexp cdexp", "log alog dlog", "sin dsin", "cos dcos", "tan dtan",
-		"tanh dtanh", "atan datan", "asin dasin", "acos dacos", "max max0 amax1 dmax1", "min min0 amin1 dmin1", "sign isign dsign",
-		"dim idim ddim", "int ifix idint", "nint idnint", "aint dint", "anint dnint", "real float sngl", "dble dfloat dreal",
-		"aimag dimag imag", "conjg dconjg", "iand and", "ior or", "ieor xor", "isnan ieee_is_nan", "ishft", "shiftl lshift", "shifta",
-		"mod", "modulo", "floor", "ceiling", "cmplx", "dcmplx", "merge", "not", "btest", "hypot", "dprod", "ieee_is_finite",
+		"abs iabs dabs cabs cdabs zabs", "sqrt dsqrt", "exp dexp cexp cdexp", "log alog dlog", "sin dsin", "cos dcos",
+		"tan dtan", "tanh dtanh", "atan datan", "asin dasin", "acos dacos", "hypot", "dprod", "mod", "modulo",
+		"max max0 amax1 dmax1", "min min0 amin1 dmin1", "sign isign dsign", "dim idim ddim", "merge",
+		"int ifix idint", "nint idnint", "aint dint", "anint dnint", "floor", "ceiling",
+		"real float sngl", "dble dfloat dreal", "cmplx", "dcmplx", "aimag dimag imag", "conjg dconjg",
+		"iand and", "ior or", "ieor xor", "not", "btest", "ishft", "shiftl lshift", "shifta",
+		"isnan ieee_is_nan", "ieee_is_finite",
 	} {
 		names := strings.Fields(row)
 		for _, name := range names {
@@ -29,14 +31,16 @@ var generics = func() map[string]string {
 }()
 
 // unmodelled are the other intrinsics, which a fragment must not take for arrays.
-var unmodelled = strings.Fields(`log10 alog10 dlog10 sinh dsinh cosh dcosh atan2 datan2 asinh acosh atanh erf erfc log_gamma
+var unmodelled = strings.Fields(`
+	log10 alog10 dlog10 sinh dsinh cosh dcosh atan2 datan2 asinh acosh atanh erf erfc log_gamma
 	amod dmod amax0 amin0 max1 min1 csqrt clog csin ccos ibits ibset ibclr ishftc shiftr rshift popcnt leadz trailz rand
 	matmul transpose reshape spread pack unpack cshift eoshift norm2 findloc transfer present allocated ichar iachar`)
 
-var inquiries = []string{"size", "lbound", "ubound", "kind", "huge", "tiny", "epsilon", "selected_real_kind", "selected_int_kind"}
+var inquiries = strings.Fields("size lbound ubound kind huge tiny epsilon selected_real_kind selected_int_kind")
 
 func isIntrinsic(name string) bool {
-	return generics[name] != "" || reductions[name] != nil || slices.Contains(inquiries, name) || slices.Contains(unmodelled, name)
+	return generics[name] != "" || reductions[name] != nil ||
+		slices.Contains(inquiries, name) || slices.Contains(unmodelled, name)
 }
 
 // conversions gives the base type of each intrinsic that takes KIND=, and its arguments before that.
@@ -164,7 +168,8 @@ func ofBits(name string, x, count *ir.Expr) *ir.Expr {
 		return build.Against(ir.OpNe, build.Against(ir.OpBitAnd, ir.Binary(ir.OpShr, x, count), 1), 0)
 	case "ishft":
 		unsigned := ir.Convert(x.Type-ir.Int8+ir.Uint8, x)
-		left, right := ir.Binary(ir.OpShl, x, count), ir.Convert(x.Type, ir.Binary(ir.OpShr, unsigned, build.Fold(ir.Unary(ir.OpNeg, count))))
+		left := ir.Binary(ir.OpShl, x, count)
+		right := ir.Convert(x.Type, ir.Binary(ir.OpShr, unsigned, build.Fold(ir.Unary(ir.OpNeg, count))))
 		switch leftward := build.Fold(build.Against(ir.OpGe, count, 0)); leftward {
 		case ir.Truth(true):
 			return left
@@ -178,8 +183,10 @@ func ofBits(name string, x, count *ir.Expr) *ir.Expr {
 }
 
 var (
-	libraryNames = map[string]string{"aint": "trunc", "anint": "round", "sign": "copysign", "ieee_is_finite": "isfinite"}
-	ofIntegers   = map[string]ir.Op{"mod": ir.OpRem, "iand": ir.OpBitAnd, "ior": ir.OpBitOr, "ieor": ir.OpXor}
+	libraryNames = map[string]string{
+		"aint": "trunc", "anint": "round", "sign": "copysign", "ieee_is_finite": "isfinite",
+	}
+	ofIntegers = map[string]ir.Op{"mod": ir.OpRem, "iand": ir.OpBitAnd, "ior": ir.OpBitOr, "ieor": ir.OpXor}
 )
 
 // ofNumbers applies an intrinsic to integers or reals of one type. MAX and MIN pass a NaN on, as the standard allows.
@@ -206,7 +213,8 @@ func ofNumbers(name string, values []*ir.Expr) *ir.Expr {
 		return ir.Select(build.Against(ir.OpLt, y, 0), ir.Unary(ir.OpNeg, ir.Unary(ir.OpAbs, x)), ir.Unary(ir.OpAbs, x))
 	case name == "modulo" && isInteger && isPair:
 		rest := ir.Binary(ir.OpRem, x, y)
-		isOpposite := ir.Binary(ir.OpAnd, build.Against(ir.OpNe, rest, 0), build.Against(ir.OpLt, ir.Binary(ir.OpXor, rest, y), 0))
+		signsDiffer := build.Against(ir.OpLt, ir.Binary(ir.OpXor, rest, y), 0)
+		isOpposite := ir.Binary(ir.OpAnd, build.Against(ir.OpNe, rest, 0), signsDiffer)
 		return ir.Select(isOpposite, ir.Binary(ir.OpAdd, rest, y), rest)
 	case libraryNames[name] != "":
 		name = libraryNames[name]

@@ -22,8 +22,9 @@ func (m meaning) found() bool { return m.symbol != nil || m.procedure != nil || 
 
 var intrinsicModules = map[string]map[string]int64{
 	"iso_fortran_env": {"int8": 1, "int16": 2, "int32": 4, "int64": 8, "real32": 4, "real64": 8},
-	"iso_c_binding": {"c_int": 4, "c_short": 2, "c_long": 8, "c_long_long": 8, "c_size_t": 8, "c_int8_t": 1, "c_int16_t": 2,
-		"c_int32_t": 4, "c_int64_t": 8, "c_float": 4, "c_double": 8, "c_float_complex": 4, "c_double_complex": 8, "c_bool": 1},
+	"iso_c_binding": {"c_int": 4, "c_short": 2, "c_long": 8, "c_long_long": 8, "c_size_t": 8, "c_bool": 1,
+		"c_int8_t": 1, "c_int16_t": 2, "c_int32_t": 4, "c_int64_t": 8,
+		"c_float": 4, "c_double": 8, "c_float_complex": 4, "c_double_complex": 8},
 	"ieee_arithmetic": {},
 	"omp_lib":         {},
 }
@@ -48,13 +49,17 @@ func (l *lowering) resolve(u *parse.Unit, name string) (m meaning) {
 			return meaning{owner: u, symbol: symbol}
 		case u.Fault != nil:
 			panic(l.Refusal(u.Fault.Pos, build.Syntax, u.Fault.Message))
-		case used.foreign != "" && slices.ContainsFunc(u.Uses, func(use parse.Use) bool { return use.Renames[name] != "" }):
+		case used.foreign != "" && importsByName(u, name):
 			return used
 		case m.foreign == "":
 			m.foreign = used.foreign
 		}
 	}
 	return m
+}
+
+func importsByName(u *parse.Unit, name string) bool {
+	return slices.ContainsFunc(u.Uses, func(use parse.Use) bool { return use.Renames[name] != "" })
 }
 
 func (l *lowering) imported(u *parse.Unit, name string) (m meaning) {

@@ -43,7 +43,8 @@ func (l *lowering) reduction(call *parse.Expr) operand {
 		mask = l.expression(actuals[2])
 	}
 	rank, isPosition := len(array.extents), name == "maxloc" || name == "minloc"
-	if rank == 0 || along < 0 || along > int64(rank) || isPosition && along == 0 || mask.extents != nil && len(mask.extents) != rank {
+	isAlongNothing := rank == 0 || along < 0 || along > int64(rank) || isPosition && along == 0
+	if isAlongNothing || mask.extents != nil && len(mask.extents) != rank {
 		panic(l.Refusal(call.Pos, build.Call, call.Text+" is not modelled for these arguments"))
 	}
 	if along == 0 {

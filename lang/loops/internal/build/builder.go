@@ -99,10 +99,15 @@ func (b *Builder) Refusal(pos ir.Pos, code, message string) *loops.Refusal {
 	return &loops.Refusal{File: b.Function.File, Pos: pos, Code: code, Message: message}
 }
 
+// UnknownCall is the refusal of a call that can be neither inlined nor spelled.
+func (b *Builder) UnknownCall(pos ir.Pos, name string) *loops.Refusal {
+	return b.Refusal(pos, Call, "this calls "+name+", which is neither defined here nor built in")
+}
+
 // Descend accounts for one node of the source, until the function that it returns is called.
 func (b *Builder) Descend() (ascend func()) {
 	if b.steps++; b.steps > MaxSteps {
-		panic(b.Refusal(b.Pos, Limit, fmt.Sprintf("with its calls inlined, this passes the limit of %d steps", MaxSteps)))
+		panic(b.Refusal(b.Pos, Limit, fmt.Sprintf("with its calls, this passes the limit of %d steps", MaxSteps)))
 	}
 	if b.depth >= MaxDepth {
 		panic(b.Refusal(b.Pos, Limit, fmt.Sprintf("this nests deeper than the limit of %d", MaxDepth)))
@@ -173,6 +178,11 @@ func (b *Builder) If(condition *ir.Expr, then, otherwise func()) {
 		choice.Else = b.Nested(otherwise)
 	}
 	b.Emit(choice)
+}
+
+// Require emits an assumption, with what the function does where it is false.
+func (b *Builder) Require(condition *ir.Expr, otherwise string) {
+	b.Emit(&loops.Require{Pos: b.Pos, Condition: condition, Otherwise: otherwise})
 }
 
 // ErrorPath emits a branch that only leaves the function. If it cannot be modelled, as when it prints a complaint,

@@ -56,8 +56,8 @@ type Function struct {
 // Library holds the functions of reals that can be modelled, under their names in C.
 var Library = map[string]Function{
 	"fabs": primitive(ir.OpAbs), "sqrt": primitive(ir.OpSqrt), "exp": primitive(ir.OpExp), "log": primitive(ir.OpLog),
-	"sin": primitive(ir.OpSin), "cos": primitive(ir.OpCos), "tanh": primitive(ir.OpTanh), "floor": primitive(ir.OpFloor),
-	"isnan": primitive(ir.OpIsNaN),
+	"sin": primitive(ir.OpSin), "cos": primitive(ir.OpCos), "tanh": primitive(ir.OpTanh),
+	"floor": primitive(ir.OpFloor), "isnan": primitive(ir.OpIsNaN),
 
 	"ceil": ofOne(ceil), "trunc": ofOne(trunc), "round": ofOne(round), "tan": ofOne(tan),
 	"isinf":    ofOne(func(x *ir.Expr) *ir.Expr { return magnitudeAgainstInfinity(ir.OpEq, x) }),

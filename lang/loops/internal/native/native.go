@@ -57,7 +57,8 @@ func Compare(t *testing.T, file, source string, calls []Call) (covered int) {
 			t.Fatal(err)
 		}
 	}
-	run(t, folder, nil, compiler, "-w", "-fwrapv", "-ffp-contract=off", "-fsigned-char", "-ffree-line-length-none", file, "main.c", "-lm", "-o", "main")
+	run(t, folder, nil, compiler, "-w", "-fwrapv", "-ffp-contract=off", "-fsigned-char", "-ffree-line-length-none",
+		file, "main.c", "-lm", "-o", "main")
 	output := bytes.NewBuffer(run(t, folder, input.Bytes(), filepath.Join(folder, "main")))
 	for _, call := range calls {
 		want := maps.Clone(call.Arguments)
@@ -112,7 +113,8 @@ func layOut(a eval.Array, isFortran, back bool) eval.Array {
 const prelude = `#include <stdio.h>
 static long memory[32][1 << 14];
 static void move(int in, const long *sizes) {
-  for (int k = 0; sizes[k] >= 0; k++) in ? fread(memory[k], 1, sizes[k], stdin) : fwrite(memory[k], 1, sizes[k], stdout);
+  for (int k = 0; sizes[k] >= 0; k++)
+    in ? fread(memory[k], 1, sizes[k], stdin) : fwrite(memory[k], 1, sizes[k], stdout);
 }
 int main(void) {
 `
@@ -134,7 +136,8 @@ func driver(calls []Call, isFortran bool) string {
 		if isFortran {
 			symbol += "_"
 		}
-		text += fmt.Sprintf("{ void %[1]s(%[2]s); long sizes[] = {%[3]s-1}; move(1, sizes); %[1]s(%[4]s); move(0, sizes); }\n",
+		text += fmt.Sprintf(
+			"{ void %[1]s(%[2]s); long sizes[] = {%[3]s-1}; move(1, sizes); %[1]s(%[4]s); move(0, sizes); }\n",
 			symbol, strings.Join(types, ", "), sizes, strings.Join(values, ", "))
 	}
 	return text + "}\n"

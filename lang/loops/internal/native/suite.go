@@ -126,7 +126,8 @@ func draw(v *loops.Variable, random *rand.Rand) ir.Value {
 	case v.Type == ir.Bool:
 		return ir.Value(random.IntN(2))
 	case v.Type.IsReal() && isWild:
-		return v.Type.Round([]float64{math.NaN(), math.NaN(), math.Inf(1), math.Inf(-1), 0.1, -0.49999999999999994}[random.IntN(6)])
+		awkward := []float64{math.NaN(), math.NaN(), math.Inf(1), math.Inf(-1), 0.1, -0.49999999999999994}
+		return v.Type.Round(awkward[random.IntN(len(awkward))])
 	case v.Type.IsReal():
 		return v.Type.Round(float64(random.IntN(41)-20) / 4)
 	case isWild:
@@ -180,4 +181,14 @@ func Describe(found []*loops.Candidate) (lines []string) {
 		lines = append(lines, c.Name+": "+inputs+"; "+outputs)
 	}
 	return lines
+}
+
+// CheckPlaces translates each function and each of its parts, and fails if a refusal has no place.
+func CheckPlaces(t *testing.T, found []*loops.Candidate) {
+	for _, c := range found {
+		if r := c.Translate().Refusal; r != nil && (r.Pos.Line < 1 || r.Pos.Column < 1) {
+			t.Errorf("%v has no place", r)
+		}
+		CheckPlaces(t, c.Parts)
+	}
 }

@@ -13,8 +13,8 @@ func (u *Unit) declaration(c *cursor) bool {
 	}
 	switch word := c.oneOf("implicit", "parameter(", "use", "common", "equivalence", "data", "dimension", "save",
 		"external", "intrinsic", "intent(in)", "intent(out)", "intent(inout)", "allocatable", "pointer", "target",
-		"optional", "volatile", "value", "private", "public", "protected", "contiguous", "format(", "namelist", "import",
-		"include'", "entry"); word {
+		"optional", "volatile", "value", "private", "public", "protected", "contiguous",
+		"format(", "namelist", "import", "include'", "entry"); word {
 	case "":
 		return false
 	case "implicit":

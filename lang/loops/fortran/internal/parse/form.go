@@ -164,7 +164,8 @@ func (s *splitter) add(c byte, pos ir.Pos) {
 	if len(s.text) < MaxStatement {
 		s.text, s.open.at = append(s.text, c), append(s.open.at, pos)
 	} else if s.open.fault == nil {
-		s.open.fault = &Fault{s.open.at[0], fmt.Sprintf("this statement passes the limit of %d characters", MaxStatement)}
+		message := fmt.Sprintf("this statement passes the limit of %d characters", MaxStatement)
+		s.open.fault = &Fault{s.open.at[0], message}
 	}
 }
 
