@@ -26,6 +26,11 @@ func TestScripts(t *testing.T) {
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv(cache.Variable, filepath.Join(env.WorkDir, "cache"))
+			command, err := exec.LookPath("scandetect")
+			if err != nil {
+				return err
+			}
+			env.Setenv("SCANDETECT", command)
 			return os.CopyFS(env.WorkDir, os.DirFS("testdata/systems"))
 		},
 	}

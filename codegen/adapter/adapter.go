@@ -85,7 +85,7 @@ func Write(f Function, options codegen.Options) (_ codegen.File, err error) {
 		results = append(results, a.results[len(results)].name+" "+v.Type())
 	}
 	doc := fmt.Sprintf("%s does what the loop code %s does, or else reports false and changes nothing.",
-		f.Name, f.Model.Function.Name)
+		f.Name, f.System.Name)
 	a.Func(doc, gotext.Call(f.Name, arguments...)+" "+gotext.Call("", append(results, "ok bool")...), a.body)
 	if a.err != nil {
 		return codegen.File{}, a.err

@@ -60,7 +60,7 @@ func makeUp(model *loops.Model, seed uint64) (samples []binding.Sample, err erro
 		return nil, err
 	}
 	recipes := []sample.Recipe{ordinary}
-	if !truncates(model.System) {
+	if !truncates(model) {
 		recipes = append(recipes, ordinary.Awkward()...)
 	}
 	for k, recipe := range recipes {
@@ -84,12 +84,22 @@ func makeUp(model *loops.Model, seed uint64) (samples []binding.Sample, err erro
 	return samples, nil
 }
 
-// truncates reports whether a system converts a real to an integer, which Go defines only for values in range.
-func truncates(sys *ir.System) bool {
-	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
-		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {
-			return e.Op == ir.OpConvert && e.Type.IsInteger() && e.Args[0].Type.IsReal()
-		})
+// truncates reports whether a model converts a real to an integer, which Go defines only for values in range.
+func truncates(model *loops.Model) bool {
+	var values []*ir.Expr
+	for _, v := range model.System.Variables {
+		values = append(values, v.Values()...)
+	}
+	for _, p := range model.Parameters {
+		if p.Formula != nil {
+			values = append(values, p.Formula)
+		}
+	}
+	for _, p := range model.Preconditions {
+		values = append(values, p.Condition)
+	}
+	return slices.ContainsFunc(ir.Nodes(values...), func(e *ir.Expr) bool {
+		return e.Op == ir.OpConvert && e.Type.IsInteger() && e.Args[0].Type.IsReal()
 	})
 }
 
