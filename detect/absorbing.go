@@ -24,8 +24,17 @@ func absorbing(e *ir.Expr) *ir.Expr {
 	return ir.Select(ir.Binary(ir.OpOr, ir.Binary(ir.OpEq, e.Args[0], best), ir.Binary(ir.OpEq, e.Args[1], best)), best, e)
 }
 
-// isAbsorbing reports whether e is the absorbing form of its last argument.
-func isAbsorbing(e *ir.Expr) bool { return e.Op == ir.OpSelect && absorbing(e.Args[2]) == e }
+// isAbsorbing reports whether e is the absorbing form of its last argument. The test of a constant may be folded away.
+func isAbsorbing(e *ir.Expr) bool {
+	if e.Op != ir.OpSelect {
+		return false
+	}
+	full := absorbing(e.Args[2])
+	if full == e.Args[2] || full.Args[1] != e.Args[1] {
+		return false
+	}
+	return e.Args[0] == full.Args[0] || slices.Contains(full.Args[0].Args, e.Args[0])
+}
 
 // fitAbsorbing fits a step that has absorbing forms as if they were the builtins, and lets the seams prove it.
 func fitAbsorbing(step *Step) (*Fit, *Obstacle) {

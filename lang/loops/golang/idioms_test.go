@@ -189,6 +189,8 @@ func TestIdiomsAreScans(t *testing.T) {
 		"FlatRows":   "a +",
 		"Horner":     "sum affine",
 		"Machine":    "state finite",
+		"Runes":      "hash affine, last search, count +",
+		"Warp":       "d min-plus, d min-plus, d min-plus",
 		"Parse":      "n affine",
 		"Rsi":        "gain affine, loss affine",
 	} {

@@ -104,38 +104,48 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt, name string) {
 	}
 	l.begin(s, nil)
 	holders := len(l.holders)
-	limit, elements := l.rangeOver(s)
+	var limit *ir.Expr
+	var elements view
+	visits := func(*ir.Expr) *ir.Expr { return ir.Truth(true) }
+	if l.isString(l.typeOf(s.X)) {
+		elements, visits = l.decode(l.sequence(s.X))
+		limit = elements.len()
+	} else {
+		limit, elements = l.rangeOver(s)
+	}
 	limit = l.keep(limit)
 
-	key, counterName := l.declaredBy(s.Key), "i"
-	if !isBlank(s.Key) && key != nil {
+	counterName := "i"
+	if key := l.declaredBy(s.Key); key != nil && !isBlank(s.Key) {
 		counterName = key.Name()
 	}
 	counter := l.define(counterName, number{ir.Number(limit.Type, 0)}).(cell)
 	k := counter.parts[0].Read()
 	l.repeat(name, func(loop *loops.Loop) {
 		loop.Condition = binary(ir.OpLt, k, limit)
-		keyStorage, valueStorage := l.storageOf(s.Key), l.anchor(l.storageOf(s.Value))
-		if key != nil && !l.modified[key] {
-			l.frame.variables[key] = counter
-		} else if !isBlank(s.Key) {
-			l.put(s.Key, keyStorage, l.assignable(number{k}, l.typeOf(s.Key)))
-		}
-		if !isBlank(s.Value) {
-			l.use(elements)
-			l.put(s.Value, valueStorage, l.assignable(load(elements.at(k)), l.typeOf(s.Value)))
-		}
-		l.list(s.Body.List)
+		l.fork(visits(k), func() { l.rangeBody(s, counter, elements) }, func() {})
 	}, func(*loops.Loop) { l.store(counter, number{binary(ir.OpAdd, k, ir.Number(k.Type, 1))}) })
 	l.holders = l.holders[:holders]
+}
+
+func (l *lowering) rangeBody(s *ast.RangeStmt, counter cell, elements view) {
+	key, k := l.declaredBy(s.Key), counter.parts[0].Read()
+	keyStorage, valueStorage := l.storageOf(s.Key), l.anchor(l.storageOf(s.Value))
+	if key != nil && !l.modified[key] {
+		l.frame.variables[key] = counter
+	} else if !isBlank(s.Key) {
+		l.put(s.Key, keyStorage, l.assignable(number{k}, l.typeOf(s.Key)))
+	}
+	if !isBlank(s.Value) {
+		l.use(elements)
+		l.put(s.Value, valueStorage, l.assignable(load(elements.at(k)), l.typeOf(s.Value)))
+	}
+	l.list(s.Body.List)
 }
 
 // rangeOver evaluates the operand of a range, and returns the number of turns and the elements, if they are used.
 func (l *lowering) rangeOver(s *ast.RangeStmt) (*ir.Expr, view) {
 	t := l.typeOf(s.X)
-	if l.isString(t) {
-		l.refuse(s.X, codeStatement, "range decodes UTF-8, which is not modelled; index the string's bytes instead")
-	}
 	if _, isBasic := l.underlying(t).(*types.Basic); isBasic {
 		if value := l.Info.Types[s.X].Value; value != nil && !isBlank(s.Key) {
 			return constantNumber(value, l.layoutFor(s.Key))[0], view{}

@@ -47,6 +47,12 @@ func (f *filler) fill(v reflect.Value, depth int) {
 		v.SetFloat(f.real())
 	case v.CanComplex():
 		v.SetComplex(complex(f.real(), f.real()))
+	case v.Kind() == reflect.String && f.awkward:
+		pieces := []string{"a", "é", "€", "😀", "\x80", "\xe2\x82", "\xc1\xbf", "\xe0\x9f\xbf", "\xed\xa0\x80",
+			"\xf0\x8f\xbf\xbf", "\xf4\x90\x80\x80", "\xf4\x8f\xbf\xbf", "\xff"}
+		for range f.length {
+			v.SetString(v.String() + pieces[f.IntN(len(pieces))])
+		}
 	case v.Kind() == reflect.String:
 		var text []byte
 		f.fill(reflect.ValueOf(&text).Elem(), depth)

@@ -18,7 +18,6 @@ var refusals = []struct{ body, code, reason string }{
 	{`for _, v := range x { s += §g(v) }`, "go-call", "which function g is"},
 	{`for i := range x { s += §endless(i) }`, "go-call", "in the call of endless: endless is recursive"},
 	{`for range §cap(x) { s++ }`, "go-call", "cap"},
-	{`for range §text { s++ }`, "go-statement", "UTF-8"},
 	{`for range x { §defer g(1) }`, "go-statement", "defer"},
 	{`for range x { §go g(1) }`, "go-statement", "goroutines"},
 	{`for range x { §goto end }; end:`, "go-statement", "goto"},

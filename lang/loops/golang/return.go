@@ -60,7 +60,7 @@ func (l *lowering) returnStatement(s *ast.ReturnStmt) {
 			values[k] = load(storage)
 		}
 	} else {
-		values = l.valuesAs(s.Results, typesOf(f.signature.Results()))
+		values = l.returned(s.Results)
 		if len(values) > 1 {
 			l.holdAll(values, f.results)
 		}
@@ -94,6 +94,18 @@ func (l *lowering) returnStatement(s *ast.ReturnStmt) {
 		l.emit(&loops.Break{Pos: l.pos(), Label: f.label})
 	}
 	l.ended = true
+}
+
+// returned lowers the operands of a return. In `return append(y, v)` nothing can look at y again.
+func (l *lowering) returned(results []ast.Expr) []operand {
+	wanted := typesOf(l.frame.signature.Results())
+	if call, ok := results[0].(*ast.CallExpr); ok && len(results) == 1 && l.builtinName(call) == "append" {
+		name, _ := call.Args[0].(*ast.Ident)
+		if s, ok := l.frame.variables[l.Info.Uses[name]].(*slice); ok {
+			return []operand{l.assignable(l.appendTo(call, s), wanted[0])}
+		}
+	}
+	return l.valuesAs(results, wanted)
 }
 
 func sameNumber(a, b operand) bool {

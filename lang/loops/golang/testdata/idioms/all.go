@@ -3,6 +3,7 @@ package idioms
 // All holds each function under the name that the front end gives it.
 var All = map[string]any{
 	"Appended":         Appended,
+	"AppendedAtReturn": AppendedAtReturn,
 	"AppendedToFirst":  AppendedToFirst,
 	"ArraysAreCopied":  ArraysAreCopied,
 	"Battery":          Battery,
@@ -47,6 +48,7 @@ var All = map[string]any{
 	"Roundings":        Roundings,
 	"RowSums":          RowSums,
 	"Rsi":              Rsi,
+	"Runes":            Runes,
 	"SeveralResults":   SeveralResults,
 	"SkipWhile":        SkipWhile,
 	"Switch":           Switch,
@@ -54,6 +56,7 @@ var All = map[string]any{
 	"ThroughPointers":  ThroughPointers,
 	"Trim":             Trim,
 	"TwoRows":          TwoRows,
+	"Warp":             Warp,
 	"WeightedMean":     WeightedMean,
 	"Windows":          Windows,
 

@@ -1,5 +1,7 @@
 package idioms
 
+import "math"
+
 func Appended(x []int64) (sums []int64) {
 	var total int64
 	for _, v := range x {
@@ -104,6 +106,26 @@ func Hex(s string) string {
 	return string(out)
 }
 
+func Runes(s string) (hash int32, last, count int) {
+	for i, r := range s {
+		hash, last = hash*31+r, i
+	}
+	for range s {
+		count++
+	}
+	return
+}
+
+func AppendedAtReturn(x []int) []int {
+	var sums []int
+	total := 0
+	for _, v := range x {
+		sums = append(sums, total)
+		total += v
+	}
+	return append(sums, total)
+}
+
 func Trim(s string) string {
 	for len(s) > 0 && s[0] < 3 {
 		s = s[1:]
@@ -126,6 +148,23 @@ func Table(a, b string) int {
 		}
 	}
 	return common[len(a)][len(b)]
+}
+
+func Warp(a, b []float64) float64 {
+	d := make([][]float64, len(a)+1)
+	for i := range d {
+		d[i] = make([]float64, len(b)+1)
+		for j := range d[i] {
+			d[i][j] = math.Inf(1)
+		}
+	}
+	d[0][0] = 0
+	for i, x := range a {
+		for j, y := range b {
+			d[i+1][j+1] = math.Abs(x-y) + math.Min(d[i][j], math.Min(d[i][j+1], d[i+1][j]))
+		}
+	}
+	return d[len(a)][len(b)]
 }
 
 func TwoRows(a, b []byte) int {
