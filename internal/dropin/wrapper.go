@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen/adapter"
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 // predeclared holds the names of Go's own that a drop-in may use.
@@ -60,23 +60,73 @@ func (w *wrapper) typeParameters() []*types.TypeParam {
 
 func (w *wrapper) write() {
 	w.bridge = w.support("bridge")
-	header, call := w.signatureAndCall()
+	h := w.heading()
 	w.line("")
 	w.comment(w.doc())
-	w.line("func %s {", header)
+	w.line("func %s {", h.declaration)
+	if test := w.inlinableTest(h); test != "" {
+		w.writeInlinable(h, test)
+		return
+	}
 	for _, in := range w.instances {
-		w.try(in)
+		w.try(in, w.isLarge(in))
 	}
-	if w.declared.Results().Len() > 0 {
-		call = "return " + call
-	}
-	w.line("%s\n}", call)
+	w.line("%s\n}", h.returning(h.callOfOriginal))
 }
 
-// signatureAndCall returns the heading of the drop-in, and its call of the original. A parameter keeps its name unless
-// that would hide something that the drop-in needs.
-func (w *wrapper) signatureAndCall() (header, call string) {
+// inlinableTest returns the test for a large call, if the drop-in is simple enough for writeInlinable.
+func (w *wrapper) inlinableTest(h heading) string {
+	if len(w.instances) != 1 || w.typeParameters() != nil || w.isLarge(w.instances[0]) == "" {
+		return ""
+	}
+	test := strings.Join(append(w.notNil(w.instances[0]), w.isLarge(w.instances[0])), " && ")
+	const budget = 32 // what is left of Go's, after two calls of parameters
+	if 3*len(h.names)+6*(1+strings.Count(test, "&&")+strings.Count(test, "||")) > budget {
+		return ""
+	}
+	return test
+}
+
+// writeInlinable ends a drop-in in such a way that, on short inputs, its callers reach the original with no call between.
+func (w *wrapper) writeInlinable(h heading, test string) {
+	stem := strings.TrimSuffix(scandetect.PlainName(strings.ReplaceAll(w.Func, ".", "")), "Plain")
+	choose, long := fresh(stem+"BySize", w.taken, w.locals, w.names), fresh(stem+"Long", w.taken, w.locals, w.names)
+	list, arguments := strings.Join(h.parameters, ", "), strings.Join(h.names, ", ")
+	original := harness.Value(w.instances[0].Function, w.original)
+	w.line("%s\n}\n", h.returning(fmt.Sprintf("%s(%s, %s, %s)", choose, original, long, arguments)))
+
+	first, second := fresh("short", w.locals), fresh("long", w.locals)
+	w.line("// %s takes the functions as parameters, as Go then inlines it, and them in turn.", choose)
+	w.line("func %s(%s, %s func(%s) (%s), %[4]s) (%s) {", choose, first, second, list, h.results)
+	if w.line("if %s {\n%s", test, h.returning(second+"("+arguments+")")); h.results == "" {
+		w.line("return")
+	}
+	w.line("}\n%s\n}\n", h.returning(first+"("+arguments+")"))
+
+	w.line("func %s(%s) (%s) {", long, list, h.results)
+	w.try(w.instances[0], "")
+	w.line("%s\n}", h.returning(h.callOfOriginal))
+}
+
+// heading is the parts of a drop-in's signature, as Go.
+type heading struct {
+	declaration, callOfOriginal, results string
+	names, parameters                    []string // the receiver first
+}
+
+func (h heading) returning(call string) string {
+	if h.results == "" {
+		return call
+	}
+	return "return " + call
+}
+
+// heading keeps the name of each parameter, unless that would hide something that the drop-in needs.
+func (w *wrapper) heading() (h heading) {
 	needed := map[string]bool{w.original: true, w.support(""): true}
+	if w.declared.Recv() != nil {
+		maps.Copy(needed, identifiers(w.spell(w.declared.Recv().Type())))
+	}
 	for result := range w.declared.Results().Variables() {
 		maps.Copy(needed, identifiers(w.spell(result.Type())))
 	}
@@ -103,7 +153,8 @@ func (w *wrapper) signatureAndCall() (header, call string) {
 			names, list = append(names, name), append(list, name+" "+spelt)
 		}
 	}
-	header, call = w.fast, w.original
+	h.names, h.parameters = names, list
+	header, call := w.fast, w.original
 	if w.declared.Recv() != nil {
 		header, call, names, list = "("+list[0]+") "+header, names[0]+"."+call, names[1:], list[1:]
 	} else if typeList != nil {
@@ -115,8 +166,10 @@ func (w *wrapper) signatureAndCall() (header, call string) {
 			results[len(results)-1] = w.declare(result, "result") + " " + w.spell(result.Type())
 		}
 	}
-	return fmt.Sprintf("%s(%s) (%s)", header, strings.Join(list, ", "), strings.Join(results, ", ")),
-		fmt.Sprintf("%s(%s)", call, strings.Join(names, ", "))
+	h.results = strings.Join(results, ", ")
+	h.declaration = fmt.Sprintf("%s(%s) (%s)", header, strings.Join(list, ", "), h.results)
+	h.callOfOriginal = fmt.Sprintf("%s(%s)", call, strings.Join(names, ", "))
+	return h
 }
 
 func (w *wrapper) declare(v *types.Var, hint string) string {
@@ -135,19 +188,24 @@ func (w *wrapper) here(expr string) string {
 	return expr[:at[0]] + cmp.Or(w.renamed[expr[at[0]:at[1]]], expr[at[0]:at[1]]) + expr[at[1]:]
 }
 
-// try writes the statement that returns what an instance's adapter gives, if it applies.
-func (w *wrapper) try(in instance) {
-	var tests, arguments, received []string
+func (w *wrapper) notNil(in instance) (tests []string) {
 	for _, pointer := range in.NotNil {
 		tests = append(tests, w.here(pointer)+" != nil")
+	}
+	return tests
+}
+
+// try writes the statement that returns what an instance's adapter gives, if the call is large and that applies.
+func (w *wrapper) try(in instance, large string) {
+	var arguments, received []string
+	tests := w.notNil(in)
+	if large != "" {
+		tests = append(tests, large)
 	}
 	for k, parameter := range w.typeParameters() {
 		if basic, ok := in.TypeArgs[k].(*types.Basic); ok {
 			tests = append(tests, fmt.Sprintf("%s.Alike[%s, %s]()", w.bridge, w.spell(parameter), basic))
 		}
-	}
-	if large := w.isLarge(in); large != "" {
-		tests = slices.Insert(tests, len(in.NotNil), large)
 	}
 	for k, place := range in.Places {
 		arguments = append(arguments, w.argument(place, in.adapter.Arguments[k]))
@@ -204,80 +262,4 @@ func (w *wrapper) isLarge(in instance) string {
 		return "(" + strings.Join(lengths, " || ") + ")"
 	}
 	return strings.Join(lengths, "")
-}
-
-var basicNames = map[string]string{"byte": "uint8", "[]byte": "[]uint8", "rune": "int32", "[]rune": "[]int32"}
-
-// cast converts a value between types with one layout. In a generic function only one instance has that layout.
-func (w *wrapper) cast(text, from, to string) string {
-	if cmp.Or(basicNames[from], from) == cmp.Or(basicNames[to], to) && w.typeParameters() == nil {
-		return text
-	}
-	return fmt.Sprintf("%s.Cast[%s](%s)", w.bridge, to, text)
-}
-
-func isString(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Kind() == types.String
-}
-
-func (w *wrapper) argument(place golang.Place, v adapter.Value) string {
-	text, from := w.here(place.Expr), w.spell(place.Type)
-	if array, ok := place.Type.Underlying().(*types.Array); ok {
-		if text, from = text+"[:]", "[]"+w.spell(array.Elem()); !place.Shared {
-			// A copy may be written and may escape, and the original then still has its own.
-			text = fmt.Sprintf("%s.Clone(%s)", w.bridge, text)
-		}
-	}
-	switch {
-	case isString(place.Type):
-		return fmt.Sprintf("%s.Bytes(%s)", w.bridge, w.cast(text, from, "string"))
-	case v.Stride > 0:
-		return fmt.Sprintf("%s.Reslice[%s](%s)", w.bridge, strings.TrimPrefix(v.Type(), "[]"), text)
-	case strings.HasPrefix(v.Type(), "*"):
-		text, from = "&"+text, "*"+from
-	}
-	return w.cast(text, from, v.Type())
-}
-
-// results returns the Go for each result, given the names that hold what the adapter returned.
-func (w *wrapper) results(in instance, received []string) (results []string) {
-	values := in.adapter.Results
-	for k, result := range in.Results {
-		t, text := w.declared.Results().At(k).Type(), result.Expr
-		switch {
-		case result.Variables != nil:
-			text, received, values = w.result(received[0], values[0], result.Type, t), received[1:], values[1:]
-		case text != "nil" && text != `""`:
-			from := in.Places[slices.IndexFunc(in.Places, func(p golang.Place) bool { return p.Expr == text })].Type
-			text = w.here(text)
-			if array, ok := from.Underlying().(*types.Array); ok {
-				text, from = text+"[:]", types.NewSlice(array.Elem())
-			}
-			text = w.cast(text, w.spell(from), w.spell(t))
-		}
-		if result.Low != nil {
-			text, received, values = fmt.Sprintf("%s[%s:%s]", text, received[0], received[1]), received[2:], values[2:]
-		}
-		results = append(results, text)
-	}
-	return results
-}
-
-// result converts a new value to its declared type, which is the instantiated one unless it has type parameters.
-func (w *wrapper) result(text string, v adapter.Value, instantiated, declared types.Type) string {
-	from := v.Type()
-	_, isArray := instantiated.Underlying().(*types.Array)
-	switch element := elementOf(declared); {
-	case isString(instantiated):
-		text, from = fmt.Sprintf("%s.String(%s)", w.bridge, text), "string"
-	case v.Stride > 0:
-		text, from = fmt.Sprintf("%s.Reslice[%s](%s)", w.bridge, w.spell(element), text), "[]"+w.spell(element)
-	case isArray:
-		text = w.cast(text, from, "[]"+w.spell(element))
-	}
-	if isArray {
-		return fmt.Sprintf("%s(%s)", w.spell(declared), text)
-	}
-	return w.cast(text, from, w.spell(declared))
 }

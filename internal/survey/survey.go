@@ -90,15 +90,19 @@ func (e Entry) toGain() float64 {
 // gains are typical speed-ups over the plain Go loop. The longer a step's chain of operations, the more there is to gain.
 var gains = map[string]float64{"affine": 5, "mobius": 5, "+": 3, "*": 4, "min": 3, "max": 3, "search": 1.5}
 
-const otherGain = 2.5
+const otherGain, integerSumGain = 2.5, 2
 
 // promise goes by the best scan, unless a sequential recurrence would still set the pace.
 func promise(model *loops.Model, findings []detect.Finding) (gain float64) {
 	held := false
 	for _, f := range findings {
-		if f.Kind == detect.Sequential || f.Note != "" {
+		switch {
+		case f.Kind == detect.Sequential || f.Note != "":
 			held = true
-		} else {
+		case isCounter(model.System, f):
+		case f.Exact && f.Operator == "+":
+			gain = max(gain, integerSumGain)
+		default:
 			gain = max(gain, cmp.Or(gains[f.Operator], otherGain))
 		}
 	}
@@ -108,6 +112,15 @@ func promise(model *loops.Model, findings []detect.Finding) (gain float64) {
 		return min(gain, 1)
 	}
 	return gain
+}
+
+// isCounter reports whether a recurrence only counts its loop's turns: an integer sum that reads no other array.
+func isCounter(sys *ir.System, f detect.Finding) bool {
+	return f.Exact && f.Operator == "+" && !slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+		return slices.Contains(f.Variables, v.Source) && slices.ContainsFunc(ir.Reads(v.Values()...), func(read *ir.Expr) bool {
+			return len(read.Args) > 0 && read.Name != v.Name
+		})
+	})
 }
 
 // isSmall reports whether a system has few points whatever its parameters.

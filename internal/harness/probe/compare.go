@@ -10,7 +10,7 @@ import (
 func (p Pair) compare(size Size, change func(*frame)) error {
 	var values [2][]reflect.Value
 	var panics [2]string
-	var c comparison
+	c := comparison{anyCapacity: p.AnyCapacity}
 	for k, function := range []any{p.Original, p.Fast} {
 		f := p.newFrame(function, size)
 		for _, input := range p.Inputs {
@@ -44,6 +44,8 @@ type comparison struct {
 	terms   int
 	largest float64
 	single  bool // some real has 32 bits
+
+	anyCapacity bool
 }
 
 func (c *comparison) measure(v reflect.Value) {
@@ -79,8 +81,8 @@ func (c *comparison) near(got, want float64) bool {
 func (c *comparison) differ(got, want reflect.Value) error {
 	var same bool
 	switch kind := want.Kind(); {
-	case kind == reflect.Slice && outline(got) != outline(want):
-		return fmt.Errorf(" is %s, not %s", outline(got), outline(want))
+	case kind == reflect.Slice && c.outline(got) != c.outline(want):
+		return fmt.Errorf(" is %s, not %s", c.outline(got), c.outline(want))
 	case kind == reflect.Slice || kind == reflect.Array:
 		for k := range want.Len() {
 			if err := c.differ(got.Index(k), want.Index(k)); err != nil {
@@ -102,9 +104,11 @@ func (c *comparison) differ(got, want reflect.Value) error {
 	return nil
 }
 
-func outline(slice reflect.Value) string {
+func (c *comparison) outline(slice reflect.Value) string {
 	if slice.IsNil() {
 		return "nil"
+	} else if c.anyCapacity {
+		return fmt.Sprint("of length ", slice.Len())
 	}
 	return fmt.Sprintf("of length %d and capacity %d", slice.Len(), slice.Cap())
 }

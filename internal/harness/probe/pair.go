@@ -16,6 +16,7 @@ type Pair struct {
 	Globals        []any // pointers to the variables of the package that they use
 	Inputs         []Input
 	Sizes          []Size // the least first
+	AnyCapacity    bool   // that of a result need not be the original's
 }
 
 // Input is a place, and the range of its values.
