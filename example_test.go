@@ -31,5 +31,6 @@ func Example() {
 	// [s] reduction +
 	// dot_scan.go
 	// dot_scan_simd.go
+	// dot_scan_neon.go
 	// dot_scan_portable.go
 }

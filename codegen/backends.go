@@ -10,9 +10,6 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// targets are the back ends, in the order of scan.BackEnd.
-var targets = [...]vector.Target{vector.Portable, vector.AVX2, vector.AVX512}
-
 // writeBackEnds writes the loops of each back end, and the methods that pick among them.
 func (d *driver) writeBackEnds() {
 	finishResults := gotext.Call("", "out "+d.carry.name, "sums "+d.sums, "ok bool")
@@ -20,7 +17,7 @@ func (d *driver) writeBackEnds() {
 	names := map[*group]string{}
 	var own []way // those that are not borrowed from a narrower back end
 	for backEnd, way := range d.ways {
-		if way.target != targets[backEnd] {
+		if way.target != backEnds[backEnd].Target {
 			continue
 		}
 		own = append(own, way)
@@ -60,10 +57,7 @@ func (d *driver) writeBackEnds() {
 	}
 
 	for _, way := range own {
-		w := &d.simd
-		if way.target == vector.Portable {
-			w = &d.common
-		}
+		w := d.textFor(way.target)
 		for _, g := range way.loops() {
 			doc := fmt.Sprintf("%s is %s by %s. The range is a whole number of groups of %d points.\n\n%s",
 				names[g], d.name, g.method(), g.size(), d.equations(d.body))
@@ -74,26 +68,28 @@ func (d *driver) writeBackEnds() {
 			w.Func(doc, d.signature(names[g], "in", sumsResults), func() { g.print(w, false) })
 		}
 	}
-	d.simd.Append(&d.constants)
-	d.constants = gotext.Writer{}
+	d.writeConstants()
 }
 
-// dispatch writes a method once for the builds that have vectors and once for those that do not.
+func (g *generator) writeConstants() {
+	g.common.Append(&g.constants)
+	g.constants = gotext.Writer{}
+}
+
+// dispatch writes a method that calls the widest of some ways that is active.
 func (d *driver) dispatch(doc, signature string, ways []way, call func(*gotext.Writer, way)) {
-	for _, w := range []*gotext.Writer{&d.simd, &d.portable} {
-		w.Func(doc, signature, func() {
-			for _, way := range slices.Backward(ways) {
-				if way.target == vector.Portable {
-					call(w, way)
-					return
-				}
-				if w == &d.simd {
-					w.If("scan.Active >= scan."+way.target.Name, func() { call(w, way) })
-				}
+	d.inEachBuild(doc, signature, func(w *gotext.Writer, b build) {
+		for _, way := range slices.Backward(ways) {
+			if way.target == vector.Portable {
+				call(w, way)
+				return
 			}
-			w.Line(`panic("unreachable: portable code keeps the plain loop")`)
-		})
-	}
+			if b.has(way.target) {
+				w.If("scan.Active >= scan."+way.target.Name, func() { call(w, way) })
+			}
+		}
+		w.Line(`panic("unreachable: portable code keeps the plain loop")`)
+	})
 }
 
 // print writes the body of a function around the group's loop.

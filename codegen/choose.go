@@ -58,12 +58,12 @@ type priced struct {
 }
 
 // choose finds the cheapest way for each back end, narrowest first.
-func (k *kernel) choose() (ways [3]way) {
+func (k *kernel) choose() (ways [len(backEnds)]way) {
 	plain := k.price(plan{target: vector.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
 	var searches sync.WaitGroup
-	var limits [len(targets)]error // a back end whose addresses overflow gets no kernel
-	for backEnd, target := range targets {
-		if k.NoAVX512 && target == vector.AVX512 {
+	var limits [len(backEnds)]error // a back end whose addresses overflow gets no kernel
+	for backEnd := range backEnds {
+		if k.omits(backEnd) {
 			continue
 		}
 		// Each search fills caches of its own.
@@ -71,13 +71,13 @@ func (k *kernel) choose() (ways [3]way) {
 		own.varying = maps.Clone(k.varying)
 		searches.Go(func() {
 			defer poly.Catch(&limits[backEnd])
-			ways[backEnd] = own.chooseFor(target, plain.perPoint)
+			ways[backEnd] = own.chooseFor(backEnds[backEnd].Target, plain.perPoint)
 		})
 	}
 	searches.Wait()
 	for backEnd := 1; backEnd < len(ways); backEnd++ {
 		if len(ways[backEnd].loops()) == 0 {
-			ways[backEnd] = ways[backEnd-1]
+			ways[backEnd] = ways[backEnds[backEnd].narrower]
 		}
 	}
 	return ways

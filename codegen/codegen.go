@@ -1,10 +1,11 @@
 // Package codegen writes a schedule as Go: one function, with a plain loop for each stretch of a line and, where a
-// cost model finds them faster, kernels for AVX-512, AVX2 and portable code that threads can share.
+// cost model finds them faster, kernels for AVX-512, AVX2, NEON and portable code that threads can share.
 //
 // It knows no algebra. It vectorises IR expressions, and a recurrence's ir.Summary tells it all it needs.
 package codegen
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,8 +30,9 @@ type Options struct {
 	// AlwaysVectorise keeps a vector kernel even where the plain loop would be faster, to test or study it.
 	AlwaysVectorise bool
 
-	// NoAVX512 leaves out the widest kernels, for a quicker build. A processor that has AVX-512 then runs AVX2.
-	NoAVX512 bool
+	// BackEnds, if not nil, names the vector back ends to write loops for, as the generated BackEnd does. Fewer are
+	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
+	BackEnds []string
 }
 
 // Package is the code for one system.
@@ -70,11 +72,6 @@ func mapFirst(f func(rune) rune, name string) string {
 	return string(f(first)) + name[size:]
 }
 
-const (
-	withSIMD    = "goexperiment.simd && amd64 && !go1.28"
-	withoutSIMD = "!goexperiment.simd || !amd64 || go1.28"
-)
-
 // generator is the state of writing one function.
 type generator struct {
 	Options
@@ -82,9 +79,9 @@ type generator struct {
 	frame    *frame
 	globals  *gotext.Scope
 
-	// The text for every build, for those with simd/archsimd, and for those without.
-	common, simd, portable gotext.Writer
-	constants              gotext.Writer // waits for the end of a kernel
+	common    gotext.Writer              // the text for every build
+	own       [len(builds)]gotext.Writer // and for each alone
+	constants gotext.Writer              // waits for the end of a kernel
 
 	tables     map[string]string
 	carries    map[*schedule.Line]*carry
@@ -121,18 +118,19 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 
 	p = &Package{Function: g.Function, Ways: g.ways, Vectorised: g.vectorised}
 	stem := strings.ToLower(g.Function) + "_scan"
-	for _, part := range []struct {
-		suffix, constraint string
-		body               *gotext.Writer
-	}{{"", "", &g.common}, {"_simd", withSIMD, &g.simd}, {"_portable", withoutSIMD, &g.portable}} {
-		if part.body.String() == "" {
-			continue
+	add := func(suffix, constraint string, body *gotext.Writer) {
+		if body.String() != "" && err == nil {
+			file := File{Path: stem + suffix + ".go"}
+			file.Text, err = g.file(constraint, body)
+			p.Files = append(p.Files, file)
 		}
-		text, err := g.file(part.constraint, part.body)
-		if err != nil {
-			return nil, err
-		}
-		p.Files = append(p.Files, File{stem + part.suffix + ".go", text})
+	}
+	add("", "", &g.common)
+	for b, build := range slices.Backward(builds[:]) {
+		add(build.suffix, build.constraint, &g.own[b])
+	}
+	if err != nil {
+		return nil, err
 	}
 	if p.Runtime, err = g.runtime(); err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 // driver writes the methods of a kernel that has a faster way than its plain loop.
 type driver struct {
 	*kernel
-	ways [3]way
+	ways [len(backEnds)]way
 	job  job
 
 	// Names in the generated code, all empty if there is only the plain loop.
@@ -31,15 +31,15 @@ func (k *kernel) newDriver() *driver {
 		d.ways = k.choose()
 	}
 	if !k.Plain {
-		k.ways = append(k.ways, fmt.Sprintf("%s for %s: AVX-512: %s; AVX2: %s; portable: %s",
+		k.ways = append(k.ways, fmt.Sprintf("%s for %s: %s",
 			subject(k.segment.Body), k.segment.Where(k.line, k.names),
-			d.ways[2].describe(), d.ways[1].describe(), d.ways[0].describe()))
+			onEachBackEnd(func(backEnd int) string { return d.ways[backEnd].describe() })))
 	}
 	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
 		return d
 	}
 	for _, statement := range k.body {
-		if statement.Recurrence() != nil && d.ways[len(targets)-1].target != vector.Portable {
+		if statement.Recurrence() != nil && d.ways[avx512].target != vector.Portable {
 			k.vectorised[statement.Variable.Source] = true
 		}
 	}
@@ -265,7 +265,7 @@ func (d *driver) writeTable() {
 				fields += ", Near: &scan.Way{" + spellWay(*way.near) + "}"
 			}
 			w.Comment(capitalise(way.describe()) + ".")
-			w.Line("scan.", targets[backEnd].Name, ": {", fields, "},")
+			w.Line("scan.", backEnds[backEnd].Name, ": {", fields, "},")
 		}
 	})
 	if len(d.list) == 0 {

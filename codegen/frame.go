@@ -21,6 +21,7 @@ type frame struct {
 	shifts  []shift
 	arrays  map[string]*array
 	order   []*array
+	carries []*carry
 	drifts  []*ir.Drift // of the kernels written so far
 }
 

@@ -50,6 +50,9 @@ func (g *generator) writeFunction() {
 		e.w.Append(body)
 	})
 	g.frame.declare(e.w, e.sys, g.Function)
+	for _, c := range g.frame.carries {
+		c.declare(e.w)
+	}
 	e.w.Append(methods)
 }
 

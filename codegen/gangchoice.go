@@ -92,7 +92,7 @@ func (r rowPrices) with(w way) rowPrices {
 // chooseGangs returns for each back end the gangs that beat running row by row, largest first.
 func (d *driver) chooseGangs(
 	loop *schedule.Loop, prices rowPrices, jammed bool,
-) (chosen [len(targets)][]pricedGang, copies int) {
+) (chosen [len(backEnds)][]pricedGang, copies int) {
 	choices := []int{1}
 	if jammed {
 		choices = []int{2, 3, 4}
@@ -100,21 +100,21 @@ func (d *driver) chooseGangs(
 	// All back ends jam as many copies as suit AVX2.
 	bestCost := math.Inf(1)
 	for _, tried := range choices {
-		alone := prices.with(d.ways[1])
+		alone := prices.with(d.ways[avx2])
 		if g, ok := d.bestGang(loop, vector.AVX2, tried, alone); copies == 0 || ok && g.of(typicalRow, alone) < bestCost {
 			if copies = tried; ok {
 				bestCost = g.of(typicalRow, alone)
 			}
 		}
 	}
-	var narrower []pricedGang
-	for backEnd, target := range targets {
-		if d.NoAVX512 && target == vector.AVX512 {
-			chosen[backEnd] = chosen[backEnd-1]
+	var offered [len(backEnds)][]pricedGang
+	for backEnd, b := range backEnds {
+		candidates, target := offered[b.narrower], b.Target
+		if d.omits(backEnd) {
+			chosen[backEnd], offered[backEnd] = chosen[b.narrower], candidates
 			continue
 		}
 		alone := prices.with(d.ways[backEnd])
-		candidates := narrower
 		if best, ok := d.bestGang(loop, target, copies, alone); ok {
 			// Smaller gangs take the rows that are left over, and rows too short for the larger one's skew.
 			own := []pricedGang{best}
@@ -126,7 +126,7 @@ func (d *driver) chooseGangs(
 			}
 			candidates = append(own, candidates...)
 		}
-		chosen[backEnd], narrower = d.worthwhile(candidates, alone), candidates
+		chosen[backEnd], offered[backEnd] = d.worthwhile(candidates, alone), candidates
 	}
 	return chosen, copies
 }
@@ -137,7 +137,7 @@ func (g *gang) leavesMany() bool {
 	if g.target == vector.Portable {
 		return !g.Along && g.copies == 1 && g.vectors > 2
 	}
-	return !g.Along && g.target == vector.AVX2 && g.vectors > 1 && g.rows() > fewRows
+	return !g.Along && g.target != vector.AVX512 && g.vectors > 1 && g.rows() > fewRows
 }
 
 func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {
@@ -159,6 +159,8 @@ func (k *kernel) bestGang(
 		choices = []int{2, 4}
 	case copies > 1:
 		choices, margin = []int{1, 2, 3, 4}, worthWidening
+	case target == vector.NEON:
+		choices = []int{2, 4, 8}
 	}
 	for _, vectors := range choices {
 		g, ok := k.priceGang(loop, gangPlan{target, vectors, copies})

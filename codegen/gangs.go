@@ -21,7 +21,7 @@ type gangs struct {
 	copies int
 	prices rowPrices
 
-	chosen  [len(targets)][]pricedGang
+	chosen  [len(backEnds)][]pricedGang
 	kernels []*gang // the distinct ones among those
 
 	name, table, lanes string
@@ -78,8 +78,8 @@ func (g *gangs) report() {
 	describe := func(backEnd int) string {
 		return describeGangs(g.chosen[backEnd], g.prices.with(d.ways[backEnd]))
 	}
-	g.ways = append(g.ways, fmt.Sprintf("%s for %s, %s: AVX-512: %s; AVX2: %s; portable: %s",
-		subject(g.Segment.Body), g.Segment.Where(d.line, d.names), how, describe(2), describe(1), describe(0)))
+	g.ways = append(g.ways, fmt.Sprintf("%s for %s, %s: %s",
+		subject(g.Segment.Body), g.Segment.Where(d.line, d.names), how, onEachBackEnd(describe)))
 	for _, statement := range d.body {
 		if slices.ContainsFunc(g.kernels, func(k *gang) bool { return k.target != vector.Portable }) {
 			g.vectorised[statement.Variable.Source] = true
@@ -157,7 +157,7 @@ func (g *gangs) writeTable() {
 	w.Comment(fmt.Sprintf("%s lists the gangs that each back end tries in %s.", g.table, g.name))
 	w.Block("var "+g.table+" = [...][]scan.Gang", func() {
 		for backEnd, chosen := range g.chosen {
-			w.Line("scan.", targets[backEnd].Name, ": {")
+			w.Line("scan.", backEnds[backEnd].Name, ": {")
 			for _, k := range chosen {
 				w.Line(fmt.Sprintf("{Kernel: %d, Rows: %d, Pace: %d, Least: %d, Most: %d},",
 					slices.Index(g.kernels, k.gang), k.rows(), k.pace(), k.least, k.most))
@@ -181,27 +181,22 @@ func (g *gangs) writeKernels() {
 	for k, kernel := range g.kernels {
 		names[k] = d.member(fmt.Sprint("Lanes", kernel.rows(), kernel.target.Name))
 	}
-	for _, w := range []*gotext.Writer{&g.simd, &g.portable} {
-		w.Func(g.lanes+" runs one of the gangs of "+g.table+".", signature(g.lanes, "gang"), func() {
-			w.Block("switch gang", func() {
-				for k, kernel := range g.kernels {
-					if w == &g.simd || kernel.target == vector.Portable {
-						w.Line("case ", gotext.Int(k), ":")
-						w.Line(d.call(names[k], "lo", "hi", carries))
-					}
+	doc := g.lanes + " runs one of the gangs of " + g.table + "."
+	g.inEachBuild(doc, signature(g.lanes, "gang"), func(w *gotext.Writer, b build) {
+		w.Block("switch gang", func() {
+			for k, kernel := range g.kernels {
+				if b.has(kernel.target) {
+					w.Line("case ", gotext.Int(k), ":")
+					w.Line(d.call(names[k], "lo", "hi", carries))
 				}
-			})
+			}
 		})
-	}
+	})
 	for k, kernel := range g.kernels {
-		w := &g.simd
-		if kernel.target == vector.Portable {
-			w = &g.common
-		}
+		w := g.textFor(kernel.target)
 		doc := fmt.Sprintf("%s is %s in %d rows from %s on. The range is the first row's.\n\n%s",
 			names[k], d.name, kernel.rows(), g.loop.Name, d.equations(d.body))
 		w.Func(doc, signature(names[k]), func() { kernel.print(w) })
 	}
-	g.simd.Append(&g.constants)
-	g.constants = gotext.Writer{}
+	g.writeConstants()
 }

@@ -12,6 +12,7 @@ import (
 
 // carry is the struct that passes a line's latest values from one stretch to the next.
 type carry struct {
+	line   *schedule.Line
 	name   string
 	fields history
 	errors []errorField
@@ -35,7 +36,7 @@ func (s site) carryOf(line *schedule.Line) *carry {
 	if known := s.carries[line]; known != nil {
 		return known
 	}
-	c := &carry{name: "scan.None", fields: history{}}
+	c := &carry{line: line, name: "scan.None", fields: history{}}
 	s.carries[line] = c
 	if len(line.Carry) == 0 {
 		return c
@@ -47,20 +48,22 @@ func (s site) carryOf(line *schedule.Line) *carry {
 			c.fields[carried.Variable.Name] = append(c.fields[carried.Variable.Name], c.scope.Name(carried.Variable.Name))
 		}
 	}
-	s.afterwards(func() {
-		w := &s.common
-		w.Line()
-		w.Comment(fmt.Sprintf("%s holds the latest values along %s, the newest first.", c.name, line.Name))
-		w.Block("type "+c.name+" struct", func() {
-			for _, carried := range line.Carry {
-				w.Line(gotext.List(c.fields[carried.Variable.Name]...), " ", carried.Variable.Type.GoName())
-			}
-			for _, field := range c.errors {
-				w.Line(field.name, " ", field.t.GoName())
-			}
-		})
-	})
+	s.frame.carries = append(s.frame.carries, c)
 	return c
+}
+
+// declare writes the struct, once every kernel has added its errors.
+func (c *carry) declare(w *gotext.Writer) {
+	w.Line()
+	w.Comment(fmt.Sprintf("%s holds the latest values along %s, the newest first.", c.name, c.line.Name))
+	w.Block("type "+c.name+" struct", func() {
+		for _, carried := range c.line.Carry {
+			w.Line(gotext.List(c.fields[carried.Variable.Name]...), " ", carried.Variable.Type.GoName())
+		}
+		for _, field := range c.errors {
+			w.Line(field.name, " ", field.t.GoName())
+		}
+	})
 }
 
 // row writes the stretches of one run of a line.

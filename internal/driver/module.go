@@ -37,7 +37,8 @@ type Function int
 // them in parallel, its cache serves those that have not changed, and two that came out alike are one.
 type Module struct {
 	// These are options of the generator, for the functions that are added while they are set.
-	AlwaysVectorise, NoAVX512 bool
+	AlwaysVectorise bool
+	Omitted         string // a back end to leave out, besides those of other architectures
 
 	generated map[string][]byte // by path within the kernel package
 	folders   []string          // of each function
@@ -57,7 +58,8 @@ func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
 
 func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
 	generated, err := program.Generate(codegen.Options{
-		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise, NoAVX512: m.NoAVX512,
+		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise,
+		BackEnds: slices.DeleteFunc(BackEnds(), func(name string) bool { return name == m.Omitted }),
 	})
 	if err != nil {
 		return 0, nil, err
@@ -183,7 +185,7 @@ func Cached(key []string, flavour Flavour, generate func() (*Module, error)) (st
 	if err != nil {
 		return "", err
 	}
-	return store.Get(append([]string{string(flavour)}, key...), func(scratch, binary string) error {
+	return store.Get(append([]string{string(flavour), architecture()}, key...), func(scratch, binary string) error {
 		module, err := generate()
 		if err != nil {
 			return err

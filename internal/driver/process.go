@@ -60,7 +60,7 @@ type Result struct {
 
 // Start runs a driver, with some settings added to this process's environment.
 func Start(binary string, settings ...string) (*Process, error) {
-	p := &Process{command: exec.Command(binary)}
+	p := &Process{command: commandFor(binary)}
 	p.command.Env, p.command.Stderr = append(os.Environ(), settings...), &p.stderr
 	stdin, err := p.command.StdinPipe()
 	if err != nil {

@@ -42,7 +42,7 @@ func Go(dir string, flavour Flavour, args ...string) error {
 	experiment := ""
 	if release, _, _ = strings.Cut(release, " "); slices.Contains(simdReleases, version.Lang(release)) {
 		experiment = "nosimd"
-		if flavour == SIMD && runtime.GOARCH == "amd64" {
+		if flavour == SIMD && len(BackEnds()) > 0 {
 			experiment = "simd"
 		}
 	}
@@ -53,7 +53,7 @@ func Go(dir string, flavour Flavour, args ...string) error {
 func goCommand(dir, experiment string, args ...string) (string, error) {
 	// An empty setting would let one made by `go env -w` through.
 	settings := append(thisMachine(), "GOFLAGS=-mod=mod", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
-		"GOEXPERIMENT="+experiment)
+		"GOEXPERIMENT="+experiment, "GOARCH="+architecture())
 	failed := "go " + args[0] + " failed on the generated code, which `run --engine eval` does not need"
 	return execute(dir, settings, "go", args, failed)
 }

@@ -111,7 +111,10 @@ func TestCompared(t *testing.T) {
 
 func compareBatch(t *testing.T, from, to uint64) {
 	// Kernels that this machine cannot run would only slow the build. TestTyped checks their types.
-	module := driver.Module{NoAVX512: !cpu.X86.HasAVX512VBMI}
+	var module driver.Module
+	if !cpu.X86.HasAVX512VBMI {
+		module.Omitted = "avx512"
+	}
 	var subjects []*subject
 	for seed := from; seed < to; seed++ {
 		withSubject(t, seed, func(t *testing.T, s *subject) {

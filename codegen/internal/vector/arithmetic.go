@@ -117,7 +117,8 @@ func (b *Builder) realOperation(op ir.Op, args []Value) (Value, bool) {
 	case ir.OpAbs:
 		return Value{node: b.magnitude(x.node)}, true
 	case ir.OpMin, ir.OpMax:
-		if x.guessed || args[1].guessed {
+		// NEON treats NaN and zeros as Go does.
+		if x.guessed || args[1].guessed || b.neon() {
 			return Value{node: b.method(x.node, extremeNames[op], selection, args[1].node)}, true
 		}
 		return Value{node: b.realExtreme(op, x.node, args[1].node)}, true
@@ -178,7 +179,15 @@ func (b *Builder) round(t ir.Type, n *node) *node {
 	if t.Bits() == b.laneBits {
 		return n
 	}
-	return b.op(b.reals(), "%s.ConvertToFloat32().ConvertToFloat64()", cost{shuffling, 4, 10}, n)
+	return b.op(b.reals(), "%s.ConvertToFloat32()"+b.widening(), cost{shuffling, 4, 10}, n)
+}
+
+// widening returns the call that makes a register of reals from as many of real32.
+func (b *Builder) widening() string {
+	if b.neon() {
+		return ".ConvertLo2ToFloat64()"
+	}
+	return ".ConvertToFloat64()"
 }
 
 func (b *Builder) magnitude(x *node) *node {

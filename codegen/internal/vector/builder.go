@@ -22,9 +22,10 @@ type Target struct {
 	Registers int
 }
 
-// The targets. Go 1.26 allocates 15 vector registers on both.
+// The targets. Go 1.26 allocates only 15 vector registers for AVX-512.
 var (
 	Portable = Target{"Portable", 0, 15}
+	NEON     = Target{"NEON", 128, 31}
 	AVX2     = Target{"AVX2", 256, 15}
 	AVX512   = Target{"AVX512", 512, 15}
 )
@@ -128,6 +129,7 @@ func NewBuilder(target Target, laneBits int, backward bool) *Builder {
 }
 
 func (b *Builder) portable() bool { return b.Target.Bits == 0 }
+func (b *Builder) neon() bool     { return b.Target == NEON }
 func (b *Builder) wide() bool     { return b.Target.Bits == 512 }
 
 type nodeKey struct {
@@ -218,9 +220,36 @@ func (b *Builder) as(goType string, x *node) *node {
 	if x = x.uncast(); x.goType == goType {
 		return x
 	}
-	cast := b.op(goType, "%s.As"+goType+"()", nothing, x)
+	cast := b.op(goType, "%s"+b.reinterpret(x.goType, goType), nothing, x)
 	cast.cast = true
 	return cast
+}
+
+// reinterpret returns the calls that give the bits of one vector type as another. NEON has them only to and from the
+// unsigned types.
+func (b *Builder) reinterpret(from, to string) (calls string) {
+	if from == to {
+		return ""
+	} else if !b.neon() {
+		return ".As" + to + "()"
+	}
+	element := func(goType string) (kind, bits string) {
+		scalar, _, _ := strings.Cut(goType, "x")
+		kind = strings.TrimRight(scalar, "0123456789")
+		return kind, scalar[len(kind):]
+	}
+	fromKind, fromBits := element(from)
+	toKind, toBits := element(to)
+	if fromKind != "Uint" {
+		calls += ".ToBits()"
+	}
+	if fromBits != toBits {
+		calls += ".ReshapeToUint" + toBits + "s()"
+	}
+	if toKind != "Uint" {
+		calls += ".BitsTo" + toKind + toBits + "()"
+	}
+	return calls
 }
 
 func (n *node) uncast() *node {

@@ -16,7 +16,7 @@ func (b *Builder) divide(t ir.Type, x *node, divisor uint64) *node {
 		}
 		return b.shiftRight(x, bits.TrailingZeros64(divisor), t.IsSigned())
 	}
-	if b.laneBits == 8 {
+	if b.laneBits == 8 || b.laneBits == 16 && b.neon() {
 		return nil
 	}
 	if !t.IsSigned() {

@@ -85,7 +85,7 @@ func (b *Builder) extendSign(x *node, size int) *node {
 	return b.method(b.method(x, "Xor", simple, sign), "Sub", simple, sign)
 }
 
-// lacks64 reports whether the lanes are 64 bits wide on AVX2, which has few instructions for those.
+// lacks64 reports whether the lanes are 64 bits wide on AVX2 or NEON, which have few instructions for those.
 func (b *Builder) lacks64() bool { return b.laneBits == 64 && !b.wide() }
 
 func (b *Builder) absolute(t ir.Type, x *node) *node {
@@ -123,7 +123,7 @@ func (b *Builder) multiply(t ir.Type, x, y *node) *node {
 		return b.shiftLeft(x, bits.TrailingZeros64(uint64(v)))
 	}
 	switch {
-	case b.laneBits == 8:
+	case b.laneBits == 8 && !b.neon():
 		pairs := b.register("Uint", 16)
 		p, q := b.as(pairs, x), b.as(pairs, y)
 		low := b.broadcast(pairs, ir.Number(ir.Uint16, 0xFF))
@@ -146,7 +146,8 @@ func (b *Builder) lowProduct(x, y *node) *node {
 		low := b.bits(1<<32 - 1)
 		return b.method(b.method(x, "And", simple, low), "Mul", product, b.method(y, "And", simple, low))
 	}
-	return b.as(b.ints(), b.op(b.uints(), "vec.MulEven(%s, %s)", product, b.as("Uint32x8", x), b.as("Uint32x8", y)))
+	words := b.register("Uint", 32)
+	return b.as(b.ints(), b.op(b.uints(), "vec.MulEven(%s, %s)", product, b.as(words, x), b.as(words, y)))
 }
 
 func (b *Builder) shiftLeft(x *node, count int) *node {
@@ -200,7 +201,9 @@ func (b *Builder) shiftAll(x *node, way string, count int, ownBits int64) *node 
 // shiftInZeros shifts unsigned lanes right. For ShiftAllRight, Go 1.26 moves the count in with an instruction from
 // before AVX, which stalls, and can overwrite a live register as it does so.
 func (b *Builder) shiftInZeros(x *node, count int) *node {
-	if x.goType == b.register("Uint", 16) {
+	if b.neon() {
+		return b.op(x.goType, fmt.Sprintf("%%s.ShiftAllRight(%d)", count), simple, x)
+	} else if x.goType == b.register("Uint", 16) {
 		return b.method(x, "MulHigh", product, b.broadcast(x.goType, ir.Number(ir.Uint16, 1<<(16-count))))
 	}
 	return b.method(x, "ShiftRight", simple, b.as(x.goType, b.bits(int64(count))))
@@ -211,8 +214,18 @@ func (b *Builder) shiftBy(op ir.Op, t ir.Type, x, count *node) *node {
 	if b.laneBits < 32 || op == ir.OpShr && t.IsSigned() {
 		return nil
 	}
-	name := map[ir.Op]string{ir.OpShl: "ShiftLeft", ir.OpShr: "ShiftRight"}[op]
-	shifted := b.as(b.ints(), b.method(b.as(b.uints(), x), name, simple, b.as(b.uints(), count)))
+	var shifted *node
+	if b.neon() {
+		// Its one shift goes right for a negative count, and looks at only the low byte of that.
+		inRange := b.compare(b.bits(int64(b.laneBits)), "Greater", count)
+		if inRange = b.method(inRange, "And", simple, b.compare(count, "GreaterEqual", b.bits(0))); op == ir.OpShr {
+			count = b.method(b.bits(0), "Sub", simple, count)
+		}
+		shifted = b.merge(inRange, b.as(b.ints(), b.method(b.as(b.uints(), x), "Shift", simple, count)), b.bits(0))
+	} else {
+		name := map[ir.Op]string{ir.OpShl: "ShiftLeft", ir.OpShr: "ShiftRight"}[op]
+		shifted = b.as(b.ints(), b.method(b.as(b.uints(), x), name, simple, b.as(b.uints(), count)))
+	}
 	if op == ir.OpShr {
 		return shifted
 	}

@@ -15,7 +15,9 @@ type Place struct{ Base, Step int }
 // loop's counter, a place says where the lanes are.
 func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
 	n := node{goType: b.holder(e.Type)}
-	if !b.portable() {
+	if b.neon() {
+		n.cost = cost{arithmetic, callCycles * 3, 20}
+	} else if !b.portable() {
 		n.cost = cost{arithmetic, 350, 20}
 	}
 	for _, input := range inputs {
@@ -45,7 +47,7 @@ func (b *Builder) Lanewise(e *ir.Expr, inputs []Value, place *Place) Value {
 		}
 		result := p.array(b.laneType(e.Type))
 		p.out.Line("scan.Apart(func() {")
-		p.out.Line("archsimd.ClearAVXUpperBits()")
+		b.leaveVectors(p.out)
 		p.out.Block("for "+lane+" := range "+result, func() {
 			p.out.Line(result, "[", lane, "] = ", b.oneLane(scalar, e, inputs, elements, place, lane).Text)
 		})

@@ -6,6 +6,9 @@ func (b *Builder) merge(test, yes, no *node) *node {
 	if no.isZero() && !b.wide() {
 		return b.method(yes, "Masked", simple, test)
 	}
+	if b.neon() {
+		return b.method(yes, "IfElse", simple, test, no)
+	}
 	return b.method(yes, "Merge", simple, no, test)
 }
 

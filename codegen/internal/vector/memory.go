@@ -2,7 +2,6 @@ package vector
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -21,6 +20,16 @@ func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 		}
 		return b.load(goType, pointer, offset, func(pointer string) gotext.Operand { return b.at(goType, pointer, offset) })
 	}
+	// part loads elements that are narrower than the lanes into the low end of a register.
+	part := func(kind string) *node {
+		narrow := vectorType(kind, t.Bits(), max(size, 128))
+		if size >= 128 {
+			return load(narrow)
+		}
+		words := vectorType("Uint", size, 128)
+		format := "archsimd." + words + "{}.SetElem(0, %s)" + b.reinterpret(words, narrow)
+		return b.move(narrow, format, nothing, load("uint"+gotext.Int(size)))
+	}
 	result := Value{Type: t}
 	if t == ir.Bool && !b.portable() {
 		result.form = unit
@@ -29,25 +38,30 @@ func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 	case b.portable() || t.Bits() == b.laneBits:
 		result.node = load(b.holder(t))
 	case t.IsReal():
-		result.node = b.move(b.reals(), "%s.ConvertToFloat64()", far, load(vectorType("Float", 32, size)))
+		result.node = b.move(b.reals(), "%s"+b.widening(), far, part("Float"))
+	case t.IsSigned():
+		result.node = b.as(b.ints(), b.extend("Int", t.Bits(), part("Int")))
 	default:
-		kind, extend := "Uint", "ExtendTo"
-		if t.IsSigned() {
-			kind = "Int"
-		}
-		narrow := vectorType(kind, t.Bits(), max(size, 128))
-		var n *node
-		if size >= 128 {
-			n = load(narrow)
-		} else {
-			word := "Uint" + gotext.Int(size)
-			format := "archsimd." + vectorType("Uint", size, 128) + "{}.SetElem(0, %s).As" + narrow + "()"
-			n, extend = b.move(narrow, format, nothing, load(strings.ToLower(word))), fmt.Sprintf("ExtendLo%dTo", b.Lanes)
-		}
-		format := fmt.Sprintf("%%s.%s%s%d()", extend, kind, b.laneBits)
-		result.node = b.as(b.ints(), b.move(b.register(kind, b.laneBits), format, far, n))
+		result.node = b.as(b.ints(), b.extend("Uint", t.Bits(), part("Uint")))
 	}
 	return result
+}
+
+// extend widens integers of some bits, at the low end of a register, to fill the lanes. NEON can only double them.
+func (b *Builder) extend(kind string, bits int, n *node) *node {
+	for bits < b.laneBits {
+		low := ""
+		if bits*b.Lanes < 128 {
+			low = "Lo" + gotext.Int(b.Lanes)
+		}
+		if bits *= 2; b.neon() {
+			low = "Lo" + gotext.Int(128/bits)
+		} else {
+			bits = b.laneBits
+		}
+		n = b.move(b.register(kind, bits), fmt.Sprintf("%%s.Extend%sTo%s%d()", low, kind, bits), far, n)
+	}
+	return n
 }
 
 // LoadSplat is Load for one element, which goes to every lane.
@@ -60,9 +74,10 @@ func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
 	if t.IsSigned() {
 		element = element[1:]
 	}
+	half := max(b.Target.Bits/2, 128)
 	filled, fill := b.uints(), "uint"+gotext.Int(b.laneBits)
 	if t.IsReal() && t.Bits() < b.laneBits {
-		filled, fill = vectorType("Uint", 32, b.Target.Bits/2), element
+		filled, fill = vectorType("Uint", 32, half), element
 	}
 	n := b.load(filled, pointer, offset, func(pointer string) gotext.Operand {
 		bits := gotext.Call("vec.Element["+element+"]", pointer, gotext.Int(offset))
@@ -73,7 +88,7 @@ func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
 	})
 	n.splat, n.cost = true, cost{shuffling, 1.25, 8}
 	if filled != b.uints() {
-		n = b.op(b.reals(), "%s.ConvertToFloat64()", far, b.as(vectorType("Float", 32, b.Target.Bits/2), n))
+		n = b.op(b.reals(), "%s"+b.widening(), far, b.as(vectorType("Float", 32, half), n))
 	}
 	result := Value{Type: t, node: b.as(b.holder(t), n)}
 	if t == ir.Bool {
@@ -199,8 +214,15 @@ func (b *Builder) load(goType, pointer string, offset int, spell func(pointer st
 // narrow packs the lanes to the size of their type.
 func (b *Builder) narrow(t ir.Type, x *node) *node {
 	size := t.Bits() * b.Lanes
+	// word returns a register's low end as a number, if it is less than the smallest register.
+	word := func(x *node) *node {
+		if size >= 128 {
+			return x
+		}
+		return b.move("uint"+gotext.Int(size), "%s"+b.reinterpret(x.goType, vectorType("Uint", size, 128))+".GetElem(0)", near, x)
+	}
 	if t.IsReal() {
-		return b.move(vectorType("Float", 32, size), "%s.ConvertToFloat32()", far, x)
+		return word(b.move(vectorType("Float", 32, max(size, 128)), "%s.ConvertToFloat32()", far, x))
 	}
 	element, lane := t.Bits()/8, b.laneBits/8
 	picks := make([]int, b.Target.Bits/8)
@@ -216,10 +238,7 @@ func (b *Builder) narrow(t ir.Type, x *node) *node {
 	for total := b.Target.Bits; total > max(size, 128); total /= 2 {
 		x = b.move(vectorType("Int", 8, total/2), "%s.GetLo()", near, x)
 	}
-	if size < 128 {
-		return b.move("uint"+gotext.Int(size), "%s.As"+vectorType("Uint", size, 128)+"().GetElem(0)", near, x)
-	}
-	return x
+	return word(x)
 }
 
 // inLanes builds with lanes of another width.

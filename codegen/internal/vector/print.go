@@ -51,7 +51,7 @@ func (b *Builder) Print(context Context) *Text {
 	nodes := b.live()
 	inline := b.inlined(nodes)
 	fixed := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.phase != before || n.cast })
-	p.crowded = len(fixed) >= b.Target.Registers
+	p.crowded = len(fixed) >= b.Target.Registers && !b.neon()
 	repeats := b.repeats
 	p.innerPointers = map[string]bool{}
 	for _, n := range nodes {
@@ -77,10 +77,15 @@ func (b *Builder) Print(context Context) *Text {
 			p.lanes[n] = p.spill(n, b.elementOf(n), p.values[n])
 		}
 	}
-	if !b.portable() {
-		t.After.Line("archsimd.ClearAVXUpperBits()")
-	}
+	b.leaveVectors(&t.After)
 	return t
+}
+
+// leaveVectors makes way for scalar code, which on x86 would otherwise stall.
+func (b *Builder) leaveVectors(w *gotext.Writer) {
+	if !b.portable() && !b.neon() {
+		w.Line("archsimd.ClearAVXUpperBits()")
+	}
 }
 
 // repeat writes an inner loop whose body has been printed. Unless it is light it gets a function of its own, since Go
@@ -279,10 +284,7 @@ func (p *printer) broadcast(n *node) gotext.Operand {
 	if p.crowded {
 		text = gotext.Call("vec.Fill"+strings.TrimPrefix(filled, "Uint"), bits)
 	}
-	if filled != n.goType {
-		text += ".As" + n.goType + "()"
-	}
-	return gotext.Atom(text)
+	return gotext.Atom(text + p.b.reinterpret(filled, n.goType))
 }
 
 func (p *printer) use(pointer string) string {

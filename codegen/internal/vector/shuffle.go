@@ -96,11 +96,18 @@ type source struct {
 }
 
 // arrangeBytes does a shuffle with AVX2, which moves elements only within a half of a register, or whole halves. It
-// first brings the halves that are needed into place, and then moves the elements.
+// first brings the halves that are needed into place, and then moves the elements. A NEON register is one such half.
 func (b *Builder) arrangeBytes(x, y *node, picks []int) *node {
 	size := b.laneBits / 8
 	inputs := [2]*node{x, y}
 	var halves [2][]int // for each half of the result, the halves that it draws on, numbered from 0 to 3
+	if b.neon() {
+		sources := make([]source, halfBytes)
+		for k := range sources {
+			sources[k] = source{inputs[picks[k/size]/b.Lanes], picks[k/size]%b.Lanes*size + k%size}
+		}
+		return b.withinHalves(sources)
+	}
 	origins := make([]int, registerBytes)
 	for k := range origins {
 		origins[k] = picks[k/size]*size + k%size
@@ -186,7 +193,7 @@ func (b *Builder) withinHalves(sources []source) *node {
 	}
 	if len(inputs) <= 2 {
 		x, y := inputs[0], inputs[len(inputs)-1]
-		for _, p := range patterns(sources) {
+		for _, p := range b.patterns(sources) {
 			for _, pair := range [][2]*node{{x, y}, {y, x}} {
 				if !b.matches(sources, p, pair) {
 					continue
@@ -204,13 +211,17 @@ func (b *Builder) withinHalves(sources []source) *node {
 		if input.isZero() {
 			continue
 		}
-		indices := make([]int, registerBytes)
+		indices := make([]int, len(sources))
 		for k, s := range sources {
 			if indices[k] = -1; s.from == input {
 				indices[k] = s.at
 			}
 		}
-		part := b.move("Int8x32", "%s.PermuteOrZeroGrouped(%s)", near, b.as("Int8x32", input), b.table("Int", 8, indices))
+		bytes, lookup := b.register("Int", 8), "%s.PermuteOrZeroGrouped(%s)"
+		if b.neon() {
+			lookup = "%s.LookupOrZero(%s)"
+		}
+		part := b.move(bytes, lookup, near, b.as(bytes, input), b.table("Int", 8, indices))
 		if merged != nil {
 			part = b.method(merged, "Or", simple, part)
 		}
@@ -237,31 +248,52 @@ func (b *Builder) matches(sources []source, p pattern, pair [2]*node) bool {
 	return true
 }
 
-// fixedPatterns are leaving a register as it is, and the interleavings.
-var fixedPatterns = func() []pattern {
-	all := []pattern{{origin: func(k int) (bool, int) { return false, k }}}
-	for _, size := range []int{8, 4, 2} {
-		for high, name := range []string{"Lo", "Hi"} {
-			origin := func(k int) (bool, int) { return k/size%2 == 1, high*8 + k/size/2*size + k%size }
-			all = append(all, pattern{vectorType("Int", 8*size, 256), "%s.Interleave" + name + "Grouped(%s)", origin})
-		}
+var unmoved = pattern{origin: func(k int) (bool, int) { return false, k }}
+
+// interleavings returns the instructions that take elements of a size from two registers in turn.
+func interleavings(size, registerBits int, suffix string) (all []pattern) {
+	for high, name := range []string{"Lo", "Hi"} {
+		origin := func(k int) (bool, int) { return k/size%2 == 1, high*8 + k/size/2*size + k%size }
+		all = append(all, pattern{vectorType("Int", 8*size, registerBits), "%s.Interleave" + name + suffix + "(%s)", origin})
 	}
 	return all
-}()
+}
+
+// The patterns that take no immediate.
+var (
+	avx2Patterns = slices.Concat([]pattern{unmoved},
+		interleavings(8, 256, "Grouped"), interleavings(4, 256, "Grouped"), interleavings(2, 256, "Grouped"))
+
+	neonPatterns = func() []pattern {
+		all := []pattern{unmoved}
+		for _, size := range []int{8, 4, 2, 1} {
+			all = append(all, interleavings(size, 128, "")...)
+			for odd, name := range []string{"Even", "Odd"} {
+				on := vectorType("Int", 8*size, 128)
+				all = append(all, pattern{on, "%s.Interleave" + name + "(%s)", func(k int) (bool, int) {
+					return k/size%2 == 1, (k/size&^1+odd)*size + k%size
+				}}, pattern{on, "%s.Concat" + name + "(%s)", func(k int) (bool, int) {
+					return k >= 8, (k%8/size*2+odd)*size + k%size
+				}})
+			}
+		}
+		return all
+	}()
+)
 
 // patterns returns the instructions that need no table and might give the sources.
-func patterns(sources []source) []pattern {
-	all := slices.Clone(fixedPatterns)
-	words := [4]int{sources[0].at / 4, sources[4].at / 4, sources[8].at / 4, sources[12].at / 4}
-	picks := gotext.List(gotext.Int(words[0]), gotext.Int(words[1]), gotext.Int(4+words[2]), gotext.Int(4+words[3]))
-	all = append(all, pattern{"Float32x8", "vec.Pick32(%s, %s, " + picks + ")", func(k int) (bool, int) {
-		return k >= 8, words[k/4]*4 + k%4
-	}})
+func (b *Builder) patterns(sources []source) []pattern {
+	all := slices.Clip(neonPatterns)
+	if !b.neon() {
+		words := [4]int{sources[0].at / 4, sources[4].at / 4, sources[8].at / 4, sources[12].at / 4}
+		picks := gotext.List(gotext.Int(words[0]), gotext.Int(words[1]), gotext.Int(4+words[2]), gotext.Int(4+words[3]))
+		all = append(slices.Clip(avx2Patterns), pattern{"Float32x8", "vec.Pick32(%s, %s, " + picks + ")",
+			func(k int) (bool, int) { return k >= 8, words[k/4]*4 + k%4 }})
+	}
 	for from := 1; from < halfBytes; from++ {
 		if sources[0].at == from || sources[halfBytes-1].at == from-1 {
-			all = append(all, pattern{"Uint8x32", "vec.Align(%s, %s, " + gotext.Int(from) + ")", func(k int) (bool, int) {
-				return k+from >= halfBytes, (k + from) % halfBytes
-			}})
+			all = append(all, pattern{b.register("Uint", 8), "vec.Align(%s, %s, " + gotext.Int(from) + ")",
+				func(k int) (bool, int) { return k+from >= halfBytes, (k + from) % halfBytes }})
 		}
 	}
 	return all

@@ -43,16 +43,17 @@ var (
 
 // outputs holds one caller's results.
 type outputs struct {
-	linear, backward, share []float64
-	offsets, rows           []int32
-	total                   float64
-	edits                   int32
+	linear, backward, share, stencil []float64
+	offsets, rows, product           []int32
+	total                            float64
+	edits                            int32
 }
 
 func newOutputs() *outputs {
 	return &outputs{
 		linear: make([]float64, long), backward: make([]float64, long), share: make([]float64, long),
 		offsets: make([]int32, long), rows: make([]int32, 40*5000),
+		stencil: make([]float64, 40_000), product: make([]int32, 53*53),
 	}
 }
 
@@ -63,12 +64,14 @@ func (o *outputs) compute() error {
 	o.total, shareErr = Share(long, o.share, o.share)
 	o.edits, distanceErr = Distance(40, 5000, bytes[:40], bytes[100:5100])
 	return errors.Join(shareErr, distanceErr, Offsets(long, counts, o.offsets), Linear(long, factors, terms, o.linear),
-		Backward(long, factors, o.backward, o.backward), Rows(40, 5000, bytes[:40*5000], o.rows))
+		Backward(long, factors, o.backward, o.backward), Rows(40, 5000, bytes[:40*5000], o.rows),
+		Stencil(40_000, 9, terms[:40_000], o.stencil), Product(70, 53, counts[:70*53], counts[1:][:70*53], o.product))
 }
 
 func (o *outputs) equal(p *outputs) bool {
 	return slices.Equal(o.linear, p.linear) && slices.Equal(o.backward, p.backward) && slices.Equal(o.share, p.share) &&
-		slices.Equal(o.offsets, p.offsets) && slices.Equal(o.rows, p.rows) && o.total == p.total && o.edits == p.edits
+		slices.Equal(o.offsets, p.offsets) && slices.Equal(o.rows, p.rows) && o.total == p.total && o.edits == p.edits &&
+		slices.Equal(o.stencil, p.stencil) && slices.Equal(o.product, p.product)
 }
 
 func TestConcurrentCallsOnMoreThreadsThanCores(t *testing.T) {

@@ -13,12 +13,13 @@ type BackEnd int
 // The back ends, narrowest first.
 const (
 	Portable BackEnd = iota
+	NEON
 	AVX2
 	AVX512
 )
 
 // String returns the back end's name.
-func (b BackEnd) String() string { return [...]string{"portable", "avx2", "avx512"}[b] }
+func (b BackEnd) String() string { return [...]string{"portable", "neon", "avx2", "avx512"}[b] }
 
 var maxThreads, replayed atomic.Int64
 

@@ -1,4 +1,4 @@
-//go:build goexperiment.simd && amd64 && !go1.28
+//go:build goexperiment.simd && (amd64 || (arm64 && go1.27)) && !go1.28
 
 package vec
 
@@ -13,16 +13,6 @@ import (
 // Load128 returns the 16 bytes that start k elements after p.
 func Load128[T comparable](p *T, k int) archsimd.Uint8x16 {
 	return *(*archsimd.Uint8x16)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
-}
-
-// Load256 returns the 32 bytes that start k elements after p.
-func Load256[T comparable](p *T, k int) archsimd.Uint8x32 {
-	return *(*archsimd.Uint8x32)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
-}
-
-// Load512 returns the 64 bytes that start k elements after p.
-func Load512[T comparable](p *T, k int) archsimd.Uint8x64 {
-	return *(*archsimd.Uint8x64)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
 }
 
 // Element returns the bits of the element k after p, for a broadcast that follows at once.
