@@ -189,7 +189,7 @@ func (b *Builder) inlined(nodes []*node) map[*node]bool {
 		case u == nil: // only the next turn wants it
 			inline[n] = n.phase == carrier[n].phase && n.loop == carrier[n].loop && storesBefore[n] == stores
 		case u.next != nil:
-			inline[n] = u.phase == during || n.phase == during
+			inline[n] = (u.phase == during || n.phase == during) && (n.phase == before || storesBefore[u] == storesBefore[n])
 		default:
 			inline[n] = u.phase == n.phase && storesBefore[u] == storesBefore[n] && (n.hint == "" || n.cost.port == loading)
 		}
