@@ -137,7 +137,8 @@ func (d *tidier) addBorder(q *equation, read *ir.Expr, from poly.Set, value *ir.
 		}
 	}
 	q.domain, q.branches = wider, slices.Clip(q.branches)
-	for _, b := range []*ir.Branch{{Domain: copied, Value: value}, {Domain: border.Subtract(copied), Value: zero(q.typ)}} {
+	unread := &ir.Branch{Domain: border.Subtract(copied), Value: zero(q.typ)}
+	for _, b := range []*ir.Branch{{Domain: copied, Value: value}, unread} {
 		if b.Domain, b.Pos = d.plain(b.Domain), q.pos; !d.isEmpty(b.Domain) {
 			q.branches = append(q.branches, b)
 		}

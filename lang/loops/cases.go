@@ -63,7 +63,7 @@ func (t *translator) possible(domain poly.Set, c *ir.Expr) poly.Set {
 	case x.Op == ir.OpAnd || x.Op == ir.OpOr:
 		return t.possible(domain, arg(0)).Union(t.possible(domain, arg(1)))
 	case x.Op == ir.OpSelect:
-		return t.possible(t.possible(domain, x.Args[0]), arg(1)).Union(t.possible(t.possible(domain, not(x.Args[0])), arg(2)))
+		return t.possible(domain, or(and(x.Args[0], arg(1)), and(not(x.Args[0]), arg(2))))
 	}
 	return domain
 }

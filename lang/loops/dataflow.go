@@ -56,8 +56,8 @@ func (t *translator) connect() {
 			}
 			q := t.newEquation(v.Name, v.Type, a.box)
 			q.result = v
-			final := &access{array: a, order: math.MaxInt, equation: q, places: []place{{a.box, poly.Identity(a.box.Dims())}}}
-			t.resolve(final, stores[a])
+			everywhere := []place{{a.box, poly.Identity(a.box.Dims())}}
+			t.resolve(&access{array: a, order: math.MaxInt, equation: q, places: everywhere}, stores[a])
 		}
 	}
 }

@@ -91,7 +91,7 @@ func strideCandidates(offsets []offset) []poly.Expr {
 				continue
 			}
 			lead := multiplier.Terms()[0]
-			for _, c := range []poly.Expr{atom(lead), multiplier.Scale(min(max(lead.Coeff, -1), 1))} {
+			for _, c := range []poly.Expr{lead.Atom(), multiplier.Scale(min(max(lead.Coeff, -1), 1))} {
 				if !slices.ContainsFunc(candidates, c.Equal) {
 					candidates = append(candidates, c)
 				}
@@ -109,7 +109,8 @@ func (t *translator) divide(o offset, stride poly.Expr, proven bool) (offset, bo
 		shifted := column.Add(stride.Scale(shift))
 		outside := o.domain.With(poly.Lt(shifted, poly.Expr{})).Union(o.domain.With(poly.Ge(shifted, stride)))
 		if ok && (t.isEmpty(outside) || !proven && t.canAvoid(outside, o.domain)) {
-			o.rest, o.point = quotient.plus(fromAffine(poly.Const(shift)), -1), slices.Concat([]poly.Expr{shifted}, o.point)
+			o.rest = quotient.plus(fromAffine(poly.Const(shift)), -1)
+			o.point = slices.Concat([]poly.Expr{shifted}, o.point)
 			return o, true
 		}
 	}

@@ -53,7 +53,8 @@ func (t *translator) inductions(l *Loop, changed []*scalar, integral map[string]
 	for len(candidates) > 0 {
 		t.probe(l, changed, candidates)
 		// One that turns out to be data may wrap around, so what was concluded from comparing it does not count.
-		misled := slices.ContainsFunc(candidates, func(c induction) bool { return c.step == nil && t.trusted[t.symbol(c)] })
+		misleads := func(c induction) bool { return c.step == nil && t.trusted[t.symbol(c)] }
+		misled := slices.ContainsFunc(candidates, misleads)
 		if candidates = slices.DeleteFunc(candidates, func(c induction) bool { return c.step == nil }); !misled {
 			break
 		}

@@ -16,7 +16,8 @@ func (d *tidier) join(q *equation) {
 		b = &ir.Branch{Domain: b.Domain, Value: d.neaten(untangle(b.Value), b.Domain), Pos: b.Pos}
 		k := slices.IndexFunc(joined, func(other *ir.Branch) bool { return d.agree(other.Value, b.Value, b.Domain) })
 		if k < 0 {
-			if k = slices.IndexFunc(joined, func(o *ir.Branch) bool { return d.agree(o.Value, b.Value, o.Domain) }); k >= 0 {
+			isSpecial := func(other *ir.Branch) bool { return d.agree(other.Value, b.Value, other.Domain) }
+			if k = slices.IndexFunc(joined, isSpecial); k >= 0 {
 				joined[k].Value, joined[k].Pos = b.Value, b.Pos
 			}
 		}

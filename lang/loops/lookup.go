@@ -139,7 +139,7 @@ func (c *carrier) elementAt(subscript *ir.Expr, domain poly.Set) *ir.Expr {
 
 // inlineTable makes the lookups in a copy of a row read that row, if it has the same range.
 func (d *tidier) inlineTable(table *equation) {
-	if table.looksUp == 0 || len(table.branches) != 1 || !isCopy(table.branches[0]) || !isRead(table.branches[0].Value) {
+	if table.looksUp == 0 || len(table.branches) != 1 || !isRead(table.branches[0].Value) {
 		return
 	}
 	copied := table.branches[0].Value

@@ -25,7 +25,8 @@ func (d *tidier) moveIntoOutput(q *equation) bool {
 			if !ok || !isShift(point) && d.sharesCycle(q) {
 				continue
 			}
-			output.branches = slices.Concat(output.branches[:k], d.through(b.Domain, point, q.branches), output.branches[k+1:])
+			moved := d.through(b.Domain, point, q.branches)
+			output.branches = slices.Concat(output.branches[:k], moved, output.branches[k+1:])
 			output.faults = output.faults || q.faults
 			if q.domain.Dims() == output.domain.Dims() {
 				output.pos = q.pos

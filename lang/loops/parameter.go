@@ -13,8 +13,9 @@ import (
 func (t *translator) addParameter(p Parameter) *ir.Expr {
 	p.Name = unique(p.Name, func(name string) bool {
 		isOwn := p.Argument != nil && p.Argument.Name == name
+		isPublic := func(v *Variable) bool { return v.Kind != Local && v.Name == name }
 		return slices.ContainsFunc(t.parameters, func(q Parameter) bool { return q.Name == name }) ||
-			!isOwn && slices.ContainsFunc(t.Variables, func(v *Variable) bool { return v.Kind != Local && v.Name == name })
+			!isOwn && slices.ContainsFunc(t.Variables, isPublic)
 	})
 	t.parameters = append(t.parameters, p)
 	t.context = t.context.With(poly.Ge(poly.Param(p.Name), poly.Expr{}))

@@ -33,21 +33,10 @@ func compareMonomials(a, b monomial) int {
 	return slices.CompareFunc(a.factors, b.factors, compareAtoms)
 }
 
-// atom returns a term without its coefficient.
-func atom(term poly.Term) poly.Expr {
-	switch term.Kind {
-	case poly.DimTerm:
-		return poly.Dim(term.Dim)
-	case poly.ParamTerm:
-		return poly.Param(term.Param)
-	}
-	return term.Numerator.FloorDiv(term.Divisor)
-}
-
 func fromAffine(a poly.Expr) polynomial {
 	p := polynomial{{coefficient: a.Constant()}}
 	for _, term := range a.Terms() {
-		p = append(p, monomial{term.Coeff, []poly.Expr{atom(term)}})
+		p = append(p, monomial{term.Coeff, []poly.Expr{term.Atom()}})
 	}
 	return p.plus(nil, 0)
 }
@@ -196,7 +185,7 @@ func (p polynomial) divide(divisor poly.Expr) (quotient, remainder polynomial) {
 	lead := divisor.Terms()[0]
 	for {
 		var step polynomial
-		for _, m := range p.coefficientOf(atom(lead)) {
+		for _, m := range p.coefficientOf(lead.Atom()) {
 			if m.coefficient%lead.Coeff == 0 {
 				step = append(step, monomial{m.coefficient / lead.Coeff, m.factors})
 			}
@@ -210,9 +199,9 @@ func (p polynomial) divide(divisor poly.Expr) (quotient, remainder polynomial) {
 
 // hasSign reports whether p is made of parameters alone, which are never negative, with coefficients of one sign.
 func (p polynomial) hasSign(sign int64) bool {
-	isParameter := func(factor poly.Expr) bool { return factor.Terms()[0].Kind == poly.ParamTerm }
+	hasAnySign := func(factor poly.Expr) bool { return factor.Terms()[0].Kind != poly.ParamTerm }
 	return !slices.ContainsFunc(p, func(m monomial) bool {
-		return m.coefficient*sign < 0 || slices.ContainsFunc(m.factors, func(f poly.Expr) bool { return !isParameter(f) })
+		return m.coefficient*sign < 0 || slices.ContainsFunc(m.factors, hasAnySign)
 	})
 }
 

@@ -43,7 +43,8 @@ func (d *tidier) reduceShared(q *equation) {
 	}
 	combine := ir.Binary(a.op, ir.Hole(ir.Earlier, 0, q.typ), ir.Hole(ir.Later, 0, q.typ))
 	q.reduce = &ir.Reduce{Indices: indexNames(q)[outer:], Range: d.plain(q.domain.Preimage(outer+1, inOrder)),
-		Operator: ir.Operator{Name: a.op.String(), Combine: []*ir.Expr{combine}}, Data: []*ir.Expr{mover(inOrder)(a.term)}}
+		Operator: ir.Operator{Name: a.op.String(), Combine: []*ir.Expr{combine}},
+		Data:     []*ir.Expr{mover(inOrder)(a.term)}}
 	q.domain, q.branches = q.domain.Project(outer), nil
 }
 

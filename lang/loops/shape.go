@@ -49,7 +49,7 @@ func (t *translator) locate(a *array, accesses []*access) {
 		case x.appends && x.isComputed():
 			t.refuse(codeLength, "how much is appended to "+a.Name+" depends on data")
 		case x.stores && x.isComputed():
-			t.refuse(codeScatter, "the element of "+a.Name+" that is assigned depends on data, or is not affine in the counters")
+			t.refuse(codeScatter, "which element of "+a.Name+" is assigned depends on data, or is not affine")
 		}
 	}
 	if t.unflatten(a, accesses) {
@@ -156,7 +156,8 @@ func (t *translator) keepWithin(x *access) {
 	}
 	for _, p := range x.places {
 		for k, subscript := range p.point {
-			t.require(p.domain.Subtract(t.inSpan(p.domain, subscript, x.ranges[k])), x.equation.domain, codeOutOfRange, reason)
+			outside := p.domain.Subtract(t.inSpan(p.domain, subscript, x.ranges[k]))
+			t.require(outside, x.equation.domain, codeOutOfRange, reason)
 		}
 	}
 }

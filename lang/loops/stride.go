@@ -68,7 +68,8 @@ func (t *translator) strideFits(c *ir.Expr, step poly.Expr) bool {
 func (t *translator) turns(rest polynomial, step poly.Expr) *ir.Expr {
 	whole, divisor := rest.expr(), ir.Index(step)
 	if !usesIndices(whole, 0) {
-		return t.derive(ir.Binary(ir.OpMax, ir.Binary(ir.OpDiv, ir.Binary(ir.OpAdd, whole, divisor), divisor), index(0)))
+		count := ir.Binary(ir.OpDiv, ir.Binary(ir.OpAdd, whole, divisor), divisor)
+		return t.derive(ir.Binary(ir.OpMax, count, index(0)))
 	}
 	// Where rest is length - 1 - channel, every channel has as many turns if the step divides the length.
 	affine, _ := rest.affine()

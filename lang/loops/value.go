@@ -91,7 +91,7 @@ func (t *translator) guarded(e *ir.Expr) *ir.Expr {
 	if safe := t.forcing(false, func() *ir.Expr { return t.operate(safety(e)) }); isStatic(safe) && safe != no {
 		fails := t.possible(t.now.domain, not(safe))
 		if len(t.now.path) == 0 || !usesIndices(safe, 0) || t.isEmpty(fails) {
-			t.require(fails, t.now.domain, codeFails, "the function always divides by zero or shifts by a negative count")
+			t.require(fails, t.now.domain, codeFails, "this always divides by zero or shifts by a negative count")
 			return t.operate(e)
 		}
 	}

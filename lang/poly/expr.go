@@ -46,10 +46,10 @@ type Term struct {
 func Const(c int64) Expr { return Expr{constant: c} }
 
 // Dim returns index k, counted from 0.
-func Dim(k int) Expr { return Term{Kind: DimTerm, Dim: k}.atom() }
+func Dim(k int) Expr { return Term{Kind: DimTerm, Dim: k}.Atom() }
 
 // Param returns the parameter of that name.
-func Param(name string) Expr { return Term{Kind: ParamTerm, Param: name}.atom() }
+func Param(name string) Expr { return Term{Kind: ParamTerm, Param: name}.Atom() }
 
 // Identity returns Dim(0) … Dim(dims-1).
 func Identity(dims int) []Expr {
@@ -60,8 +60,8 @@ func Identity(dims int) []Expr {
 	return point
 }
 
-// atom returns t without its coefficient.
-func (t Term) atom() Expr {
+// Atom returns t without its coefficient.
+func (t Term) Atom() Expr {
 	t.Coeff = 1
 	return Expr{terms: []Term{t}}
 }

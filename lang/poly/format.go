@@ -80,7 +80,7 @@ func (s summand) rank() int {
 func spell(e Expr, indices []string) sum {
 	division := func(coeff int64, t Term, operator string) summand {
 		numerator := t.Numerator.Format(indices)
-		if !t.Numerator.Equal(t.Numerator.terms[0].atom()) || t.Numerator.terms[0].Kind == FloorTerm {
+		if !t.Numerator.Equal(t.Numerator.terms[0].Atom()) || t.Numerator.terms[0].Kind == FloorTerm {
 			numerator = "(" + numerator + ")"
 		}
 		return summand{coeff, numerator + operator + strconv.FormatInt(t.Divisor, 10), true, t.Numerator.Depth()}
@@ -88,7 +88,7 @@ func spell(e Expr, indices []string) sum {
 	for _, t := range e.quotients() {
 		if t.Coeff%t.Divisor == 0 {
 			times := -t.Coeff / t.Divisor
-			others := e.addScaled(-t.Coeff, t.atom())
+			others := e.addScaled(-t.Coeff, t.Atom())
 			if rest := others.addScaled(-times, t.Numerator); rest.size() < others.size() {
 				written := spell(rest, indices)
 				written.summands = append(written.summands, division(times, t, " % "))

@@ -133,7 +133,7 @@ func (p Piece) unrounded(k int) Piece {
 			continue
 		}
 		t := c.Expr.quotients()[at]
-		rest := c.Expr.addScaled(-t.Coeff, t.atom())
+		rest := c.Expr.addScaled(-t.Coeff, t.Atom())
 		excess := t.Numerator.addScaled(t.Coeff*t.Divisor, rest) // over the least numerator that makes c tight
 		if c.Equality || t.Coeff > 0 {
 			result = append(result, Constraint{Expr: excess})

@@ -76,7 +76,7 @@ func (p Piece) solveEquality(at, keep int) []Constraint {
 		value := Dim(k)
 		for _, t := range unknowns {
 			if times, _ := roundDiv(equality.Coeff(t.Dim), size); t.Dim != k {
-				value = value.addScaled(-times, t.atom())
+				value = value.addScaled(-times, t.Atom())
 			}
 		}
 		for j, c := range p {

@@ -30,14 +30,14 @@ func (e Expr) FloorDiv(c int64) Expr {
 	rest, c = rest.divide(common), c/common
 	for _, t := range rest.quotients() {
 		if t.Coeff == 1 { // (a/d + b) / c is (a + d*b) / (d*c)
-			merged := t.Numerator.addScaled(t.Divisor, rest.Sub(t.atom()))
+			merged := t.Numerator.addScaled(t.Divisor, rest.Sub(t.Atom()))
 			return whole.Add(merged.FloorDiv(mul(t.Divisor, c)))
 		}
 	}
 	if rest.size() > maxQuotientTerms {
 		panic(&LimitError{"an index expression nests too many divisions"})
 	}
-	return whole.Add(Term{Kind: FloorTerm, Numerator: rest, Divisor: c}.atom())
+	return whole.Add(Term{Kind: FloorTerm, Numerator: rest, Divisor: c}.Atom())
 }
 
 // Mod returns e - c*floor(e/c), for c > 0.

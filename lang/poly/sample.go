@@ -24,7 +24,7 @@ func (s Set) Sample() (Witness, bool) {
 	witness := Witness{Point: make([]int64, s.dims), Params: map[string]int64{}}
 	for _, t := range slices.SortedFunc(slices.Values(atomsOf(s.pieces...)), compareAtoms) {
 		if t.Kind == ParamTerm {
-			witness.Params[t.Param] = fix(t.atom())
+			witness.Params[t.Param] = fix(t.Atom())
 		}
 	}
 	for k := range witness.Point {

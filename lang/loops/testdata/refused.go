@@ -1,6 +1,8 @@
 // Package refused holds a function for each reason for refusal. A comment gives the code on the line that is blamed.
 package refused
 
+import "os"
+
 func Collatz(n int) (steps int) {
 	for n != 1 { // unbounded-loop
 		if n%2 == 0 {
@@ -55,7 +57,7 @@ func OffByOne(x []int) {
 func Positive(x []int) (s int) {
 	for _, v := range x {
 		if v < 0 {
-			panic("negative") // fails-on-data
+			os.Exit(1) // fails-on-data
 		}
 		s += v
 	}

@@ -58,6 +58,10 @@ func (g *generator) leaf(t ir.Type) *ir.Expr {
 			return ir.Convert(t, add(g.counter(), g.small(3)))
 		case t == ir.Int && g.chance(12):
 			return g.table.Read(ir.Binary(ir.OpBitAnd, g.leaf(t), number(3)))
+		case v.Type == t && v != g.flat && len(v.Bounds) > 0 && g.rich && g.chance(16):
+			subscripts := g.subscripts(v)
+			subscripts[len(subscripts)-1] = ir.Binary(ir.OpRem, g.leaf(ir.Int), number(7))
+			return v.Read(subscripts...)
 		case v.Type == t && len(v.Bounds) == 0:
 			return v.Read()
 		case v.Type == t:

@@ -59,7 +59,8 @@ func (p printer) statements(list []loops.Statement) string {
 			if c.step < 0 {
 				format = p.Down
 			}
-			fmt.Fprintf(&text, format, c.counter.Name, p.expr(c.first), p.expr(c.last), fmt.Sprint(c.step), p.statements(s.Body))
+			first, last := p.expr(c.first), p.expr(c.last)
+			fmt.Fprintf(&text, format, c.counter.Name, first, last, fmt.Sprint(c.step), p.statements(s.Body))
 		}
 	}
 	return text.String()

@@ -36,6 +36,7 @@ type generator struct {
 	scalars, arrays []*loops.Variable
 	flat, table     *loops.Variable
 	cursor          *loops.Variable   // an induction variable
+	marker          *loops.Variable   // of a rich program: a copy of some counter, to serve as a subscript
 	counters        []*loops.Variable // of the enclosing loops
 	budget          int               // statements still to draw
 }
@@ -43,7 +44,8 @@ type generator struct {
 // New returns a program that Go, C and Fortran can all spell.
 func New(seed uint64) *Program { return draw(seed, false) }
 
-// NewRich returns a program that cannot be printed, as it also has narrow counters, labelled jumps, faults and appends.
+// NewRich returns a program that cannot be printed, as it also has narrow counters, labelled jumps, faults, appends
+// and subscripts that are chosen by data.
 func NewRich(seed uint64) *Program { return draw(seed, true) }
 
 func draw(seed uint64, rich bool) *Program {
@@ -63,8 +65,9 @@ func draw(seed uint64, rich bool) *Program {
 		g.declare("t", loops.Local, ir.Real), g.declare("u", loops.Local, ir.Int),
 	}
 	g.cursor = g.declare("p", loops.Local, ir.Int)
-	if rich && g.chance(3) {
-		g.arrays[1].Kind = loops.Local
+	if rich {
+		g.marker = g.declare("q", loops.Local, ir.Int)
+		g.arrays[1].Kind = pick(g, loops.Local, loops.Reference, loops.Reference)
 	}
 	p.Body = append(g.statements(g.IntN(2)), g.loop()...)
 	p.Body = append(p.Body, g.statements(g.IntN(3))...)
@@ -109,6 +112,10 @@ func (g *generator) statements(count int) []loops.Statement {
 			list = append(list, g.loop()...)
 		case kind < 4:
 			list = append(list, g.branch())
+		case kind == 4 && g.rich:
+			list = append(list, g.mark()...)
+		case kind == 7 && g.rich:
+			list = append(list, g.window()...)
 		case kind < 7:
 			v := pick(g, g.scalars...)
 			list = append(list, assign(v, g.value(v.Type, 2)))
@@ -118,6 +125,33 @@ func (g *generator) statements(count int) []loops.Statement {
 		}
 	}
 	return list
+}
+
+// mark keeps a counter, perhaps only where an element beats the one that it marked before.
+func (g *generator) mark() []loops.Statement {
+	at, v := g.counter(), pick(g, g.arrays[:3]...)
+	keep := []loops.Statement{assign(g.marker, at)}
+	if g.chance(2) {
+		beats := ir.Binary(ir.OpLt, v.Read(at), v.Read(g.marker.Read()))
+		keep = []loops.Statement{&loops.If{Condition: beats, Then: keep}}
+	}
+	return append([]loops.Statement{assign(g.scalars[3], add(g.scalars[3].Read(), g.marker.Read()))}, keep...)
+}
+
+// window combines a stretch of an array that moves or grows with a counter, at a step that may be a size.
+func (g *generator) window() []loops.Statement {
+	k := g.declare(fmt.Sprint("k", len(g.Variables)), loops.Local, ir.Int)
+	v, total, op := g.arrays[0], g.scalars[2], ir.OpAdd
+	if g.chance(2) {
+		v, total, op = g.arrays[2], g.scalars[3], pick(g, ir.OpAdd, ir.OpMin, ir.OpMax)
+	}
+	term := v.Read(pick(g, k.Read(), add(k.Read(), g.counter())))
+	step := pick(g, number(1), number(1), number(1), add(g.n, number(1)))
+	l := &loops.Loop{Label: k.Name, Condition: ir.Binary(ir.OpLt, k.Read(), pick(g, g.m, g.counter())),
+		Body: []loops.Statement{assign(total, ir.Binary(op, total.Read(), term))},
+		Post: []loops.Statement{assign(k, add(k.Read(), step))}}
+	return []loops.Statement{assign(total, ir.Convert(total.Type, g.small(2))), assign(k, g.small(2)), l,
+		assign(g.arrays[1], ir.Convert(ir.Real, total.Read()), g.counter())}
 }
 
 func (g *generator) branch() loops.Statement {
@@ -159,6 +193,11 @@ func (g *generator) loop() []loops.Statement {
 	if g.chance(4) {
 		c, compare = count{counter, high, low, -c.step}, ir.OpGe
 	}
+	if g.rich && c.step > 0 && g.chance(6) {
+		c.last = ir.Binary(ir.OpMax, c.last, number(0))
+		typ = pick(g, ir.Uint8, ir.Uint32, ir.Uint)
+		counter.Type = typ
+	}
 	l := &loops.Loop{Label: counter.Name, Condition: ir.Binary(compare, counter.Read(), ir.Convert(typ, c.last)),
 		Post: []loops.Statement{assign(counter, add(counter.Read(), ir.Number(typ, c.step)))}}
 	g.counted[l] = c
@@ -169,7 +208,8 @@ func (g *generator) loop() []loops.Statement {
 		v := pick(g, g.arrays[:3]...)
 		list = append([]loops.Statement{assign(g.cursor, g.small(3))}, list...)
 		l.Body = []loops.Statement{
-			assign(v, g.value(v.Type, 1), g.cursor.Read()), assign(g.cursor, add(g.cursor.Read(), add(g.small(2), number(1)))),
+			assign(v, g.value(v.Type, 1), g.cursor.Read()),
+			assign(g.cursor, add(g.cursor.Read(), add(g.small(2), number(1)))),
 		}
 	}
 	g.budget = max(g.budget, 1)
