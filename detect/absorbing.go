@@ -21,7 +21,8 @@ func absorbing(e *ir.Expr) *ir.Expr {
 	if e.Op == ir.OpMin {
 		best = ir.Const(e.Type, e.Type.Lowest())
 	}
-	return ir.Select(ir.Binary(ir.OpOr, ir.Binary(ir.OpEq, e.Args[0], best), ir.Binary(ir.OpEq, e.Args[1], best)), best, e)
+	either := ir.Binary(ir.OpOr, ir.Binary(ir.OpEq, e.Args[0], best), ir.Binary(ir.OpEq, e.Args[1], best))
+	return ir.Select(either, best, e)
 }
 
 // isAbsorbing reports whether e is the absorbing form of its last argument. The test of a constant may be folded away.

@@ -56,11 +56,7 @@ func Load(path string, text []byte) (*Package, *ast.File, error) {
 			return
 		}
 		p.faults = append(p.faults, fault)
-		inFunction := slices.ContainsFunc(file.Decls, func(d ast.Decl) bool {
-			_, isFunction := d.(*ast.FuncDecl)
-			return isFunction && contains(d, fault.Pos)
-		})
-		if first == nil && contains(file, fault.Pos) && !inFunction {
+		if first == nil && contains(file, fault.Pos) && !inCode(file, fault.Pos) {
 			first = &loops.Refusal{File: path, Pos: p.position(fault.Pos), Code: codeSyntax, Message: fault.Msg}
 		}
 	}
@@ -69,6 +65,21 @@ func Load(path string, text []byte) (*Package, *ast.File, error) {
 		return nil, nil, first
 	}
 	return p, file, nil
+}
+
+// inCode reports whether a position is in a function or in the first value of a variable. Either may name a drop-in
+// that has yet to be generated.
+func inCode(file *ast.File, pos token.Pos) bool {
+	holds := func(e ast.Expr) bool { return contains(e, pos) }
+	return slices.ContainsFunc(file.Decls, func(d ast.Decl) bool {
+		group, isGroup := d.(*ast.GenDecl)
+		if !isGroup {
+			return contains(d, pos)
+		}
+		return group.Tok == token.VAR && slices.ContainsFunc(group.Specs, func(spec ast.Spec) bool {
+			return slices.ContainsFunc(spec.(*ast.ValueSpec).Values, holds)
+		})
+	})
 }
 
 func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
