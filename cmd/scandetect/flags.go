@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -71,7 +72,8 @@ func isPattern(word string) bool {
 // split parts the files from the patterns.
 func (f someFiles) split() (files someFiles, patterns []string) {
 	for _, word := range f.Files {
-		if info, err := os.Stat(word); err == nil && info.IsDir() && filepath.IsLocal(word) && !strings.HasPrefix(word, ".") {
+		info, err := os.Stat(word)
+		if err == nil && info.IsDir() && filepath.IsLocal(word) && !strings.HasPrefix(word, ".") {
 			word = "./" + word
 		}
 		if isPattern(word) {
@@ -87,9 +89,15 @@ func (f someFiles) split() (files someFiles, patterns []string) {
 func (f someFiles) each(do func(path string) error) error {
 	var faults []error
 	for _, path := range f.Files {
-		faults = append(faults, nameLimit(path+": ", do(path)))
+		if faults = append(faults, nameLimit(path+": ", do(path))); interrupted(faults) {
+			break
+		}
 	}
 	return errors.Join(faults...)
+}
+
+func interrupted(faults []error) bool {
+	return len(faults) > 0 && errors.Is(faults[len(faults)-1], atomicfile.ErrInterrupted)
 }
 
 // nameLimit words the error of a stage after the checker that has passed the limit on set operations.

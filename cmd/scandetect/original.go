@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/internal/survey"
 	"github.com/scandetect/scandetect/lang/loops/golang"
@@ -34,7 +35,7 @@ func (c verifyCommand) compareAllOriginals() error {
 		}
 		return c.compareOriginals(file.Go, modelled(functions))
 	})}
-	if patterns != nil {
+	if patterns != nil && !interrupted(faults) {
 		loaded, err := survey.Load(patterns)
 		faults = append(faults, err)
 		for _, pkg := range loaded {
@@ -43,7 +44,9 @@ func (c verifyCommand) compareAllOriginals() error {
 				named, _ := scandetect.GoFile(pkg, syntax).Select(c.Func) // most files have none of that name
 				functions = append(functions, named...)
 			}
-			faults = append(faults, c.compareOriginals(pkg, modelled(functions)))
+			if faults = append(faults, c.compareOriginals(pkg, modelled(functions))); interrupted(faults) {
+				break
+			}
 		}
 	}
 	return errors.Join(faults...)
@@ -72,7 +75,9 @@ func (c verifyCommand) compareOriginals(pkg *golang.Package, functions []*golang
 	var faults []error
 	for _, f := range functions {
 		place := pkg.Fset.PositionFor(f.Decl.Name.Pos(), false)
-		if calls, err := originals.Check(f, c.Seed); err != nil {
+		if calls, err := originals.Check(f, c.Seed); errors.Is(err, atomicfile.ErrInterrupted) {
+			return err
+		} else if err != nil {
 			faults = append(faults, fmt.Errorf("%v: %s: %w", place, f.Name, err))
 		} else {
 			fmt.Printf("%s:%d: the equations of %s agree with the function itself on %d calls.\n",

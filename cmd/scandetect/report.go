@@ -78,7 +78,8 @@ func (c reportCommand) reportOnFile(path string) error {
 }
 
 func refusalLine(function string, r *loops.Refusal) string {
-	return fmt.Sprintf("%s:%d:%d: %s is not modelled: %s [%s]\n", r.File, r.Pos.Line, r.Pos.Column, function, r.Message, r.Code)
+	return fmt.Sprintf("%s:%d:%d: %s is not modelled: %s [%s]\n",
+		r.File, r.Pos.Line, r.Pos.Column, function, r.Message, r.Code)
 }
 
 func (c reportCommand) reportOnFunction(file *scandetect.File, function *scandetect.Function) error {

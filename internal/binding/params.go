@@ -215,7 +215,8 @@ func (c *Call) checkAssumptions() error {
 			return err
 		}
 		if holds, known := c.evaluate(p.Condition); !known || !holds.Bool() {
-			return fmt.Errorf("%s:%d:%d: with these arguments the function %s", f.File, p.Pos.Line, p.Pos.Column, p.Otherwise)
+			return fmt.Errorf("%s:%d:%d: with these arguments the function %s",
+				f.File, p.Pos.Line, p.Pos.Column, p.Otherwise)
 		}
 	}
 	return eval.CheckParams(c.model.System, c.Params)

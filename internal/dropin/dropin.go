@@ -78,10 +78,10 @@ func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
 		} else if d == nil {
 			continue
 		}
-		if err := p.generate(d, asked); err != nil && asked {
+		if err := p.generate(d, asked); err != nil && asked && !errors.Is(err, errTooShort) {
 			return nil, nil, err
 		} else if err != nil {
-			p.notes = append(p.notes, fmt.Sprintf("%s now only calls %s: %v", d.fast, d.original, err))
+			p.notes = append(p.notes, fmt.Sprintf("%s only calls %s: %v", d.fast, d.original, err))
 		}
 		dropIns = append(dropIns, d)
 	}
@@ -121,7 +121,7 @@ func (p *project) earlierRequests() (requests []Request, _ error) {
 		if encoded, ok := bytes.CutPrefix(line, []byte(requestMark)); ok {
 			var r Request
 			if err := json.Unmarshal(encoded, &r); err != nil {
-				return nil, fmt.Errorf("%s has been edited (%w): remove it, and generate each of its functions again", path, err)
+				return nil, fmt.Errorf("%s has been edited (%w): remove it, and generate its functions again", path, err)
 			}
 			requests = append(requests, r)
 		}

@@ -17,9 +17,11 @@ import (
 	"github.com/scandetect/scandetect/codegen/adapter"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // instance is a function at one choice of its type arguments.
@@ -28,6 +30,8 @@ type instance struct {
 	*golang.Translation
 	adapter adapter.Function
 }
+
+var errTooShort = errors.New("its loops are too short to gain anything")
 
 // generate fails only if no instance can be modelled. The others are left to the original.
 func (p *project) generate(d *dropIn, asked bool) error {
@@ -50,10 +54,14 @@ func (d *dropIn) declaredName() string {
 	return receiver + d.decl.Name.Name
 }
 
-func (p *project) generateInstance(d *dropIn, function *golang.Function, advise bool) (instance, error) {
+func (p *project) generateInstance(d *dropIn, function *golang.Function, advise bool) (_ instance, err error) {
+	defer poly.Catch(&err)
 	translation, refusal := function.TranslateExactly()
 	if refusal != nil {
 		return instance{}, p.file.Explain(refusal)
+	}
+	if sys := translation.Model.System; len(sys.Params) == 0 && sample.NewSizer(sys).Points(nil) < longLine {
+		return instance{}, errTooShort
 	}
 	_, typeArgs, _ := strings.Cut(function.Name, "[")
 	in := instance{function, translation, adapter.Function{Name: p.kernelName(d.Func + " " + typeArgs)}}
@@ -134,8 +142,8 @@ func (p *project) addSupport() error {
 				return err
 			}
 			if !strings.HasSuffix(name, "_test.go") && name != "probe/serve.go" {
-				file := codegen.File{Path: path.Join(kernelFolder, name), Text: append([]byte(codegen.Header+"\n\n"), text...)}
-				p.output.Runtime = append(p.output.Runtime, file)
+				text = append([]byte(codegen.Header+"\n\n"), text...)
+				p.output.Runtime = append(p.output.Runtime, codegen.File{Path: path.Join(kernelFolder, name), Text: text})
 			}
 		}
 	}

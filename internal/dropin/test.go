@@ -69,7 +69,8 @@ func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
 		f.line("Inputs: []%s.Input{", probe)
 		for k, place := range in.Places {
 			low, high := rangeOf(samples[len(samples)-1].Values, place.Variables)
-			f.line("{Place: %s.Place{Root: %d, Path: %q}, Low: %s, High: %s},", probe, places[k].Root, places[k].Path, low, high)
+			f.line("{Place: %s.Place{Root: %d, Path: %q}, Low: %s, High: %s},",
+				probe, places[k].Root, places[k].Path, low, high)
 		}
 		f.line("},\nSizes: []%s.Size{", probe)
 		for _, s := range samples {
@@ -104,7 +105,8 @@ func chooseSamples(model *loops.Model) (chosen []binding.Sample, err error) {
 		for _, root := range []float64{1, 2, 3} {
 			size := int64(math.Pow(float64(points), 1/root))
 			tried := 0
-			for s := range binding.Samples(model, binding.Aim{Size: size, MostPoints: 2 * float64(points), Recipe: recipe}) {
+			aim := binding.Aim{Size: size, MostPoints: 2 * float64(points), Recipe: recipe}
+			for s := range binding.Samples(model, aim) {
 				if s.Points > 1.5*best.Points {
 					best = s
 				}

@@ -53,7 +53,8 @@ func trim(sys *ir.System, b loops.Binding) bool {
 		for _, branch := range v.Branches {
 			for _, read := range ir.Reads(branch.Value) {
 				if !copies[branch] && (read.Name == b.Input.Name || read.Name == output.Name) {
-					idle, inputIsRead = idle.Subtract(cellsOf(read, branch.Domain)), inputIsRead || read.Name == b.Input.Name
+					idle = idle.Subtract(cellsOf(read, branch.Domain))
+					inputIsRead = inputIsRead || read.Name == b.Input.Name
 				}
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/types"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -252,7 +253,8 @@ func (w *wrapper) isLarge(in instance) string {
 		case len(v.Bounds) > 0:
 			lengths = append(lengths, fmt.Sprintf("len(%s) >= %d", expr, least))
 		case slices.ContainsFunc(in.Model.Parameters, func(p loops.Parameter) bool { return p.Argument == v }):
-			counts = append(counts, fmt.Sprintf("%s >= %d", w.argument(place, adapter.Value{Parts: place.Variables}), least-1))
+			count := w.argument(place, adapter.Value{Parts: place.Variables})
+			counts = append(counts, fmt.Sprintf("%s >= %d", count, min(least, math.MaxInt8)))
 		}
 	}
 	if lengths == nil {

@@ -182,7 +182,8 @@ func (o *Originals) call(requests []probe.Request) (replies []probe.Reply, err e
 	if err := os.WriteFile(in, encoded.Bytes(), 0o666); err != nil {
 		return nil, err
 	}
-	if err := driver.Run(o.dir, o.binary(), "-test.run=^TestServe$", "-test.timeout="+patience.String(), in, out); err != nil {
+	err = driver.Run(o.dir, o.binary(), "-test.run=^TestServe$", "-test.timeout="+patience.String(), in, out)
+	if err != nil {
 		return nil, err
 	}
 	answered, err := os.ReadFile(out)

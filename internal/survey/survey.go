@@ -117,9 +117,8 @@ func promise(model *loops.Model, findings []detect.Finding) (gain float64) {
 // isCounter reports whether a recurrence only counts its loop's turns: an integer sum that reads no other array.
 func isCounter(sys *ir.System, f detect.Finding) bool {
 	return f.Exact && f.Operator == "+" && !slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
-		return slices.Contains(f.Variables, v.Source) && slices.ContainsFunc(ir.Reads(v.Values()...), func(read *ir.Expr) bool {
-			return len(read.Args) > 0 && read.Name != v.Name
-		})
+		isData := func(read *ir.Expr) bool { return len(read.Args) > 0 && read.Name != v.Name }
+		return slices.Contains(f.Variables, v.Source) && slices.ContainsFunc(ir.Reads(v.Values()...), isData)
 	})
 }
 

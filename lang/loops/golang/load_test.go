@@ -84,7 +84,7 @@ func TestFaultsInTheFileAreErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"package p\nfunc F( {":               "p.go:2:9: expected ')'",
 		"package p\nfunc F() { for f() {} }": "p.go:2:16: undefined: f",
-		"package p\nvar x int = missing\n":   "p.go:2:13: undefined: missing",
+		"package p\nvar x missing\n":         "p.go:2:7: undefined: missing",
 		"package p\nimport _ \"-toolexec\"":  "p.go:2:10: could not import -toolexec",
 	} {
 		outcomes, err := golang.Read(filepath.Join(t.TempDir(), "p.go"), []byte(text))
