@@ -16,6 +16,8 @@ type array struct {
 	strides  []poly.Expr // if it is flat, the extents of all but its first dimension
 	box      poly.Set    // of an argument or result
 	input    *equation
+
+	uncheckable *access // a load at a computed subscript, if the box is only that of the other accesses
 }
 
 // span is the inclusive ends of a dimension, as ints. One that is not known is nil.

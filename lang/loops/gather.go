@@ -61,7 +61,7 @@ func (t *translator) gatherFromCopy(load *access, stores []*access) *ir.Expr {
 		}
 		s := load.ranges[k]
 		if s.lower == nil || s.upper == nil || usesIndices(s.lower, 0) || usesIndices(s.upper, 0) {
-			t.refuse(codeGather, "a subscript of "+load.Name+" depends on data, and the array's length is not known")
+			t.refuseUncheckable(load)
 		}
 		point, computed = append(point, poly.Dim(domain.Dims())), append(computed, subscript)
 		domain = t.inSpan(domain.Extend(domain.Dims()+1), point[k], s)
@@ -80,6 +80,11 @@ func (t *translator) gatherFromCopy(load *access, stores []*access) *ir.Expr {
 	early.places = []place{{table.domain, point}}
 	t.resolve(early, stores)
 	return value
+}
+
+func (t *translator) refuseUncheckable(load *access) {
+	t.pos = load.pos
+	t.refuse(codeGather, "a subscript of "+load.Name+" depends on data, and the array's length is not known")
 }
 
 // isFixed reports whether a subscript is affine in the outer indices alone.

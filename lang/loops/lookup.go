@@ -36,6 +36,9 @@ func (d *tidier) uncheck(q *equation) {
 			if read := d.element(e, ir.Map(e.Args, unmarked), b.Domain); read != nil {
 				return read
 			}
+			if v := d.equation(e.Name).argument; v != nil && d.arrays[v.key].uncheckable != nil {
+				d.refuseUncheckable(d.arrays[v.key].uncheckable)
+			}
 			return e.WithArgs(ir.Map(e.Args, func(subscript *ir.Expr) *ir.Expr {
 				if bare := unmarked(subscript); bare.Op != ir.OpIndex {
 					return bare

@@ -184,8 +184,7 @@ func (t *translator) touched(a *array, accesses []*access, dimension int) poly.S
 			continue
 		}
 		if x.places == nil {
-			t.pos = x.pos
-			t.refuse(codeGather, "a subscript of "+a.Name+" depends on data, and the array's length is not known")
+			a.uncheckable = x
 		}
 		for _, p := range x.places {
 			dims := p.domain.Dims() + 1
