@@ -6,23 +6,30 @@ package golang
 import (
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 )
 
-// The ways in which a function surely fails.
+// The ways in which a function fails.
 const (
-	panics       = "panics"
-	returnsError = "returns an error"
+	panics         = "panics"
+	panicsWhenFull = "panics or uses spare capacity"
+	returnsError   = "returns an error"
 )
+
+// mentionsFailure reports whether a reason says that the function fails.
+func mentionsFailure(reason string) bool {
+	return strings.Contains(reason, panics) || strings.Contains(reason, returnsError)
+}
 
 // require leaves the runs in which a condition fails out of the model.
 func (l *lowering) require(condition *ir.Expr, otherwise string) {
 	switch {
 	case condition == ir.Truth(true):
-	case slices.Contains(l.faulting, l.pos()) && (otherwise == panics || otherwise == returnsError):
-		l.define("failure", number{onlyIf(condition, integer(0))})
+	case slices.Contains(l.faulting, l.pos()) && mentionsFailure(otherwise):
+		l.discard(number{onlyIf(condition, integer(0))})
 	default:
 		l.emit(&loops.Require{Pos: l.pos(), Condition: condition, Otherwise: otherwise}, condition)
 	}

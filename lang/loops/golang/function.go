@@ -156,7 +156,7 @@ func (f *Function) TranslateExactly() (*Translation, *loops.Refusal) {
 }
 
 // translate first lowers each check as an assumption. Only the dataflow knows which of them depend on data, so where
-// it refuses one, that is lowered in another way.
+// it refuses one, that becomes a run-time error.
 func (f *Function) translate(how mode) (*Translation, *loops.Refusal) {
 	const maxFaulting = 6
 	function, translation, refusal := lower(f, how)
@@ -166,17 +166,10 @@ func (f *Function) translate(how mode) (*Translation, *loops.Refusal) {
 	if translation.Model, refusal = loops.Translate(function); refusal == nil {
 		return translation, nil
 	}
-	onData := func(failure string) bool {
-		return refusal.Code == "fails-on-data" && strings.Contains(refusal.Message, failure)
-	}
-	switch {
-	case onData(sliceOutOfRange) && !how.probing:
-		how.probing = true
-	case (onData(panics) || onData(returnsError)) && len(how.faulting) < maxFaulting:
-		how.faulting = append(how.faulting, refusal.Pos)
-	default:
+	if refusal.Code != "fails-on-data" || !mentionsFailure(refusal.Message) || len(how.faulting) == maxFaulting {
 		return nil, refusal
 	}
+	how.faulting = append(how.faulting, refusal.Pos)
 	return f.translate(how)
 }
 

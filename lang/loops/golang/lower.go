@@ -30,7 +30,6 @@ const maxStatements = 4000
 // mode says how a function is to be lowered.
 type mode struct {
 	exactly  bool     // as TranslateExactly describes
-	probing  bool     // the ranges of subslices are checked by reading their ends
 	faulting []ir.Pos // the statements whose failure is a run-time error
 }
 

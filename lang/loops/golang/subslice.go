@@ -6,9 +6,6 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// sliceOutOfRange is what a function does where the bounds of a subslice do not lie within the length.
-const sliceOutOfRange = "slices beyond a length"
-
 // subslice lowers x[low:high:max]. Go lets high go on to the capacity, which the model does not know.
 func (l *lowering) subslice(e *ast.SliceExpr) view {
 	v := l.settle(l.sequence(e.X))
@@ -27,31 +24,23 @@ func (l *lowering) subslice(e *ast.SliceExpr) view {
 	if e.Low != nil {
 		part.length = minus(high, low)
 	}
+	otherwise := panics
+	if e.High != nil && v.isOpen() {
+		otherwise = panicsWhenFull
+	} else if e.High != nil {
+		otherwise = "extends a part of a slice"
+	}
 	if e.Max != nil {
 		if v.array != nil {
 			v.array.capped = true
 		}
 		capacity := l.int(e.Max)
-		l.require(allOf(binary(ir.OpLe, high, capacity), binary(ir.OpLe, capacity, v.len())), sliceOutOfRange)
+		l.require(allOf(binary(ir.OpLe, high, capacity), binary(ir.OpLe, capacity, v.len())), otherwise)
 	}
-	if l.probing && v.array != nil && v.isOpen() && len(v.row)+1 == len(v.array.extents) {
-		l.probe(v, low, part)
-	} else {
-		ordered := allOf(binary(ir.OpLe, integer(0), low), binary(ir.OpLe, low, high), binary(ir.OpLe, high, v.len()))
-		l.require(ordered, sliceOutOfRange)
-	}
+	ordered := allOf(binary(ir.OpLe, integer(0), low), binary(ir.OpLe, low, high), binary(ir.OpLe, high, v.len()))
+	l.require(ordered, otherwise)
 	if v.array == nil {
 		return v
 	}
 	return part
-}
-
-// probe checks the range of a part of an open view by reading its ends, and so assumes that it is not empty. Unlike a
-// requirement, a read may have a subscript such as i*m.
-func (l *lowering) probe(whole view, low *ir.Expr, part view) {
-	l.discard(load(l.index(whole, low)))
-	if !part.open {
-		l.require(binary(ir.OpLt, integer(0), part.length), "takes an empty part of a slice")
-		l.discard(load(part.at(minus(part.length, integer(1)))))
-	}
 }

@@ -14,6 +14,7 @@ var All = map[string]any{
 	"ColumnSums":       ColumnSums,
 	"Consume":          Consume,
 	"CountDown":        CountDown,
+	"CutDigits":        CutDigits,
 	"Delay":            Delay,
 	"Divide":           Divide,
 	"DoWhile":          DoWhile,

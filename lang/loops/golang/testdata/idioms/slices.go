@@ -126,6 +126,14 @@ func AppendedAtReturn(x []int) []int {
 	return append(sums, total)
 }
 
+func CutDigits(s string) (rest string, found bool) {
+	i := 0
+	for i < len(s) && s[i] < 7 {
+		i++
+	}
+	return s[i:], i > 0
+}
+
 func Trim(s string) string {
 	for len(s) > 0 && s[0] < 3 {
 		s = s[1:]
