@@ -38,6 +38,7 @@ func String(bytes []uint8) string { return unsafe.String(unsafe.SliceData(bytes)
 
 // Split copies the parts of complex numbers apart. A complex number is two values of type Real.
 func Split[Real float32 | float64, Complex complex64 | complex128](re, im []Real, z []Complex) {
+	re, im = re[:len(z)], im[:len(z)]
 	for k := range z {
 		parts := (*[2]Real)(unsafe.Pointer(&z[k]))
 		re[k], im[k] = parts[0], parts[1]
@@ -46,11 +47,15 @@ func Split[Real float32 | float64, Complex complex64 | complex128](re, im []Real
 
 // Join undoes Split. Unless before is nil, it stores only the numbers that differ from those there.
 func Join[Real float32 | float64, Complex complex64 | complex128](z []Complex, re, im []Real, before []Complex) {
+	re, im = re[:len(z)], im[:len(z)]
 	for k := range z {
-		parts := [2]Real{re[k], im[k]}
-		if now := (*Complex)(unsafe.Pointer(&parts)); before == nil || !sameBits(now, &before[k]) {
-			z[k] = *now
+		if before != nil {
+			if old := (*[2]Real)(unsafe.Pointer(&before[k])); sameBits(&old[0], &re[k]) && sameBits(&old[1], &im[k]) {
+				continue
+			}
 		}
+		parts := (*[2]Real)(unsafe.Pointer(&z[k]))
+		parts[0], parts[1] = re[k], im[k]
 	}
 }
 

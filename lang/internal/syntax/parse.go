@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,9 +26,14 @@ func Parse(source *Source) (*File, error) {
 		return nil, source.Err()
 	}
 	b := builder{source: source, file: &File{}}
+	var batch []tokenList
 	for tokens := range statements(source) {
-		b.parse(tokens)
+		if batch = append(batch, slices.Clone(tokens)); len(batch) == batchSize {
+			b.parseAll(batch)
+			batch = batch[:0]
+		}
 	}
+	b.parseAll(batch)
 	return b.file, source.Err()
 }
 
@@ -65,9 +71,29 @@ func (l *tokenList) Next() (lexer.Token, error) {
 	return t, nil
 }
 
-func (b builder) parse(tokens tokenList) {
-	unread, _ := lexer.Upgrade(new(tokens)) // a tokenList never fails
-	rule, err := statementParser().ParseFromLexer(unread)
+// batchSize is how many statements are matched at a time. Matching is most of the work, so threads share it.
+const batchSize = 2048
+
+func (b builder) parseAll(batch []tokenList) {
+	rules, errs := make([]*statementRule, len(batch)), make([]error, len(batch))
+	var matching sync.WaitGroup
+	threads := runtime.GOMAXPROCS(0)
+	for first := range min(threads, len(batch)) {
+		matching.Go(func() {
+			for k := first; k < len(batch); k += threads {
+				unread, _ := lexer.Upgrade(new(batch[k])) // a tokenList never fails
+				rules[k], errs[k] = statementParser().ParseFromLexer(unread)
+			}
+		})
+	}
+	matching.Wait()
+	for k, tokens := range batch {
+		b.add(tokens, rules[k], errs[k])
+	}
+}
+
+// add takes the outcome of matching a statement.
+func (b builder) add(tokens tokenList, rule *statementRule, err error) {
 	if unexpected, ok := errors.AsType[*participle.UnexpectedTokenError](err); ok {
 		b.source.Report(explain(tokens, unexpected))
 	} else if err != nil {
