@@ -3,7 +3,6 @@ package codegen
 import (
 	"math/bits"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -70,7 +69,7 @@ func (g *group) rounded(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value) 
 			linear = linear.Add(term.Numerator.Mod(term.Divisor).Scale(multiple))
 			term.Coeff = -multiple
 		} else {
-			linear = linear.Sub(gotext.TermValue(term).Scale(term.Coeff))
+			linear = linear.Sub(term.Atom().Scale(term.Coeff))
 		}
 		sum = add(sum, ir.Binary(ir.OpMul, part, ir.Number(ir.Int, term.Coeff)))
 	}

@@ -32,6 +32,7 @@ func fitAffine(step *Step) (*Fit, *Obstacle) {
 			s = scaling(step, parts.present(earlier[0], 0), parts.present(m[0], 0))
 		}
 		guardAffine(step, parts, summary, s)
+		widen(step, summary, s.coefficients)
 	}
 	return &Fit{Operator: "affine", Summary: summary, Scan: ring.scanForm("affine", step, rows)}, nil
 }

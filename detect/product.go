@@ -31,6 +31,7 @@ func fitProduct(step *Step) (*Fit, *Obstacle) {
 		// Only an ordered product meets the overflows that plain evaluation does.
 		found.Unordered = nil
 		guardProduct(step, found.Summary)
+		widen(step, found.Summary, found.Summary.Lift)
 	}
 	return found, nil
 }

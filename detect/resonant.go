@@ -40,5 +40,9 @@ func resonant(step *Step, parts shape, m matrix) *ir.Summary {
 	bounded := and(within(norm(damping), 1, parts.one), within(norm(m[0][0]), 1, plus(parts.one, damping)))
 	free := func(errors []*ir.Expr) []*ir.Expr { return apply(linearPart(earlier), errors) }
 	guardAffine(step, parts, summary, slope{free, m[0][:2], ir.Rewriter(fold)(bounded)})
+	if damping.Type == ir.Real32 {
+		// A swing that hardly dies away would gather the rounding of the powers, which errs the same way each time.
+		summary.Safe = and(summary.Safe, below(norm(damping), 1-0x1p-11))
+	}
 	return summary
 }

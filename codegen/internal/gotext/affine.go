@@ -112,7 +112,7 @@ func (x Indices) constraint(c poly.Constraint) Operand {
 	var left poly.Expr
 	for _, term := range c.Expr.Terms() {
 		if term.Coeff > 0 {
-			left = left.Add(TermValue(term).Scale(term.Coeff))
+			left = left.Add(term.Atom().Scale(term.Coeff))
 		}
 	}
 	right := left.Sub(c.Expr)
@@ -131,17 +131,6 @@ func (x Indices) constraint(c poly.Constraint) Operand {
 		return Infix(spell(right.Plus(shift)), mirrored, spell(left.Plus(shift)))
 	}
 	return Infix(spell(left), operator, spell(right))
-}
-
-// TermValue returns a term without its coefficient.
-func TermValue(term poly.Term) poly.Expr {
-	switch term.Kind {
-	case poly.DimTerm:
-		return poly.Dim(term.Dim)
-	case poly.ParamTerm:
-		return poly.Param(term.Param)
-	}
-	return term.Numerator.FloorDiv(term.Divisor)
 }
 
 // Span returns the first value of an interval and the one past its last.
