@@ -54,6 +54,7 @@ func (l *lowering) allocate(a *array, lengths ...*ir.Expr) {
 // madeSize returns the length and the capacity that a call of make asks for.
 func (l *lowering) madeSize(call *ast.CallExpr) (length, capacity *ir.Expr) {
 	length = l.int(call.Args[1])
+	l.require(binary(ir.OpLe, integer(0), length), panics)
 	if len(call.Args) == 2 {
 		return length, length
 	}

@@ -89,6 +89,28 @@ func FlatRows(a, sums []int32, n, m int) {
 	}
 }
 
+func Interior(top, side []int) []int {
+	n, m := len(side), len(top)
+	grid := make([]int, (n-2)*(m-2))
+	for i := 1; i < n-1; i++ {
+		for j := 1; j < m-1; j++ {
+			grid[(i-1)*(m-2)+j-1] = side[i] + top[j]
+		}
+	}
+	return grid
+}
+
+func FlatScratch(n, m int) (sum int) {
+	grid := make([]int, (n-1)*m)
+	for i := range n - 1 {
+		for j := range m {
+			grid[i*m+j] = i + j
+			sum += grid[i*m+j]
+		}
+	}
+	return
+}
+
 func Fnv(s string) uint64 {
 	h := uint64(14695981039346656037)
 	for i := 0; i < len(s); i++ {
