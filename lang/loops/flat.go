@@ -211,3 +211,18 @@ func greatest(v poly.Interval) *ir.Expr {
 	}
 	return result
 }
+
+// assumeTrueExtents leaves out the calls in which a flat result has a negative number of rows or columns. Its box is
+// then empty, though the length that the function makes it with, their product, may be positive.
+func (model *Model) assumeTrueExtents() {
+	for _, b := range model.Bindings {
+		if !b.Flat || b.Variable.Kind != Result || b.Output == nil {
+			continue
+		}
+		for _, interval := range b.Output.Domain.Box() {
+			for _, last := range slices.Concat(interval.Upper...) {
+				model.Assumed = model.Assumed.With(poly.Ge(last, poly.Const(-1)))
+			}
+		}
+	}
+}

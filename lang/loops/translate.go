@@ -86,7 +86,9 @@ func Translate(f *Function) (model *Model, refusal *Refusal) {
 	t.dropIdleCases()
 	t.limitParameters()
 	t.connect()
-	return t.model(t.tidy()), nil
+	model = t.model(t.tidy())
+	model.assumeTrueExtents()
+	return model, nil
 }
 
 // refuse ends the translation at the present position.

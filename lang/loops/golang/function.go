@@ -164,7 +164,6 @@ func (f *Function) translate(how mode) (*Translation, *loops.Refusal) {
 		return nil, refusal
 	}
 	if translation.Model, refusal = loops.Translate(function); refusal == nil {
-		assumeTrueExtents(translation.Model)
 		return translation, nil
 	}
 	if refusal.Code != "fails-on-data" || !mentionsFailure(refusal.Message) || len(how.faulting) == maxFaulting {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // wholeFunction lowers the function that is being modelled.
@@ -130,19 +129,4 @@ func (l *lowering) publish(parts []*loops.Variable, name string) []*loops.Variab
 	others := slices.DeleteFunc(l.function.Variables, func(v *loops.Variable) bool { return slices.Contains(parts, v) })
 	l.function.Variables = append(others, parts...)
 	return parts
-}
-
-// assumeTrueExtents leaves out the calls in which a flat result has a negative number of rows or columns. Its box is
-// then empty, though the length that the function makes it with, their product, may be positive.
-func assumeTrueExtents(model *loops.Model) {
-	for _, b := range model.Bindings {
-		if !b.Flat || b.Variable.Kind != loops.Result || b.Output == nil {
-			continue
-		}
-		for _, interval := range b.Output.Domain.Box() {
-			for _, last := range slices.Concat(interval.Upper...) {
-				model.Assumed = model.Assumed.With(poly.Ge(last, poly.Const(-1)))
-			}
-		}
-	}
 }
