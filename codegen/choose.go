@@ -21,12 +21,10 @@ const (
 	cyclesPerByte = 0.15 // of streaming from memory on one core
 	crowding      = 0.06 // for each byte past three arrays, whose stretches compete for the first-level cache
 
-	minStretch  = 24        // points: shorter than any gain, and longer than any lag that registers hold
-	typicalLine = 4096      // points, outside any other loop
-	typicalRow  = 256       // points, within one
-	maxLoopSize = 700       // operations, past which Go stops inlining and spills everything
-	blockBytes  = 256 << 10 // a block's arrays should stay in the second-level cache between its passes
-	cachedBytes = 4 << 20   // a line up to this size is taken to be in some cache
+	minStretch  = 24   // points: shorter than any gain, and longer than any lag that registers hold
+	typicalLine = 4096 // points, outside any other loop
+	typicalRow  = 256  // points, within one
+	maxLoopSize = 700  // operations, past which Go stops inlining and spills everything
 
 	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
 	portableMargin  = 0.75 // scalar code gains only by hiding latency, which the model may overrate
@@ -85,31 +83,40 @@ func (k *kernel) choose() (ways [len(backEnds)]way) {
 
 func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	lanes := target.Lanes(k.laneBits)
-	if lanes < k.minLanes || lanes > k.maxLanes || target == vector.Portable && k.canFault() {
+	if lanes < k.minLanes || lanes > k.maxLanes || target == vector.Portable && k.canFault() ||
+		k.Tuning.Method == PlainLoop {
 		return way{}
+	}
+	short, forcesShort := k.Tuning.narrow(k.registerPlans(target))
+	partitions, forcesLong := k.Tuning.narrow(k.partitionPlans(target))
+	if forcesShort {
+		partitions = nil
 	}
 	enough := vectorMargin * plainCost
 	if target == vector.Portable {
 		enough = portableMargin * plainCost
-	} else if k.AlwaysVectorise {
+	} else if k.AlwaysVectorise || forcesShort {
 		enough = math.MaxFloat64
 	}
-	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize()}, target: target}
-	best := k.cheapest(k.registerPlans(target), plainCost, (*group).finish)
+	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize(), Shared: k.leastShared()}, target: target}
+	best := k.cheapest(short, plainCost, (*group).finish)
 	if best.score < enough {
 		w.inRegisters, w.Group = best.group, best.size()
 		gain := max(math.Abs(plainCost-best.perPoint), (1-vectorMargin)*plainCost)
 		w.Least = max(minStretch, 2*w.Group, int((best.Once+callCost)/gain)+w.Group)
 	} else if k.exact() && target == vector.Portable && best.group != nil {
-		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), scan.MinShared, true
+		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), k.Tuning.MinShared, true
 	}
 
 	// Partition cannot overlap its work with fetching, so it suits data in memory only if the work is heavy.
 	memory := cyclesPerByte * float64(k.bytesPerPoint())
 	rival := min(best.perPoint*partitionMargin, enough)
-	long := k.cheapest(k.partitionPlans(target), 0, (*group).finish)
+	long := k.cheapest(partitions, 0, (*group).finish)
 	long.perPoint += crowding * float64(max(k.bytesPerPoint()-3*k.laneBits/8, 0))
 	suitsMemory := long.group != nil && long.leaps || long.perPoint+1.5*memory < max(rival, memory)+0.3*min(rival, memory)
+	if forcesLong && long.group != nil && target != vector.Portable {
+		rival, suitsMemory = math.Inf(1), true
+	}
 	if long.perPoint < rival && (suitsMemory || k.line.Depth == 0) {
 		near := w.Way
 		near.Chunk, near.Size = long.size(), max(w.Size/long.size(), 1)*long.size()
@@ -222,7 +229,16 @@ func (k *kernel) bytesPerPoint() int {
 // blockSize returns the points in a block, which depend on the kernel alone.
 func (k *kernel) blockSize() int {
 	const least, most = 1 << 12, 1 << 16
-	return min(max(1<<(bits.Len(uint(blockBytes/max(k.bytesPerPoint(), 1)))-1), least), most)
+	return min(max(1<<(bits.Len(uint(k.Tuning.BlockBytes/max(k.bytesPerPoint(), 1)))-1), least), most)
+}
+
+// leastShared returns the fewest points that threads share. The lines of a nest would also lose what one thread keeps
+// in its cache from line to line.
+func (k *kernel) leastShared() int {
+	if k.line.Depth > 0 {
+		return 8 * k.Tuning.MinShared
+	}
+	return k.Tuning.MinShared
 }
 
 // describe says in a few words how a way runs.

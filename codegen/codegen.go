@@ -33,6 +33,8 @@ type Options struct {
 	// BackEnds, if not nil, names the vector back ends to write loops for, as the generated BackEnd does. Fewer are
 	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
 	BackEnds []string
+
+	Tuning Tuning
 }
 
 // Package is the code for one system.
@@ -111,6 +113,7 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 	if options.Function == "" {
 		options.Function = FunctionName(system)
 	}
+	options.Tuning = options.Tuning.completed()
 	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
 		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
 		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}

@@ -172,9 +172,6 @@ func (d *driver) writeBlocks() {
 	w := &d.common
 	w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Levels, job.Backward = job, *way, %d, %t",
 		d.sharedLevels(), d.line.Backward))
-	if d.line.Depth > 0 {
-		w.Line("job.Nested = true")
-	}
 	if drifts := d.drifts(); len(drifts) > 0 {
 		w.Line("job.Amplifies = ", d.detached(w).scalar().Values(amplifies(drifts))[0])
 		w.Line("out, steady := job.Run(from, to, c)")
@@ -259,7 +256,7 @@ func (d *driver) writeTable() {
 		for backEnd, way := range d.ways {
 			fields := spellWay(way.Way)
 			if way.near != nil || way.Scattered {
-				fields += ",\nCached: " + gotext.Int(cachedBytes/max(d.bytesPerPoint(), 1))
+				fields += ",\nCached: " + gotext.Int(d.Tuning.CachedBytes/max(d.bytesPerPoint(), 1))
 			}
 			if way.near != nil {
 				fields += ", Near: &scan.Way{" + spellWay(*way.near) + "}"
@@ -300,7 +297,7 @@ func spellWay(way scan.Way) string {
 		value int
 	}{
 		{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group},
-		{"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads},
+		{"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads}, {"Shared", way.Shared},
 	} {
 		if field.value != 0 {
 			fields = append(fields, field.name+": "+gotext.Int(field.value))

@@ -162,6 +162,9 @@ func (k *kernel) bestGang(
 	case target == vector.NEON:
 		choices = []int{2, 4, 8}
 	}
+	if slices.Contains(choices, k.Tuning.Unroll) {
+		choices = []int{k.Tuning.Unroll}
+	}
 	for _, vectors := range choices {
 		g, ok := k.priceGang(loop, gangPlan{target, vectors, copies})
 		if !ok || found && g.of(typicalRow, alone) > margin*best.of(typicalRow, alone) {
@@ -180,7 +183,7 @@ func (k *kernel) worthwhile(candidates []pricedGang, alone rowPrices) (kept []pr
 			wins := cost < gangMargin*(rowCost+alone.of(points)) && !slices.ContainsFunc(kept, func(smaller pricedGang) bool {
 				return smaller.least <= points && smaller.of(points, alone) < cost
 			})
-			if wins || k.AlwaysVectorise {
+			if wins || k.AlwaysVectorise || k.Tuning.Method == InGangs {
 				if g.most = points + points/4; g.least == 0 {
 					g.least = points
 				}

@@ -36,7 +36,7 @@ type gangsKey struct {
 // written.
 func (s site) gangsOf(loop *schedule.Loop, stage int, jammed bool) *gangs {
 	line, ok := loop.Stages()[stage].Inner.(*schedule.Line)
-	if !ok || line.Gang == nil || s.Plain {
+	if !ok || line.Gang == nil || s.Plain || s.Tuning.Method == RowByRow || s.Tuning.Method == PlainLoop {
 		return nil
 	}
 	if known, ok := s.gangs[gangsKey{line, jammed}]; ok {

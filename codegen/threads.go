@@ -96,7 +96,8 @@ func (s site) spanOf(loop *schedule.Loop, rows span) string {
 func (s site) parallel(loop *schedule.Loop, rows span) {
 	name, what := s.rowsName(loop)
 	j, own := s.newJob(s.counters), span{"lo", "hi"}
-	worthwhile := gotext.Call("scan.Worthwhile", append([]string{"hi - lo"}, s.innerExtents(loop)...)...)
+	worthwhile := gotext.Call("scan.Worthwhile",
+		append([]string{gotext.Int(s.Tuning.MinShared), "hi - lo"}, s.innerExtents(loop)...)...)
 	s.w.Line("if lo, hi := ", rows.lo, ", ", rows.hi, "; ", worthwhile, " {")
 	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))") })
 	s.w.Line("} else {")

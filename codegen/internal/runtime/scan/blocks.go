@@ -39,7 +39,6 @@ type Blocks[C, S comparable] struct {
 	Way      Way
 	Levels   int
 	Backward bool
-	Nested   bool // it is one line of many
 
 	// Amplifies says that a block may be unsteady, so that none may be replayed without being tried.
 	Amplifies bool
@@ -74,7 +73,7 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 	failures, retry := 0, 0
 	for block := 0; block < b.count; {
 		threads := min(Threads(), b.count-block)
-		repays := b.Way.Threads > 0 && threads >= b.Way.Threads && (b.count-block)*b.Way.Size >= b.leastShared()
+		repays := b.Way.Threads > 0 && threads >= b.Way.Threads && (b.count-block)*b.Way.Size >= b.Way.Shared
 		if repays && failures == 0 && block >= retry {
 			if block, carry = b.share(block, carry, threads); block == b.count {
 				break
@@ -110,15 +109,6 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 		failures++
 	}
 	return carry, true
-}
-
-// leastShared returns the fewest points that threads share. The lines of a nest would also lose what one thread keeps
-// in its cache from line to line.
-func (b *Blocks[C, S]) leastShared() int {
-	if b.Nested {
-		return 8 * MinShared
-	}
-	return MinShared
 }
 
 func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {

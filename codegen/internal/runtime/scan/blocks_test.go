@@ -76,7 +76,7 @@ func (s *sums) Keep(undo *Undo, lo, hi int) { Keep(undo, s.cells[lo:hi]) }
 func (s *sums) Fetch(lo, hi int) { Touch(s.cells[lo:hi]) }
 
 func TestBlocksGiveThePlainResult(t *testing.T) {
-	const lo, hi, size = 3, 2*MinShared + 77, 4096
+	const lo, hi, size = 3, 1<<18 + 77, 4096
 	input, marked := make([]int64, hi+5), []int{lo, 5 * size, 6 * size, hi / 2, hi - 1}
 	for k := range input {
 		input[k] = int64(k % 13)
@@ -113,7 +113,7 @@ func TestBlocksGiveThePlainResult(t *testing.T) {
 }
 
 func TestBlocksGiveUpWhereNoReplayHelps(t *testing.T) {
-	const size, hi = 4096, 2 * MinShared
+	const size, hi = 4096, 1 << 18
 	for _, threads := range []int{1, 3} {
 		useThreads(t, threads)
 		for _, test := range []struct {

@@ -7,13 +7,10 @@ type Rows interface {
 	Run(lo, hi int) Fault
 }
 
-// MinShared is the least work, in points, that repays waking a thread.
-const MinShared = 1 << 17
-
-// Worthwhile reports whether a nest with these extents is large enough for threads.
-func Worthwhile(extents ...int) bool {
+// Worthwhile reports whether a nest with these extents has the least points that repay threads.
+func Worthwhile(least int, extents ...int) bool {
 	cells := Cells(extents...)
-	return (cells < 0 || cells >= MinShared) && extents[0] > 1 && Threads() > 1
+	return (cells < 0 || cells >= least) && extents[0] > 1 && Threads() > 1
 }
 
 // firstFault keeps the fault of the earliest task, so that the error does not depend on timing. A restart wins.

@@ -82,9 +82,10 @@ func (t table) Run(tile Tile) Fault {
 }
 
 func TestTilesKeepTheOrderOfCells(t *testing.T) {
-	for _, size := range [][2]int{{700, minStrip + 1}, {40, 9*minStrip + 7}, {9, 40 * maxStrip}, {2, 5 * maxStrip}} {
+	for _, size := range [][2]int{{700, minStrip + 1}, {40, 9*minStrip + 7}, {9, 40 * MaxStrip}, {2, 5 * MaxStrip}} {
 		for variant := range 6 {
 			grid := Grid{
+				Strip:   MaxStrip,
 				Rows:    Span{Lo: border, Hi: border + size[0], Backward: variant&1 != 0, Skip: variant, Grain: variant},
 				Columns: Span{Lo: border, Hi: border + size[1], Backward: variant&2 != 0},
 				Skew:    variant % border, Exact: variant > 3, Threads: true,

@@ -27,6 +27,9 @@ type Grid struct {
 	Depth         int // the points in one column of one row, or a negative number if there are too many to count
 	Skew          int // in each row, a strip starts this many columns before it does in the row before
 
+	Least int // the fewest points that are worth cutting
+	Strip int // the most points in one row of a tile
+
 	Exact       bool // the results do not depend on where strips end
 	Independent bool // a band needs nothing from the others
 	Threads     bool
@@ -35,7 +38,7 @@ type Grid struct {
 // The sizes of tiles, in points.
 const (
 	minStrip  = 1 << 9  // of one row: less does not repay entering a kernel
-	maxStrip  = 1 << 14 // so that a few rows of a strip stay in the second-level cache
+	MaxStrip  = 1 << 14 // so that a few rows of a strip stay in the second-level cache
 	cachedRow = 1 << 15 // and up to here, so do a few whole rows
 	panel     = 1 << 10 // of what every row reads, which should stay in the first-level cache
 	maxBand   = 1 << 15 // of what the rows of a band read with each panel, which should stay in the second
@@ -53,14 +56,14 @@ func (g *Grid) Whole() Tile {
 func (g *Grid) IsLarge() bool {
 	rows, columns := g.Rows.length(), g.Columns.length()
 	cells := Cells(rows, columns, g.depth())
-	return (cells < 0 || cells >= MinShared) && rows > 1 && (g.Independent || g.width() < columns)
+	return (cells < 0 || cells >= g.Least) && rows > 1 && (g.Independent || g.width() < columns)
 }
 
 func (g *Grid) depth() int {
 	if g.Depth < 0 {
-		return maxStrip
+		return MaxStrip
 	}
-	return min(max(g.Depth, 1), maxStrip)
+	return min(max(g.Depth, 1), MaxStrip)
 }
 
 func (g *Grid) threads() int {
@@ -79,7 +82,7 @@ func (g *Grid) width() int {
 	if g.Independent {
 		return g.Columns.roundUp(min(g.Columns.length(), panel/g.depth()))
 	}
-	width := min(max((g.Columns.length()+strips-1)/strips, minStrip/g.depth()), maxStrip/g.depth())
+	width := min(max((g.Columns.length()+strips-1)/strips, minStrip/g.depth()), g.Strip/g.depth())
 	return g.Columns.roundUp(width)
 }
 

@@ -12,6 +12,7 @@ type Way struct {
 	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
 	Threads    int
 	OnlyShared bool
+	Shared     int // the fewest points that repay waking a thread
 
 	// Scattered says that its lanes walk many short stretches, along which a processor does not fetch ahead.
 	Scattered bool
