@@ -26,14 +26,11 @@ func (c runCommand) Run() error {
 	status := showStatus("building and running")
 	outputs, err := run.Job{
 		Path: c.File, Func: c.Func, Options: c.options(), Evaluate: c.Engine == "eval",
-		Files: c.Input, Assignments: c.Values,
+		Files: c.Input, Assignments: c.Values, Output: c.Output,
 	}.Run()
 	status.clear()
-	switch {
-	case err != nil:
+	if err != nil || c.Output != "" {
 		return err
-	case c.Output == "":
-		return data.WriteJSON(os.Stdout, outputs)
 	}
-	return data.Write(c.Output, outputs)
+	return data.WriteJSON(os.Stdout, outputs)
 }

@@ -23,19 +23,20 @@ type Given interface {
 // Signature returns a system with an input for each name that may be given, as package data needs to find them.
 func Signature(model *loops.Model) *ir.System {
 	sys := &ir.System{Name: model.Function.Name}
-	add := func(name string, rank int) {
+	add := func(name string, t ir.Type, rank int) {
 		if !slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool { return v.Name == name }) {
-			sys.Variables = append(sys.Variables, &ir.Variable{Name: name, Role: ir.Input, Domain: poly.Where(rank)})
+			input := &ir.Variable{Name: name, Role: ir.Input, Type: t, Domain: poly.Where(rank)}
+			sys.Variables = append(sys.Variables, input)
 		}
 	}
 	for _, b := range model.Bindings {
 		if b.Variable.IsArgument() {
-			add(b.Variable.Name, len(b.Variable.Bounds))
+			add(b.Variable.Name, b.Variable.Type, len(b.Variable.Bounds))
 		}
 	}
 	for _, p := range model.Parameters {
 		if isLength(p) {
-			add(p.Name, 0)
+			add(p.Name, ir.Int, 0)
 		}
 	}
 	return sys
@@ -134,11 +135,12 @@ func (c *Call) checkShapes() error {
 	return nil
 }
 
-// Inputs returns the inputs of the system. One that only fills what the code leaves unwritten is zero if not given.
-func (c *Call) Inputs() (map[string]eval.Array, error) {
+// Inputs returns the inputs of the system, but for some. One that only fills what the code leaves unwritten is zero if
+// not given.
+func (c *Call) Inputs(except ...string) (map[string]eval.Array, error) {
 	inputs := map[string]eval.Array{}
 	for _, b := range c.model.Bindings {
-		if b.Input == nil {
+		if b.Input == nil || slices.Contains(except, b.Input.Name) {
 			continue
 		}
 		box, err := eval.Shape(b.Input, c.Params)

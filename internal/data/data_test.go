@@ -183,6 +183,10 @@ var csvTests = []readTest{
 	{"twice", vector("real"), "a.csv", "x,x\n1,2\n", "error: x appears twice"},
 	{"no header", vector("real"), "a.csv", "1\n2\n", "error: NAME=@a.csv"},
 	{"matrix in a column", matrix("int"), "a.csv n=2 m=2", "x\n1\n2\n3\n4\n", "n=2 m=2 {x:[[1,2],[3,4]]}"},
+	{"quoted lines", vector("int"), "a.csv", "d,x\n\"a\n\"\"\n,\",1\nb,2\nc,z\n", "error: at line 6, column 2"},
+	{"stray quote", vector("int"), "a.csv", "d,x\na,1\nb,2\nc\",3\nd,4\n", "error: line 4, column 2: bare"},
+	{"first fault", vector("int"), "a.csv", "x\n1\n2.5\n3\nz\n", "error: at line 3, column 1: 2.5 is not a whole"},
+	{"late decimal comma", vector("real"), "a.csv", "d;x\na;1,234\nb;2\nc;0,5e1\n", "n=3 {x:[1.234,2,5]}"},
 	{"bare column", vector("int"), "x=@a.csv", "1\n2\n", "n=2 {x:[1,2]}"},
 	{"bare row", vector("int"), "x=@a.csv", "1;2\n", "n=2 {x:[1,2]}"},
 	{"other title", vector("int"), "x=@a.csv", "price\n1\n2\n", "n=2 {x:[1,2]}"},
@@ -193,6 +197,13 @@ var csvTests = []readTest{
 }
 
 func TestCSV(t *testing.T) { runAll(t, csvTests) }
+
+func TestCSVAcrossBlocks(t *testing.T) {
+	defer func(usual int) { blockSize = usual }(blockSize)
+	for blockSize = 1; blockSize < 16; blockSize += 2 {
+		runAll(t, csvTests)
+	}
+}
 
 func npy[T any](descr, order, shape string, elements ...T) string {
 	var byteOrder binary.ByteOrder = binary.LittleEndian

@@ -5,6 +5,7 @@ import (
 	"io"
 	"testing"
 
+	"github.com/scandetect/scandetect/internal/region"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -39,9 +40,10 @@ func FuzzJSON(f *testing.F) {
 
 func FuzzCSV(f *testing.F) {
 	fuzz(f, csvTests, func(in *Inputs, content []byte) {
-		in.addCSV("a.csv", content)
-		in.values["vector"], _ = csvValue("a.csv", content, "x", 1)
-		in.values["matrix"], _ = csvValue("a.csv", content, "w", 2)
+		text := csvInMemory(content)
+		in.addCSV("a.csv", text)
+		in.values["vector"], _ = csvValue("a.csv", text, "x", 1)
+		in.values["matrix"], _ = csvValue("a.csv", text, "w", 2)
 	})
 }
 
@@ -50,6 +52,6 @@ func FuzzNumPy(f *testing.F) {
 		size := int64(len(content))
 		in.addNPZ("a.npz", bytes.NewReader(content), size)
 		open := func() (io.Reader, error) { return bytes.NewReader(content), nil }
-		in.values["bare"], _ = npyValue("a.npy", size, open)
+		in.values["bare"], _ = npyValue("a.npy", region.Region{Size: size}, open)
 	})
 }

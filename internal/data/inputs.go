@@ -6,6 +6,7 @@
 package data
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/scandetect/scandetect/internal/region"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -27,6 +29,7 @@ type value struct {
 	shape  []int
 	flat   bool // a CSV column, which may hold an array of any shape in row-major order
 	read   func(ir.Type) (eval.Array, error)
+	stored *stored // nil unless it can be used where it lies
 }
 
 // Inputs holds what was given for a system's parameters and inputs.
@@ -34,17 +37,22 @@ type Inputs struct {
 	system *ir.System
 	ranks  map[string]int // of each parameter and input
 	values map[string]value
-	files  []io.Closer
+	types  map[string]ir.Type       // of each input
+	files  map[*os.File]os.FileInfo // as each was when it was opened
+	lent   map[string]bool          // the names whose Region was taken
 }
 
 // Open reads files of named arrays, then NAME=VALUE assignments. A later one overrides an earlier one.
 func Open(sys *ir.System, files, assignments []string) (*Inputs, error) {
-	in := &Inputs{system: sys, ranks: map[string]int{}, values: map[string]value{}}
+	in := &Inputs{
+		system: sys, ranks: map[string]int{}, values: map[string]value{}, types: map[string]ir.Type{},
+		files: map[*os.File]os.FileInfo{}, lent: map[string]bool{},
+	}
 	for _, name := range sys.Params {
 		in.ranks[name] = 0
 	}
 	for _, v := range sys.WithRole(ir.Input) {
-		in.ranks[v.Name] = v.Domain.Dims()
+		in.ranks[v.Name], in.types[v.Name] = v.Domain.Dims(), v.Type
 	}
 	var faults []error
 	for _, path := range files {
@@ -62,7 +70,7 @@ func Open(sys *ir.System, files, assignments []string) (*Inputs, error) {
 
 // Close releases the files that are still open.
 func (in *Inputs) Close() {
-	for _, file := range in.files {
+	for file := range in.files {
 		file.Close()
 	}
 }
@@ -101,7 +109,6 @@ func (in *Inputs) match(labels []string) (map[string]int, error) {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func (in *Inputs) addFile(path string) error {
-	var add func(path string, text []byte) error
 	switch extension(path) {
 	case ".npz":
 		file, size, err := in.open(path)
@@ -110,19 +117,21 @@ func (in *Inputs) addFile(path string) error {
 		}
 		return in.addNPZ(path, file, size)
 	case ".json":
-		add = in.addJSON
+		raw, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return in.addJSON(path, decodeText(raw))
 	case ".csv":
-		add = in.addCSV
+		text, err := in.openCSV(path)
+		if err != nil {
+			return err
+		}
+		return in.addCSV(path, text)
 	case ".npy":
 		return fmt.Errorf("%s holds one array and no name: give it as NAME=@%[1]s", path)
-	default:
-		return fmt.Errorf("%s: an input file must end in .npz, .json or .csv", path)
 	}
-	text, err := readText(path)
-	if err != nil {
-		return err
-	}
-	return add(path, text)
+	return fmt.Errorf("%s: an input file must end in .npz, .json or .csv", path)
 }
 
 func (in *Inputs) assign(assignment string) (err error) {
@@ -154,9 +163,10 @@ func (in *Inputs) fileValue(name, path string) (value, error) {
 		if err != nil {
 			return value{}, err
 		}
-		return npyValue(path, size, func() (io.Reader, error) { return io.NewSectionReader(file, 0, size), nil })
+		open := func() (io.Reader, error) { return io.NewSectionReader(file, 0, size), nil }
+		return npyValue(path, region.Region{File: file, Size: size}, open)
 	case ".csv":
-		text, err := readText(path)
+		text, err := in.openCSV(path)
 		if err != nil {
 			return value{}, err
 		}
@@ -169,21 +179,39 @@ func (in *Inputs) open(path string) (file *os.File, size int64, err error) {
 	if file, err = os.Open(path); err != nil {
 		return nil, 0, err
 	}
-	in.files = append(in.files, file)
 	info, err := file.Stat()
-	if err != nil {
+	if in.files[file] = info; err != nil {
 		return nil, 0, err
 	}
 	return file, info.Size(), nil
 }
 
-func readText(path string) ([]byte, error) {
-	raw, err := os.ReadFile(path)
+// openCSV returns a file as UTF-8 with line feeds. That is the file itself, unless it must be converted or is a pipe.
+func (in *Inputs) openCSV(path string) (*io.SectionReader, error) {
+	file, size, err := in.open(path)
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	return text, err
+	head := make([]byte, min(size, 1<<16))
+	if readAt(file, head, 0) == nil && bytes.Contains(head, []byte("\n")) && head[0] < 0xfe { // not UTF-16's mark
+		mark := int64(len(head) - len(bytes.TrimPrefix(head, []byte("\ufeff"))))
+		return io.NewSectionReader(file, mark, size-mark), nil
+	}
+	raw, err := io.ReadAll(file)
+	return csvInMemory(raw), err
+}
+
+func csvInMemory(raw []byte) *io.SectionReader {
+	text := decodeText(raw)
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) // Excel's "CSV (Macintosh)"
+	}
+	return io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text)))
+}
+
+func decodeText(raw []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // bad bytes become U+FFFD
+	return text
 }
 
 // Complete returns an error that names each input for which nothing was given.
@@ -214,14 +242,14 @@ func (in *Inputs) Array(name string, t ir.Type) (eval.Array, error) {
 	given := in.values[name]
 	array, err := given.read(t)
 	if err != nil {
-		return array, fmt.Errorf("%s (from %s): %w", name, given.origin, err)
+		return array, given.fault(name, err)
 	}
 	array.Shape = given.shape
 	return array, nil
 }
 
-// Arrays reads the inputs that were given, and checks their shapes against the parameters.
-func (in *Inputs) Arrays(params map[string]int64) (map[string]eval.Array, error) {
+// Arrays checks the shapes of the inputs that were given against the parameters, and reads all but some.
+func (in *Inputs) Arrays(params map[string]int64, except ...string) (map[string]eval.Array, error) {
 	arrays := map[string]eval.Array{}
 	for _, v := range in.system.WithRole(ir.Input) {
 		given, ok := in.values[v.Name]
@@ -235,6 +263,9 @@ func (in *Inputs) Arrays(params map[string]int64) (map[string]eval.Array, error)
 		if !given.fits(shape) {
 			return nil, fmt.Errorf("%s (from %s) has %s, but with %s it must have %s", v.Name, given.origin,
 				DescribeShape(given.shape), FormatParams(in.system, params), DescribeShape(shape))
+		}
+		if slices.Contains(except, v.Name) {
+			continue
 		}
 		array, err := in.Array(v.Name, v.Type)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect/lang/eval"
@@ -131,29 +132,39 @@ func WriteJSON(w io.Writer, outputs []Named) error {
 			out.WriteString(",")
 		}
 		fmt.Fprintf(out, "\n  %s: ", name)
-		writeNested(out, output.Array, output.Array.Shape, 0)
+		if err := writeNested(out, output.Array); err != nil {
+			return err
+		}
 	}
 	out.WriteString("\n}\n")
 	return out.Flush()
 }
 
-// writeNested writes the part of an array that has a shape and is number k among those parts.
-func writeNested(out *bufio.Writer, array eval.Array, shape []int, k int) {
-	if len(shape) == 0 {
-		v, text := array.At(k), out.AvailableBuffer()
-		if array.Type.IsReal() && (math.IsNaN(v.Real()) || math.IsInf(v.Real(), 0)) {
-			out.Write(append(appendScalar(append(text, '"'), array.Type, v), '"'))
+// writeNested writes an array as lists within lists.
+func writeNested(w io.Writer, array eval.Array) error {
+	// In an array with no elements, the items are its empty lists.
+	shape, empty := array.Shape, slices.Index(array.Shape, 0)
+	if empty >= 0 {
+		shape = shape[:empty]
+	}
+	// brackets appends one for each list that starts at item k.
+	brackets := func(text []byte, bracket byte, k int) []byte {
+		for axis := len(shape) - 1; axis >= 0 && k%shape[axis] == 0; axis-- {
+			text, k = append(text, bracket), k/shape[axis]
+		}
+		return text
+	}
+	return writeItems(w, Count(shape), func(text []byte, k int) []byte {
+		if k > 0 {
+			text = append(text, ", "...)
+		}
+		if text = brackets(text, '[', k); empty >= 0 {
+			text = append(text, "[]"...)
+		} else if v := array.At(k); array.Type.IsReal() && (math.IsNaN(v.Real()) || math.IsInf(v.Real(), 0)) {
+			text = append(appendScalar(append(text, '"'), array.Type, v), '"')
 		} else {
-			out.Write(appendScalar(text, array.Type, v))
+			text = appendScalar(text, array.Type, v)
 		}
-		return
-	}
-	out.WriteByte('[')
-	for i := range shape[0] {
-		if i > 0 {
-			out.WriteString(", ")
-		}
-		writeNested(out, array, shape[1:], k*shape[0]+i)
-	}
-	out.WriteByte(']')
+		return brackets(text, ']', k+1)
+	})
 }

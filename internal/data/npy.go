@@ -10,11 +10,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/region"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -64,25 +66,43 @@ func (in *Inputs) addNPZ(path string, file io.ReaderAt, size int64) error {
 		if k, ok := found[name]; ok {
 			member := archive.File[k]
 			open := func() (io.Reader, error) { return member.Open() }
-			if in.values[name], err = npyValue(path, int64(member.UncompressedSize64), open); err != nil {
+			whole := memberRegion(file, size, member)
+			v, err := npyValue(path, whole, open)
+			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
+			if v.stored != nil {
+				v.stored.verify = func() error { return verifyMember(whole, member.CRC32) }
+			}
+			in.values[name] = v
 		}
 	}
 	return nil
 }
 
-// npyValue reads the header of a .npy file of a size. Each call of open starts at its beginning.
-func npyValue(origin string, size int64, open func() (io.Reader, error)) (value, error) {
+// memberRegion returns where a member lies in an archive of a size. It has no file unless the member is there as it is.
+func memberRegion(archive io.ReaderAt, size int64, member *zip.File) region.Region {
+	offset, err := member.DataOffset()
+	whole := region.Region{Offset: offset, Size: int64(member.UncompressedSize64)}
+	isPlain := member.Method == zip.Store && member.CompressedSize64 == member.UncompressedSize64
+	if err == nil && isPlain && whole.Size <= size-offset {
+		whole.File, _ = archive.(*os.File)
+	}
+	return whole
+}
+
+// npyValue reads the header of a .npy file, whose region has at least a size. Each call of open starts at its
+// beginning.
+func npyValue(origin string, whole region.Region, open func() (io.Reader, error)) (value, error) {
 	start := func() (io.Reader, npyHeader, error) {
 		r, err := open()
 		if err != nil {
 			return nil, npyHeader{}, err
 		}
 		header, err := readNPYHeader(r)
-		if need := header.length + int64(Count(header.shape)*header.width); err == nil && size < need {
+		if need := header.length + int64(Count(header.shape)*header.width); err == nil && whole.Size < need {
 			err = fmt.Errorf("it is cut short: %s needs %d bytes, and there are %d",
-				DescribeShape(header.shape), need, size)
+				DescribeShape(header.shape), need, whole.Size)
 		}
 		return r, header, err
 	}
@@ -90,7 +110,13 @@ func npyValue(origin string, size int64, open func() (io.Reader, error)) (value,
 	if err != nil {
 		return value{}, fmt.Errorf("%s: %w", origin, err)
 	}
-	return value{origin: origin, shape: header.shape, read: func(t ir.Type) (eval.Array, error) {
+	var inFile *stored
+	if whole.File != nil && header.isNative() {
+		inFile = &stored{element: header.element, elements: region.Region{
+			File: whole.File, Offset: whole.Offset + header.length, Size: int64(Count(header.shape) * header.width),
+		}}
+	}
+	return value{origin: origin, shape: header.shape, stored: inFile, read: func(t ir.Type) (eval.Array, error) {
 		r, header, err := start()
 		if err != nil {
 			return eval.Array{}, err
@@ -161,16 +187,21 @@ func parseNPYHeader(text string) (npyHeader, error) {
 	return header, nil
 }
 
+func (h npyHeader) isTransposed() bool { return h.fortran && len(h.shape) > 1 }
+
+// isNative reports whether the elements are stored as an array in memory has them. A bool may be any byte in a file.
+func (h npyHeader) isNative() bool {
+	return h.width*8 == h.element.Bits() && h.element != ir.Bool && !h.bigEndian && !h.isTransposed()
+}
+
 // fill reads the elements that follow the header into array.
 func (h npyHeader) fill(array eval.Array, r io.Reader) error {
-	transposed := h.fortran && len(h.shape) > 1
-	native := array.Type == h.element && h.width*8 == h.element.Bits() && h.element != ir.Bool && !h.bigEndian
-	if native && !transposed {
+	if array.Type == h.element && h.isNative() {
 		_, err := io.ReadFull(r, array.Data)
 		return err
 	}
 	next := rowMajor()
-	if transposed {
+	if h.isTransposed() {
 		next = columnMajor(h.shape)
 	}
 	buffer := make([]byte, 1<<16)
@@ -252,7 +283,7 @@ func fromHalf(bits uint16) float64 {
 	return math.NaN()
 }
 
-func writeNPY(w io.Writer, array eval.Array) error {
+func formatNPYHeader(array eval.Array) []byte {
 	extents := ""
 	for _, extent := range array.Shape {
 		extents += strconv.Itoa(extent) + ", "
@@ -265,23 +296,5 @@ func writeNPY(w io.Writer, array eval.Array) error {
 		order, npyCodes[array.Type], strings.TrimSuffix(extents, " "))
 	text += strings.Repeat(" ", -(len(text)+11)&63) + "\n" // the data starts on a multiple of 64
 	lead := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(text)))
-	if _, err := w.Write(append(lead, text...)); err != nil {
-		return err
-	}
-	_, err := w.Write(array.Data)
-	return err
-}
-
-func writeNPZ(w io.Writer, outputs []Named) error {
-	archive := zip.NewWriter(w)
-	for _, output := range outputs {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: output.Name + ".npy", Method: zip.Store})
-		if err != nil {
-			return err
-		}
-		if err := writeNPY(member, output.Array); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
+	return append(lead, text...)
 }

@@ -36,7 +36,9 @@ func at(place string, err error) error {
 
 // parseScalar reads a value of type t. A real is rounded; an integer must be exact.
 func parseScalar(t ir.Type, text string) (ir.Value, error) {
-	text = strings.ReplaceAll(text, "−", "-")
+	if strings.IndexByte(text, "−"[0]) >= 0 {
+		text = strings.ReplaceAll(text, "−", "-")
+	}
 	switch {
 	case text == "":
 		return 0, errors.New("the value is empty")
@@ -53,6 +55,35 @@ func parseScalar(t ir.Type, text string) (ir.Value, error) {
 	}
 	x, err := strconv.ParseFloat(text, t.Bits())
 	return t.Round(x), explain(err, t, text)
+}
+
+// parseShort reads the commonest numbers at a fraction of the cost of parseScalar: those of a few digits and perhaps a
+// decimal mark. Such a real is a quotient of two exact ones, so one division rounds it correctly.
+func parseShort(t ir.Type, text string, mark byte) (_ ir.Value, ok bool) {
+	const longest = 15 // below 2^53
+	text, negative := strings.CutPrefix(text, "-")
+	if text == "" || len(text) > longest || t == ir.Bool {
+		return 0, false
+	}
+	magnitude, decimals := uint64(0), 0
+	for k := range len(text) {
+		if digit := text[k] - '0'; digit <= 9 {
+			magnitude = 10*magnitude + uint64(digit)
+		} else if text[k] == mark && decimals == 0 && k+1 < len(text) {
+			decimals = len(text) - k - 1
+		} else {
+			return 0, false
+		}
+	}
+	if !t.IsReal() {
+		number, fits := integer(t, negative, magnitude)
+		return number, fits && decimals == 0
+	}
+	x := float64(int64(magnitude)) / math.Pow10(decimals)
+	if negative {
+		x = -x
+	}
+	return t.Round(x), t == ir.Real || magnitude < 1<<24 && decimals <= 10
 }
 
 func parseInteger(t ir.Type, text string) (ir.Value, error) {

@@ -14,21 +14,11 @@ type Named struct {
 	Array eval.Array
 }
 
-var writers = map[string]func(io.Writer, []Named) error{
-	".npz":  writeNPZ,
-	".json": WriteJSON,
-	".csv":  writeCSV,
-	".npy": func(w io.Writer, outputs []Named) error {
-		if len(outputs) != 1 {
-			return fmt.Errorf("a .npy file holds one array, and there are %d outputs; use .npz", len(outputs))
-		}
-		return writeNPY(w, outputs[0].Array)
-	},
-}
+var textWriters = map[string]func(io.Writer, []Named) error{".json": WriteJSON, ".csv": writeCSV}
 
 // CheckOutputPath returns an error unless the path's ending names a format that can be written.
 func CheckOutputPath(path string) error {
-	if writers[extension(path)] == nil {
+	if !IsNumPy(path) && textWriters[extension(path)] == nil {
 		return fmt.Errorf("%s: an output file must end in .npz, .npy, .json or .csv", path)
 	}
 	return nil
@@ -39,5 +29,8 @@ func Write(path string, outputs []Named) error {
 	if err := CheckOutputPath(path); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return writers[extension(path)](w, outputs) })
+	if IsNumPy(path) {
+		return writeNumPy(path, outputs)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return textWriters[extension(path)](w, outputs) })
 }

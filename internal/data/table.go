@@ -1,10 +1,9 @@
 package data
 
-// The layout of a CSV file as people save it: its separator, its header and its decimal mark.
+// The layout of a CSV file as people save it: its separator, its header and the extent of its columns.
 
 import (
 	"bytes"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"regexp"
@@ -15,170 +14,217 @@ import (
 // maxTitleRows is how far down a header is looked for.
 const maxTitleRows = 100
 
-var separators = []rune{';', '\t', '|', ','}
+var separators = []byte{';', '\t', '|', ','}
 
-// row is a record that is not blank, with its cells trimmed.
-type row struct {
-	line  int
-	cells []string
-	gap   bool // a blank row comes before it
-}
-
-// cell returns the text in a column, which is empty past the end of a short row.
-func (r row) cell(column int) string {
-	if column < len(r.cells) {
-		return r.cells[column]
-	}
-	return ""
-}
-
-// width returns the number of cells up to the last that is not empty.
-func (r row) width() int {
-	width := len(r.cells)
-	for width > 0 && r.cells[width-1] == "" {
-		width--
-	}
-	return width
-}
-
-// readRows returns up to limit rows, or all if limit is negative. With an error it returns those before the fault.
-func readRows(text []byte, separator rune, limit int) ([]row, error) {
-	if !bytes.Contains(text, []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) // Excel's "CSV (Macintosh)"
-	}
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-	var rows []row
-	for next := 1; len(rows) != limit; {
-		cells, err := reader.Read()
-		if err == io.EOF {
-			break
-		} else if err != nil {
-			return rows, err
-		}
-		line, _ := reader.FieldPos(0)
-		last, _ := reader.FieldPos(len(cells) - 1)
-		last += strings.Count(cells[len(cells)-1], "\n")
-		for k, cell := range cells {
-			cells[k] = strings.TrimSpace(cell)
-		}
-		if r := (row{line, cells, line > next}); r.width() > 0 {
-			rows, next = append(rows, r), last+1
-		}
-	}
-	return rows, nil
-}
-
-// table is the rows of a file below its header, if it has one.
+// table is the rows of a file below its header or titles. It keeps none of them, only where they are.
 type table struct {
 	path      string
-	separator rune
+	text      *io.SectionReader
+	separator byte
 	header    row
-	rows      []row
+	above     int // the last line of the header or titles
+
+	// With no header, each row must be as wide as the first.
+	gridWidth, gridLine int
+
+	// These are known after survey.
+	parts        []part
+	rows         int
+	decimalComma bool
+}
+
+// part is a block, and what the survey found in it.
+type part struct {
+	block
+	start, rows int   // the number of its first row in the table, and how many it has
+	filled      []int // for each column of a header, the rows down to its last cell that is not empty
+	marks       decimalMarks
+
+	firstLine, lastLine int
+	startsWithOneCell   bool
+	lastRowLine         int
+	lastLabel           string
 }
 
 // findTable takes as the header the first row that holds the most names, under any separator. It returns nil if no row
 // holds any.
-func findTable(path string, text []byte, countNames func(labels []string) int) (*table, error) {
-	var best *table
-	most, start := 0, 0
+func findTable(path string, text *io.SectionReader, countNames func(labels []string) int) (best *table) {
+	most := 0
 	for _, separator := range separators {
-		rows, _ := readRows(text, separator, maxTitleRows) // under the wrong separator, quotes make no sense
-		for k, r := range rows {
+		for _, r := range firstRows(text, separator) {
 			if n := countNames(r.cells); n > most {
-				best, most, start = &table{path: path, separator: separator, header: r}, n, k+1
+				best, most = &table{path: path, text: text, separator: separator, header: r, above: r.lastLine}, n
 			}
 		}
 	}
-	if best == nil {
-		return nil, nil
-	}
-	return best, best.load(text, start)
+	return best
 }
 
-// bareTable reads a file that has no header. Its separator is the first that its last line holds.
-func bareTable(path string, text []byte) (*table, error) {
-	trimmed := bytes.TrimSpace(text)
-	last := trimmed[bytes.LastIndexAny(trimmed, "\r\n")+1:]
-	t := &table{path: path, separator: ','}
-	if k := slices.IndexFunc(separators, func(c rune) bool { return bytes.ContainsRune(last, c) }); k >= 0 {
+// findGrid lays out a file that has no header. Its separator is the first that its last line holds, and its rows start
+// below any of text.
+func findGrid(path string, text *io.SectionReader) (*table, error) {
+	tail := make([]byte, min(text.Size(), 1<<16))
+	if err := readAt(text, tail, text.Size()-int64(len(tail))); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	tail = bytes.TrimSpace(tail)
+	last := tail[bytes.LastIndexAny(tail, "\r\n")+1:]
+	t := &table{path: path, text: text, separator: ','}
+	if k := slices.IndexFunc(separators, func(c byte) bool { return slices.Contains(last, c) }); k >= 0 {
 		t.separator = separators[k]
 	}
-	return t, t.load(text, 0)
-}
-
-func (t *table) load(text []byte, start int) error {
-	rows, err := readRows(text, t.separator, -1)
-	if err != nil {
-		return fmt.Errorf("%s: %w", t.path, err)
-	}
-	t.rows = rows[start:]
-	for k, r := range t.rows {
-		if len(t.header.cells) > 0 && r.width() > len(t.header.cells) {
-			return t.fault(r, "the row has %d cells, but the header on line %d has %d; "+
-				"a number with a decimal comma needs quotes, or semicolons between the cells",
-				r.width(), t.header.line, len(t.header.cells))
-		}
-		if start+k > 0 && r.gap && len(r.cells) == 1 && len(t.header.cells) <= 1 {
-			return t.fault(r, "a blank line comes before this one; in a file of one column that is an empty cell, "+
-				"so remove it or give it a value")
+	if rows := firstRows(text, t.separator); len(rows) > 0 {
+		start := max(0, slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, isValue) }))
+		t.gridWidth, t.gridLine = rows[start].width(), rows[start].line
+		if start > 0 {
+			t.above = rows[start-1].lastLine
 		}
 	}
-	if last := len(t.rows) - 1; last > 0 && totalLabel.MatchString(t.rows[last].cells[0]) {
-		return t.fault(t.rows[last], "the last row looks like a total and not data: remove it")
-	}
-	return nil
+	return t, nil
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
-
-func (t *table) fault(r row, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", t.path, r.line, fmt.Sprintf(format, args...))
+// isValue reports whether a cell is a value, even a faulty or missing one, and so must not be passed over as a title.
+func isValue(cell string) bool {
+	return cell != "" && (!titleStart.MatchString(cell) || valueWord.MatchString(cell))
 }
 
 var (
-	decimalNumber = regexp.MustCompile(`^[-+−]?\d*[.,]\d+([eE][-+]?\d+)?$`)
-	groupedNumber = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}[.,]\d{3}$`)
+	titleStart = regexp.MustCompile(`^(# )?[\pL_]`) // NumPy's savetxt puts "# " before a header
+	valueWord  = regexp.MustCompile(`(?i)^(true|false|inf|infinity|nan|n/?a|null|none)$`)
+	totalLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
 )
 
-// settleDecimalMark turns decimal commas in some columns into points. It refuses to guess whether 1,234 is a thousand
-// or about one, and likewise 1.234 between semicolons, unless another number shows which mark is the decimal one.
-func (t *table) settleDecimalMark(columns []int) error {
-	type sighting struct {
-		row     row
-		cell    string
-		certain bool // some number with this mark cannot be a count of thousands
+// survey counts and checks the rows, and settles the decimal mark of the columns that are used.
+func (t *table) survey(columns []int) error {
+	blocks, err := cutBlocks(t.text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.path, err)
 	}
-	var point, comma sighting
-	for _, r := range t.rows {
-		for _, column := range columns {
-			cell, seen := r.cell(column), &point
-			if strings.Contains(cell, ",") {
-				seen = &comma
-			}
-			if !seen.certain && strings.ContainsAny(cell, ".,") && decimalNumber.MatchString(cell) {
-				*seen = sighting{r, cell, !groupedNumber.MatchString(cell)}
-			}
+	t.parts = make([]part, len(blocks))
+	if err := inParallel(len(blocks), func(k int) (err error) {
+		t.parts[k], err = t.surveyBlock(blocks[k], columns)
+		return err
+	}); err != nil {
+		return err
+	}
+	t.parts = slices.DeleteFunc(t.parts, func(p part) bool { return p.rows == 0 })
+
+	var marks decimalMarks
+	last := &part{lastLine: t.above}
+	for k := range t.parts {
+		p := &t.parts[k]
+		if last.lastLine > 0 && p.firstLine > last.lastLine+1 && p.startsWithOneCell && len(t.header.cells) <= 1 {
+			return t.fault(p.firstLine, blankLine)
 		}
+		p.start, t.rows, last = t.rows, t.rows+p.rows, p
+		marks.add(p.marks)
 	}
-	const doubt = "%s may be a decimal or a count of thousands; save the file with commas between the cells, " +
-		"decimal points and no thousands separators"
-	switch {
-	case comma.cell != "" && point.cell != "":
-		return t.fault(comma.row, "%s has a comma, but %s on line %d has a point; "+
-			"use one decimal mark and no thousands separators", comma.cell, point.cell, point.row.line)
-	case comma.cell != "" && !comma.certain:
-		return t.fault(comma.row, doubt, comma.cell)
-	case point.cell != "" && !point.certain && t.separator == ';' && len(point.row.cells) > 1:
-		return t.fault(point.row, doubt, point.cell)
-	case comma.certain:
-		for _, r := range t.rows {
+	if t.rows > 1 && totalLabel.MatchString(last.lastLabel) {
+		return t.fault(last.lastRowLine, "the last row looks like a total and not data: remove it")
+	}
+	return t.settleDecimalMark(marks)
+}
+
+const blankLine = "a blank line comes before this one; in a file of one column that is an empty cell, " +
+	"so remove it or give it a value"
+
+func (t *table) surveyBlock(b block, columns []int) (part, error) {
+	p := part{block: b, filled: make([]int, len(t.header.cells))}
+	var fault error
+	err := b.read(t.text, func(content string) error {
+		defer func() { p.lastLabel, p.marks = strings.Clone(p.lastLabel), p.marks.clone() }()
+		// Most blocks can show nothing but a decimal point, and need show that only once.
+		commas := strings.Contains(content, `"`) || t.separator != ',' && strings.Contains(content, ",")
+		points := strings.Contains(content, ".")
+		return visitRows(content, b.line, t.separator, func(r *row) bool {
+			if r.line <= t.above {
+				return true
+			}
+			if fault = t.checkRow(r, p.lastLine); fault != nil {
+				return false
+			}
+			if p.rows++; p.rows == 1 {
+				p.firstLine, p.startsWithOneCell = r.line, len(r.cells) == 1
+			}
+			p.lastRowLine, p.lastLine, p.lastLabel = r.line, r.lastLine, r.cells[0]
 			for _, column := range columns {
-				if decimalNumber.MatchString(r.cell(column)) {
-					r.cells[column] = strings.Replace(r.cells[column], ",", ".", 1)
+				if column < len(p.filled) && r.cell(column) != "" {
+					p.filled[column] = p.rows
+				}
+				if commas || points && !p.marks.point.certain {
+					p.marks.see(r, r.cell(column))
 				}
 			}
-		}
+			return true
+		})
+	})
+	if err != nil {
+		return p, fmt.Errorf("%s: %w", t.path, err)
+	}
+	return p, fault
+}
+
+// checkRow checks a row, given the last line of the one before it in its block, or 0.
+func (t *table) checkRow(r *row, previous int) error {
+	switch labels := len(t.header.cells); {
+	case labels > 0 && r.width() > labels:
+		return t.fault(r.line, "the row has %d cells, but the header on line %d has %d; "+
+			"a number with a decimal comma needs quotes, or semicolons between the cells",
+			r.width(), t.header.line, labels)
+	case labels <= 1 && len(r.cells) == 1 && previous > 0 && r.line > previous+1:
+		return t.fault(r.line, blankLine)
+	case labels == 0 && r.width() != t.gridWidth:
+		return t.fault(r.line, "the row has %d values, but line %d has %d", r.width(), t.gridLine, t.gridWidth)
 	}
 	return nil
+}
+
+// length returns the number of rows down to the last cell of a column that is not empty.
+func (t *table) length(column int) int {
+	for _, p := range slices.Backward(t.parts) {
+		if p.filled[column] > 0 {
+			return p.start + p.filled[column]
+		}
+	}
+	return 0
+}
+
+// visit calls a function on each row of a part, with its number in the table, until it returns false.
+func (t *table) visit(p *part, visit func(number int, r *row) bool) error {
+	return p.read(t.text, func(content string) error {
+		number, end, stopped := p.start, p.start+p.rows, false
+		err := visitRows(content, p.line, t.separator, func(r *row) bool {
+			if r.line <= t.above {
+				return true
+			}
+			stopped = number < end && !visit(number, r)
+			number++
+			return !stopped
+		})
+		if err != nil || !stopped && number != end {
+			return errChanged
+		}
+		return nil
+	})
+}
+
+// partsBefore returns how many parts hold the first rows.
+func (t *table) partsBefore(rows int) int {
+	count, _ := slices.BinarySearchFunc(t.parts, rows, func(p part, rows int) int { return p.start - rows })
+	return count
+}
+
+// lineOf returns the line on which a row starts.
+func (t *table) lineOf(wanted int) int {
+	p := &t.parts[t.partsBefore(wanted+1)-1]
+	line := p.firstLine // near enough for a message, should the file have changed
+	t.visit(p, func(number int, r *row) bool {
+		line = r.line
+		return number < wanted
+	})
+	return line
+}
+
+func (t *table) fault(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", t.path, line, fmt.Sprintf(format, args...))
 }

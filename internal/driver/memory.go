@@ -11,22 +11,27 @@ import (
 )
 
 // CheckMemory returns an error if the machine cannot hold this process and some drivers that run a program. Each has
-// its own inputs and outputs, and each driver has the temporaries too.
-func CheckMemory(program *scandetect.Program, params map[string]int64, drivers int) (err error) {
+// its own inputs and outputs, and each driver has the temporaries too. Arrays that are used in their files
+// count once.
+func CheckMemory(program *scandetect.Program, params map[string]int64, drivers int, inFiles ...string) (err error) {
 	defer poly.Catch(&err)
-	var arguments float64
+	var arguments, shared float64
 	for _, v := range slices.Concat(program.Source.WithRole(ir.Input), program.Source.WithRole(ir.Output)) {
 		shape, err := eval.Shape(v, params)
 		if err != nil {
 			return err
 		}
-		arguments += float64(byteSize(v.Type, shape))
+		if size := float64(byteSize(v.Type, shape)); slices.Contains(inFiles, v.Name) {
+			shared += size
+		} else {
+			arguments += size
+		}
 	}
 	scratch := temporaryBytes(program.Schedule, params)
 	if program.AsWritten != nil {
 		scratch = max(scratch, temporaryBytes(program.AsWritten, params))
 	}
-	return eval.CheckMemory(arguments + float64(drivers)*(arguments+scratch))
+	return eval.CheckMemory(shared + arguments + float64(drivers)*(arguments+scratch))
 }
 
 // temporaryBytes returns the room of the local variables that a schedule keeps in memory.

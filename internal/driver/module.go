@@ -4,7 +4,7 @@ package driver
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"fmt"
 	"maps"
 	"os"
@@ -25,8 +25,8 @@ const (
 	kernelPath = modulePath + "/" + kernel
 )
 
-//go:embed serve/serve.go
-var serveSource []byte
+//go:embed serve/*.go
+var serveSource embed.FS
 
 // Function is a function's number in its module.
 type Function int
@@ -144,9 +144,12 @@ func (m *Module) files() map[string][]byte {
 		fmt.Fprintf(&imports, "\t%s %q\n", folder, kernelPath+"/"+folder)
 	}
 	files := map[string][]byte{
-		"go.mod":         []byte("module " + modulePath + "\n\ngo " + oldestGo + "\n"),
-		"main.go":        fmt.Appendf(nil, mainTemplate, modulePath, kernel, strings.Join(m.callers, ""), &imports),
-		"serve/serve.go": serveSource,
+		"go.mod":  []byte("module " + modulePath + "\n\ngo " + oldestGo + "\n"),
+		"main.go": fmt.Appendf(nil, mainTemplate, modulePath, kernel, strings.Join(m.callers, ""), &imports),
+	}
+	served, _ := serveSource.ReadDir("serve") // embedded files cannot fail
+	for _, file := range served {
+		files["serve/"+file.Name()], _ = serveSource.ReadFile("serve/" + file.Name())
 	}
 	for path, text := range m.generated {
 		files[kernel+"/"+path] = text

@@ -4,14 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"slices"
 	"time"
 
 	"github.com/scandetect/scandetect/internal/driver/serve"
+	"github.com/scandetect/scandetect/internal/region"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -26,8 +30,9 @@ type Process struct {
 	to      *bufio.Writer
 	from    io.Reader
 	stderr  bytes.Buffer
-	holds   *Arguments // those whose inputs the driver has
-	err     error      // why it stopped
+	holds   *Arguments               // those whose inputs the driver has
+	regions map[string]region.Region // of the inputs and outputs that are used in their files
+	err     error                    // why it stopped
 }
 
 // Arguments are a system's parameters and inputs. A process keeps the last ones that it was sent, so they must not
@@ -60,7 +65,38 @@ type Result struct {
 
 // Start runs a driver, with some settings added to this process's environment.
 func Start(binary string, settings ...string) (*Process, error) {
-	p := &Process{command: commandFor(binary)}
+	return start(binary, nil, settings)
+}
+
+// SharesFiles reports whether a driver can inherit files, and so be given regions.
+const SharesFiles = runtime.GOOS != "windows"
+
+// CallOnce runs a driver for one call of its first function, and kills it if the context ends. The inputs and outputs
+// that have a region are read and written there, and are not among the arguments or the result.
+func CallOnce(ctx context.Context, binary string, args *Arguments, regions map[string]region.Region) (Result, error) {
+	p, err := start(binary, regions, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	defer context.AfterFunc(ctx, func() { p.command.Process.Kill() })()
+	result, err := p.Call(args, Call{})
+	if err != nil {
+		return Result{}, err
+	}
+	// Only a clean exit shows that the regions have been written.
+	if p.Close(); !p.command.ProcessState.Success() {
+		return Result{}, p.err
+	}
+	return result, nil
+}
+
+func start(binary string, regions map[string]region.Region, settings []string) (*Process, error) {
+	p := &Process{command: commandFor(binary), regions: regions}
+	for _, r := range regions {
+		if !slices.Contains(p.command.ExtraFiles, r.File) {
+			p.command.ExtraFiles = append(p.command.ExtraFiles, r.File)
+		}
+	}
 	p.command.Env, p.command.Stderr = append(os.Environ(), settings...), &p.stderr
 	stdin, err := p.command.StdinPipe()
 	if err != nil {
@@ -90,23 +126,23 @@ func (p *Process) stop(cause error) {
 	}
 	p.stdin.Close()
 	cause = cmp.Or(p.command.Wait(), cause)
-	p.err = fmt.Errorf("the generated code stopped (%w), for lack of memory or through a fault in scandetect\n%.2000s",
-		cause, p.stderr.Bytes())
+	p.err = fmt.Errorf("the generated code stopped (%w), for lack of memory or disk, or through a fault in scandetect"+
+		"\n%.2000s", cause, p.stderr.Bytes())
 }
 
 // Call calls a function. An error means that the process has failed; one from the function is the result's Fault.
 func (p *Process) Call(args *Arguments, call Call) (Result, error) {
 	outputs := args.System.WithRole(ir.Output)
 	shapes := make([][]int, len(outputs))
-	sizes := make([]int64, len(outputs))
+	places := make([]serve.Place, len(outputs))
 	for k, v := range outputs {
 		var err error
 		if shapes[k], err = eval.Shape(v, args.Params); err != nil {
 			return Result{}, err
 		}
-		sizes[k] = byteSize(v.Type, shapes[k])
+		places[k] = p.place(v.Name, byteSize(v.Type, shapes[k]))
 	}
-	p.send(args, call, sizes)
+	p.send(args, call, places)
 
 	var reply serve.Reply
 	p.read(serve.Bytes(&reply))
@@ -116,17 +152,30 @@ func (p *Process) Call(args *Arguments, call Call) (Result, error) {
 	} else if call.Repeats == 0 {
 		result.Outputs = map[string]eval.Array{}
 		for k, v := range outputs {
-			result.Outputs[v.Name] = eval.NewArray(v.Type, shapes[k])
-			p.read(result.Outputs[v.Name].Data)
+			if places[k].Descriptor == 0 {
+				result.Outputs[v.Name] = eval.NewArray(v.Type, shapes[k])
+				p.read(result.Outputs[v.Name].Data)
+			}
 		}
 	}
 	return result, p.err
 }
 
-func (p *Process) send(args *Arguments, call Call, outputSizes []int64) {
+// place returns where the driver finds a variable: in its region, or else as some bytes in the pipe.
+func (p *Process) place(name string, size int64) serve.Place {
+	const firstExtraFile = 3
+	r, ok := p.regions[name]
+	if !ok {
+		return serve.Place{Size: size}
+	}
+	descriptor := firstExtraFile + slices.Index(p.command.ExtraFiles, r.File)
+	return serve.Place{Size: r.Size, Descriptor: int64(descriptor), Offset: r.Offset}
+}
+
+func (p *Process) send(args *Arguments, call Call, outputs []serve.Place) {
 	request := serve.Request{
 		Function: int64(call.Function), Threads: int64(cmp.Or(call.Threads, p.Threads)), Repeats: 1, Fetch: 1,
-		Params: int64(len(args.System.Params)), Outputs: int64(len(outputSizes)),
+		Params: int64(len(args.System.Params)), Outputs: int64(len(outputs)),
 		Inputs: -1, Fill: int64(call.Fill), Shared: -1,
 	}
 	if call.Repeats > 0 {
@@ -145,12 +194,12 @@ func (p *Process) send(args *Arguments, call Call, outputSizes []int64) {
 	for _, name := range args.System.Params {
 		p.to.Write(serve.Bytes(new(args.Params[name])))
 	}
-	for _, size := range outputSizes {
-		p.to.Write(serve.Bytes(&size))
+	for _, place := range outputs {
+		p.to.Write(serve.Bytes(&place))
 	}
 	for _, v := range inputs {
 		raw := args.Inputs[v.Name].Data
-		p.to.Write(serve.Bytes(new(int64(len(raw)))))
+		p.to.Write(serve.Bytes(new(p.place(v.Name, int64(len(raw))))))
 		p.to.Write(raw)
 	}
 	if err := p.to.Flush(); err != nil {

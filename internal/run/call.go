@@ -13,8 +13,12 @@ import (
 // call leads from what the user gave to the system's own parameters and inputs, and back from its outputs.
 type call struct {
 	params  map[string]int64
-	inputs  func() (map[string]eval.Array, error)
+	inputs  func(except ...string) (map[string]eval.Array, error)
 	outputs func(map[string]eval.Array) ([]data.Named, error)
+
+	wholeInputs map[string]string // the given name of each input that is just what was given
+	// wholeOutputs returns the outputs with no data, and their names in the system; or nothing if they are not just its.
+	wholeOutputs func() ([]data.Named, []string)
 }
 
 func newCall(source *scandetect.Source, given *data.Inputs) (call, error) {
@@ -25,13 +29,16 @@ func newCall(source *scandetect.Source, given *data.Inputs) (call, error) {
 	if err != nil {
 		return call{}, err
 	}
-	return call{bound.Params, bound.Inputs, func(arrays map[string]eval.Array) ([]data.Named, error) {
+	c := call{params: bound.Params, inputs: bound.Inputs, wholeInputs: bound.WholeInputs()}
+	c.wholeOutputs = func() ([]data.Named, []string) { return bound.WholeOutputs(source.Function.Go) }
+	c.outputs = func(arrays map[string]eval.Array) ([]data.Named, error) {
 		outputs, err := bound.Outputs(arrays)
 		if err != nil || source.Function.Go == nil {
 			return outputs, err
 		}
 		return bound.WithHandedBack(source.Function.Go, outputs)
-	}}, nil
+	}
+	return c, nil
 }
 
 func callOfSystem(sys *ir.System, given *data.Inputs) (c call, err error) {
@@ -46,12 +53,27 @@ func callOfSystem(sys *ir.System, given *data.Inputs) (c call, err error) {
 			return c, fmt.Errorf("the shapes of the inputs do not determine the parameter %s: give %[1]s=VALUE", name)
 		}
 	}
-	c.inputs = func() (map[string]eval.Array, error) { return given.Arrays(c.params) }
+	c.inputs = func(except ...string) (map[string]eval.Array, error) { return given.Arrays(c.params, except...) }
 	c.outputs = func(arrays map[string]eval.Array) (outputs []data.Named, _ error) {
 		for _, v := range sys.WithRole(ir.Output) {
 			outputs = append(outputs, data.Named{Name: v.Name, Array: arrays[v.Name]})
 		}
 		return outputs, nil
+	}
+	c.wholeInputs = map[string]string{}
+	for _, v := range sys.WithRole(ir.Input) {
+		c.wholeInputs[v.Name] = v.Name
+	}
+	c.wholeOutputs = func() (outputs []data.Named, names []string) {
+		for _, v := range sys.WithRole(ir.Output) {
+			shape, err := eval.Shape(v, c.params)
+			if err != nil {
+				return nil, nil // the check of memory reports it
+			}
+			outputs = append(outputs, data.Named{Name: v.Name, Array: eval.Array{Type: v.Type, Shape: shape}})
+			names = append(names, v.Name)
+		}
+		return outputs, names
 	}
 	return c, eval.CheckParams(sys, c.params)
 }

@@ -4,6 +4,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,9 +26,10 @@ type Job struct {
 	Evaluate    bool     // the equations as written, with no generated code
 	Files       []string // of named inputs
 	Assignments []string // NAME=VALUE
+	Output      string   // the file to write, if any
 }
 
-// Run returns the outputs in order of declaration.
+// Run writes the outputs to the job's file, or else returns them in order of declaration.
 func (job Job) Run() ([]data.Named, error) {
 	// The text is read once, so that the cache's key and the generated code cannot come from different versions.
 	source, err := scandetect.Open(job.Path, job.Func)
@@ -47,66 +49,75 @@ func (job Job) Run() ([]data.Named, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := job.plan(sys, c.params)
+	var program *scandetect.Program
+	if !job.Evaluate {
+		if program, err = scandetect.Compile(sys, job.Options); err != nil && !errors.Is(err, schedule.ErrNoOrder) {
+			return nil, err
+		}
+	}
+	var arrays map[string]eval.Array
+	if job.Evaluate || err != nil {
+		arrays, err = evaluate(sys, c)
+	} else {
+		f := job.findFiles(sys, c, given)
+		if arrays, err = job.generated(source, program, c, f); err == nil && f.layout != nil {
+			return nil, nil
+		}
+	}
 	if err != nil {
+		return nil, locate(err, sys, source.Text)
+	}
+	outputs, err := c.outputs(arrays)
+	if err != nil || job.Output == "" {
+		return outputs, err
+	}
+	return nil, data.Write(job.Output, outputs)
+}
+
+func evaluate(sys *ir.System, c call) (map[string]eval.Array, error) {
+	if err := eval.CheckFits(sys, c.params); err != nil {
 		return nil, err
 	}
 	inputs, err := c.inputs()
 	if err != nil {
 		return nil, err
 	}
-
-	var arrays map[string]eval.Array
-	if program == nil {
-		arrays, err = eval.Run(sys, c.params, inputs)
-	} else {
-		arrays, err = job.generated(source, program, &driver.Arguments{System: sys, Params: c.params, Inputs: inputs})
-	}
-	if err != nil {
-		return nil, locate(err, sys, source.Text)
-	}
-	return c.outputs(arrays)
+	return eval.Run(sys, c.params, inputs)
 }
 
-// plan returns the program to run, or nil for the evaluator, once it is sure that the run fits in memory.
-func (job Job) plan(sys *ir.System, params map[string]int64) (*scandetect.Program, error) {
-	if !job.Evaluate {
-		program, err := scandetect.Compile(sys, job.Options)
-		if err == nil {
-			return program, driver.CheckMemory(program, params, 1)
-		}
-		if !errors.Is(err, schedule.ErrNoOrder) {
-			return nil, err
-		}
-	}
-	return nil, eval.CheckFits(sys, params)
-}
-
+// generated runs a program, and returns its outputs unless it wrote them to their file.
 func (job Job) generated(
-	source *scandetect.Source, program *scandetect.Program, args *driver.Arguments,
+	source *scandetect.Source, program *scandetect.Program, c call, f files,
 ) (map[string]eval.Array, error) {
+	inFiles := slices.AppendSeq(slices.Clone(f.outputs), maps.Keys(f.regions))
+	if err := driver.CheckMemory(program, c.params, 1, inFiles...); err != nil {
+		return nil, err
+	}
+	inputs, err := c.inputs(inFiles...)
+	if err != nil {
+		return nil, err
+	}
+	binary, err := job.build(source, program)
+	if err != nil {
+		return nil, err
+	}
+	args := &driver.Arguments{System: source.System, Params: c.params, Inputs: inputs}
+	if f.layout != nil {
+		return nil, f.computeInto(job.Output, binary, args)
+	}
+	return f.compute(binary, args)
+}
+
+func (job Job) build(source *scandetect.Source, program *scandetect.Program) (string, error) {
 	key := []string{job.Path, string(source.Text), fmt.Sprintf("%#v", job.Options)}
 	if source.Model != nil {
 		key = append(key, fingerprint(source.System))
 	}
-	binary, err := driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
+	return driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
 		_, _, err := module.Add(program)
 		return module, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	process, err := driver.Start(binary)
-	if err != nil {
-		return nil, err
-	}
-	defer process.Close()
-	result, err := process.Call(args, driver.Call{})
-	if err != nil {
-		return nil, err
-	}
-	return result.Outputs, result.Fault
 }
 
 // fingerprint spells the model of loop code, which other files than its own may have a part in.

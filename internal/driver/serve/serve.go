@@ -2,8 +2,9 @@
 // arrive on standard input. It is copied into each driver, and imports little so that a driver builds quickly.
 //
 // Both ends run on one machine, so a message is its bytes in memory. A driver first sends its back end's name and its
-// number of threads. Then each Request is followed by the parameters, the sizes of the outputs and any new inputs, and
-// each Reply by the error's text, or else by the outputs if they were asked for.
+// number of threads. Then each Request is followed by the parameters, a Place for each output and any new inputs, and
+// each Reply by the error's text, or else by the outputs if they were asked for. An array whose Place is in a file is
+// used there instead.
 package serve
 
 import (
@@ -18,7 +19,7 @@ import (
 type Request struct {
 	Function, Threads, Repeats int64
 	Params, Outputs            int64 // how many follow
-	Inputs                     int64 // how many follow, each after its size; negative to keep the last ones
+	Inputs                     int64 // how many follow, each after its Place; negative to keep the last ones
 	Fill                       int64 // the byte that the outputs start as; negative to leave them
 	Shared, Over               int64 // unless negative, the output Shared takes the place of the input Over
 	Fetch                      int64 // whether to send the outputs
@@ -35,6 +36,9 @@ type Frame struct {
 	Params          []int64
 	Inputs, Outputs [][]byte
 	Repeats         int64
+
+	places []Place // of the outputs
+	mapped []bool
 }
 
 // Package is what a generated package offers.
@@ -52,7 +56,7 @@ func View[T any](raw []byte) []T {
 }
 
 // Bytes returns the memory of a message.
-func Bytes[T Request | Reply | int64](message *T) []byte {
+func Bytes[T Request | Reply | Place | int64](message *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(message)), unsafe.Sizeof(*message))
 }
 
@@ -77,11 +81,16 @@ func (f *Frame) receive(request Request) {
 	if len(f.Outputs) != int(request.Outputs) {
 		f.Outputs = make([][]byte, request.Outputs)
 	}
+	f.places, f.mapped = make([]Place, request.Outputs), make([]bool, request.Outputs)
 	for k, output := range f.Outputs {
-		size := readWord()
-		fresh := size != int64(len(output))
-		if fresh {
-			f.Outputs[k] = allocate(size)
+		place := readPlace()
+		view := place.view(true)
+		f.places[k], f.mapped[k] = place, view != nil
+		fresh := f.mapped[k] || place.Size != int64(len(output))
+		if f.mapped[k] {
+			f.Outputs[k] = view
+		} else if fresh {
+			f.Outputs[k] = allocate(place.Size)
 		}
 		if request.Fill > 0 || request.Fill == 0 && !fresh {
 			fill(f.Outputs[k], byte(request.Fill))
@@ -90,8 +99,7 @@ func (f *Frame) receive(request Request) {
 	if request.Inputs >= 0 {
 		f.Inputs = make([][]byte, request.Inputs)
 		for k := range f.Inputs {
-			f.Inputs[k] = allocate(readWord())
-			read(f.Inputs[k])
+			f.Inputs[k] = readPlace().load()
 		}
 	}
 }
@@ -117,8 +125,10 @@ func (p Package) call(request Request, frame *Frame) {
 		return
 	}
 	write(Bytes(&reply))
-	if request.Fetch != 0 {
-		write(frame.Outputs...)
+	for k, output := range frame.Outputs {
+		if request.Fetch != 0 && !frame.mapped[k] {
+			frame.places[k].store(output)
+		}
 	}
 }
 

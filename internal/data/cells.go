@@ -1,0 +1,104 @@
+package data
+
+// Reading the cells of a table as numbers.
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// selection is some neighbouring columns of a table's first rows, to be read as a type.
+type selection struct {
+	column, width, rows int
+	element             ir.Type
+}
+
+// parsed is a selection in row-major order, or its first faulty cell.
+type parsed struct {
+	array eval.Array
+	fault error
+}
+
+// parse reads some selections in one pass.
+func (t *table) parse(selections ...selection) []parsed {
+	results, rows := make([]parsed, len(selections)), 0
+	for k, s := range selections {
+		results[k].array, rows = eval.NewArray(s.element, []int{s.rows * s.width}), max(rows, s.rows)
+	}
+	faults := make([][]error, t.partsBefore(rows))
+	err := inParallel(len(faults), func(part int) error {
+		found := make([]error, len(selections))
+		faults[part] = found
+		return t.visit(&t.parts[part], func(number int, r *row) bool {
+			for k := range selections {
+				if s := &selections[k]; number < s.rows && found[k] == nil {
+					found[k] = t.parseRow(s, r, &results[k].array, number*s.width)
+				}
+			}
+			return number < rows
+		})
+	})
+	for k := range results {
+		results[k].fault = err
+		for _, found := range faults {
+			results[k].fault = cmp.Or(results[k].fault, found[k])
+		}
+	}
+	return results
+}
+
+func (t *table) parseRow(s *selection, r *row, into *eval.Array, offset int) error {
+	mark := byte('.')
+	if t.decimalComma {
+		mark = ','
+	}
+	for k := range s.width {
+		cell := r.cell(s.column + k)
+		number, short := parseShort(s.element, cell, mark)
+		if !short {
+			if t.decimalComma {
+				if decimal, _ := classify(cell); decimal {
+					cell = strings.Replace(cell, ",", ".", 1)
+				}
+			}
+			var err error
+			if number, err = parseScalar(s.element, cell); err != nil {
+				return at(fmt.Sprintf("line %d, column %d", r.line, s.column+k+1), err)
+			}
+		}
+		into.Set(offset+k, number)
+	}
+	return nil
+}
+
+// batch is the arrays of a table that are likely to be wanted. They are all read when the first is.
+type batch struct {
+	table   *table
+	pending []selection
+	ready   map[selection]parsed
+}
+
+// value returns a selection as a flat array of any type.
+func (b *batch) value(origin string, s selection) value {
+	read := func(t ir.Type) (eval.Array, error) {
+		wanted := selection{s.column, s.width, s.rows, t}
+		if wanted.rows > 1 && len(b.pending) > 0 {
+			b.ready = map[selection]parsed{}
+			for k, result := range b.table.parse(b.pending...) {
+				b.ready[b.pending[k]] = result
+			}
+			b.pending = nil
+		}
+		result, ok := b.ready[wanted]
+		if !ok {
+			result = b.table.parse(wanted)[0]
+		}
+		delete(b.ready, wanted) // the caller owns the array
+		return result.array, result.fault
+	}
+	return value{origin: origin, shape: []int{s.rows * s.width}, flat: true, read: read}
+}
