@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -39,6 +40,25 @@ func TestShortNumbersAgreeWithTheGeneralParser(t *testing.T) {
 			if want, err := parseScalar(typ, text); short && (err != nil || got != want) {
 				t.Errorf("as %v: got %x, want %x, %v", typ, got, want, err)
 			}
+		}
+	})
+}
+
+func TestSplittingAgreesWithEncodingCSV(t *testing.T) {
+	pieces := []string{"a", `"b"`, `"c,d"`, `""`, `"`, ",", ",", "\n", "\r\n", "\r", " ", "\t", "\u00a0"}
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "text"), "")
+		var got, want strings.Builder
+		record := func(log *strings.Builder) func(*row) bool {
+			return func(r *row) bool {
+				fmt.Fprintf(log, "%d %d %q\n", r.line, r.lastLine, r.cells)
+				return true
+			}
+		}
+		fmt.Fprint(&got, visitRows(text, 5, ',', record(&got)))
+		fmt.Fprint(&want, visitQuotedRows(strings.NewReader(text), 5, ',', record(&want)))
+		if diff := cmp.Diff(want.String(), got.String()); diff != "" {
+			t.Error(diff)
 		}
 	})
 }

@@ -108,19 +108,25 @@ func (b block) read(text io.ReaderAt, use func(content string) error) error {
 
 // visitRows calls visit on each row of a text that starts on some line, until it returns false. The row is reused.
 func visitRows(text string, line int, separator byte, visit func(*row) bool) error {
-	if strings.Contains(text, `"`) {
-		return visitQuotedRows(strings.NewReader(text), line, separator, visit)
-	}
-	// With no quotes a row is a line, and splitting it is several times as fast as encoding/csv.
+	// Splitting a line is much faster than encoding/csv, which takes over at the first quote that is not simple.
+	var ends [256]bool
+	ends[separator], ends['\n'], ends['"'] = true, true, true
 	r := &row{}
 	for start := 0; start < len(text); line++ {
-		cells := r.cells[:0]
+		cells, rowStart := r.cells[:0], start
 		for more := true; more; {
 			end := start
-			for end < len(text) && text[end] != separator && text[end] != '\n' {
+			for end < len(text) && !ends[text[end]] {
 				end++
 			}
 			cell := text[start:end]
+			if end < len(text) && text[end] == '"' {
+				inside, length := simplyQuoted(text[start:], separator)
+				if length == 0 {
+					return visitQuotedRows(strings.NewReader(text[rowStart:]), line, separator, visit)
+				}
+				cell, end = inside, start+length
+			}
 			if cell != "" && (mayBeSpace(cell[0]) || mayBeSpace(cell[len(cell)-1])) {
 				cell = strings.TrimSpace(cell)
 			}
@@ -131,6 +137,23 @@ func visitRows(text string, line int, separator byte, visit func(*row) bool) err
 		}
 	}
 	return nil
+}
+
+// simplyQuoted returns the inside and the length of a text's first cell, if that is in quotes and holds no other quote
+// or line end. Otherwise the length is 0.
+func simplyQuoted(text string, separator byte) (inside string, length int) {
+	end := 1
+	for end < len(text) && text[end] != '"' && text[end] != '\n' {
+		end++
+	}
+	switch {
+	case text[0] != '"' || end+1 >= len(text) || text[end] != '"':
+	case text[end+1] == separator || text[end+1] == '\n':
+		return text[1:end], end + 1
+	case strings.HasPrefix(text[end+1:], "\r\n"):
+		return text[1:end], end + 2
+	}
+	return "", 0
 }
 
 func mayBeSpace(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf }

@@ -17,6 +17,22 @@ type Region struct {
 	Offset, Size int64
 }
 
+// Spill copies some bytes to a temporary file with no name, which the caller closes.
+func Spill(content []byte) (Region, error) {
+	file, err := os.CreateTemp("", "scandetect-")
+	if err != nil {
+		return Region{}, err
+	}
+	if err = os.Remove(file.Name()); err == nil {
+		_, err = file.Write(content)
+	}
+	if err != nil {
+		file.Close()
+		return Region{}, err
+	}
+	return Region{File: file, Size: int64(len(content))}, nil
+}
+
 // Checksum returns the CRC-32 of the bytes, as a zip archive has it.
 func (r Region) Checksum() (sum uint32, err error) {
 	view, unmap, err := serve.Map(r.File, r.Offset, r.Size, false)

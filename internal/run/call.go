@@ -17,7 +17,7 @@ type call struct {
 	outputs func(map[string]eval.Array) ([]data.Named, error)
 
 	wholeInputs map[string]string // the given name of each input that is just what was given
-	// wholeOutputs returns the outputs with no data, and their names in the system; or nothing if they are not just its.
+	// wholeOutputs returns the outputs with no data and their names in the system, if each is one of its own.
 	wholeOutputs func() ([]data.Named, []string)
 }
 

@@ -39,6 +39,22 @@ func (job Job) findFiles(sys *ir.System, c call, given *data.Inputs) files {
 	return f
 }
 
+// spill moves large inputs from memory to temporary files, which reach a driver several times as fast as its pipe. One
+// for which there is no room stays.
+func (f files) spill(inputs map[string]eval.Array) (spilt []region.Region) {
+	const large = 1 << 20
+	for name, array := range inputs {
+		if !driver.SharesFiles || len(array.Data) < large {
+			continue
+		}
+		if r, err := region.Spill(array.Data); err == nil {
+			f.regions[name], spilt = r, append(spilt, r)
+			delete(inputs, name)
+		}
+	}
+	return spilt
+}
+
 // compute returns the outputs of a driver.
 func (f files) compute(binary string, args *driver.Arguments) (map[string]eval.Array, error) {
 	result, err := driver.CallOnce(context.Background(), binary, args, f.regions)

@@ -101,6 +101,9 @@ func (job Job) generated(
 	if err != nil {
 		return nil, err
 	}
+	for _, r := range f.spill(inputs) {
+		defer r.File.Close()
+	}
 	args := &driver.Arguments{System: source.System, Params: c.params, Inputs: inputs}
 	if f.layout != nil {
 		return nil, f.computeInto(job.Output, binary, args)
