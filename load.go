@@ -98,6 +98,8 @@ type Function struct {
 
 	Outcome func() loops.Outcome // translates it, the first time that it is called
 	Parts   func() []*Function   // the outermost of its loops that can be modelled alone
+
+	line int // where it starts, unless it is Go
 }
 
 // ReadLoops reads a file of Go, C or Fortran. It translates nothing yet.
@@ -155,7 +157,10 @@ func fromCandidate(candidate *loops.Candidate, isPart bool) *Function {
 		}
 		return modelled
 	}
-	return &Function{Name: candidate.Name, IsPart: isPart, Outcome: sync.OnceValue(candidate.Translate), Parts: parts}
+	return &Function{
+		Name: candidate.Name, IsPart: isPart, Outcome: sync.OnceValue(candidate.Translate), Parts: parts,
+		line: candidate.Pos.Line,
+	}
 }
 
 // Source models one of the file's functions.

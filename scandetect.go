@@ -19,6 +19,10 @@ import (
 type Options struct {
 	Strict  bool     // never regroup or fuse real arithmetic
 	Disable []string // passes to turn off, by name
+
+	// Variants, if there are any, overrule the cost model. Each call runs the first whose condition holds for its
+	// sizes, or else the last.
+	Variants []Variant
 }
 
 // Pass is a step of the compiler that can be turned off.
@@ -96,6 +100,9 @@ type Program struct {
 	// AsWritten is set if a real reduce was regrouped. The last output of Schedule then says whether that was safe,
 	// and the generated function runs this schedule if it was not.
 	AsWritten *schedule.Schedule
+
+	variants []codegen.Variant
+	rivals   []*Program // for the other equations that variants have
 }
 
 // Compile detects and schedules a system. If its points cannot be put in loops, the error wraps schedule.ErrNoOrder.
@@ -118,13 +125,10 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 	if p.Schedule, err = schedule.New(detected, s.schedule); err != nil {
 		return nil, err
 	}
-	return p, nil
+	return p, p.addVariants(options)
 }
 
 // Generate writes the program as Go.
 func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
-	if p.AsWritten != nil {
-		return codegen.GenerateWithFallback(p.Schedule, p.AsWritten, options)
-	}
-	return codegen.Generate(p.Schedule, options)
+	return codegen.GenerateVariants(p.variants, options)
 }

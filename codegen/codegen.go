@@ -95,7 +95,7 @@ type generator struct {
 
 // Generate writes the Go for a schedule.
 func Generate(s *schedule.Schedule, options Options) (*Package, error) {
-	return generate(s.System.Name, options, func(g *generator) { g.writeSchedule(s, g.Function) })
+	return GenerateVariants([]Variant{{Schedule: s}}, options)
 }
 
 // writeSchedule writes a function that runs a schedule.
@@ -113,7 +113,6 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 	if options.Function == "" {
 		options.Function = FunctionName(system)
 	}
-	options.Tuning = options.Tuning.completed()
 	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
 		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
 		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}

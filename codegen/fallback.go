@@ -10,31 +10,33 @@ import (
 // GenerateWithFallback writes a function that runs one schedule, and then another if the first cannot be trusted. They
 // have the same inputs and outputs, except that checked ends with a scalar bool that says whether it can be.
 func GenerateWithFallback(checked, fallback *schedule.Schedule, options Options) (*Package, error) {
-	if options.Plain {
-		return Generate(fallback, options)
-	}
-	return generate(fallback.System.Name, options, func(g *generator) {
-		first, second := g.global("Regrouped"), g.global("AsWritten")
-		both := g.common.Divert(func() {
-			g.writeSchedule(checked, first)
-			ways := g.ways
-			g.writeSchedule(fallback, second)
-			g.ways = ways
-		})
-		e := g.newEntry(&g.common)
-		e.w.Func(e.doc(), e.signature(), func() { e.tryInTurn(first, second) })
-		e.w.Append(both)
+	return GenerateVariants([]Variant{{Schedule: checked, Fallback: fallback}}, options)
+}
+
+func (g *generator) writeWithFallback(checked, fallback *schedule.Schedule) {
+	first, second := g.global("Regrouped"), g.global("AsWritten")
+	both := g.common.Divert(func() {
+		g.writeSchedule(checked, first)
+		ways := g.ways
+		g.writeSchedule(fallback, second)
+		g.ways = ways
 	})
+	e := g.newEntry(&g.common)
+	e.w.Func(e.doc(), e.signature(), func() { e.tryInTurn(first, second) })
+	e.w.Append(both)
+}
+
+// arguments returns the names with which the entry passes all that it was given to a function of its own signature.
+func (e *entry) arguments() (names []string) {
+	for _, param := range e.sys.Params {
+		names = append(names, e.frame.params[param])
+	}
+	return append(names, fieldsOf(slices.Concat(e.inputs, e.outputs))...)
 }
 
 // tryInTurn calls one function, and another if the first reports that it cannot be trusted.
 func (e *entry) tryInTurn(first, second string) {
-	var args, results []string
-	for _, param := range e.sys.Params {
-		args = append(args, e.frame.params[param])
-	}
-	args = append(args, fieldsOf(slices.Concat(e.inputs, e.outputs))...)
-	results = fieldsOf(e.results)
+	args, results := e.arguments(), fieldsOf(e.results)
 
 	// The second function needs the inputs that the first would overwrite.
 	var copying gotext.Writer

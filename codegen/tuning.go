@@ -2,7 +2,9 @@ package codegen
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
 )
@@ -26,22 +28,84 @@ var Methods = []Method{PlainLoop, Consecutive, Raking, Partition, RowByRow, InGa
 // Tuning overrules the cost model. A field that is zero leaves its choice to the model. Any tuning keeps the promise
 // about results, but two may round regrouped reals differently.
 type Tuning struct {
-	Method Method
-	Unroll int // the vectors in a turn of a loop, where its method can take that many
+	Method Method `toml:"way,omitempty"`
 
-	BlockBytes  int // of a block's arrays, which should stay in the second-level cache between its passes
-	CachedBytes int // a line up to this size is taken to be in some cache
-	MinShared   int // the least work, in points, that repays waking a thread
-	Strip       int // the most points in one row of a tile
+	// Unroll is the vectors in a turn of a loop, where its method can take that many.
+	Unroll int `toml:"unroll,omitzero"`
+
+	// VectorBits is the widest vector to use.
+	VectorBits int `toml:"vector_bits,omitzero"`
+
+	// BlockBytes is the size of a block's arrays, which should stay in the second-level cache between its passes.
+	BlockBytes int `toml:"block_bytes,omitzero"`
+
+	// CachedBytes is the size up to which a line is taken to be in some cache.
+	CachedBytes int `toml:"cached_bytes,omitzero"`
+
+	// MinShared is the least work, in points, that repays waking a thread.
+	MinShared int `toml:"min_shared,omitzero"`
+
+	// Strip is the most points in one row of a tile.
+	Strip int `toml:"strip,omitzero"`
 }
 
-// DefaultTuning holds the sizes that serve where a Tuning gives none.
-var DefaultTuning = Tuning{BlockBytes: 256 << 10, CachedBytes: 4 << 20, MinShared: 1 << 17, Strip: scan.MaxStrip}
+// Unrollings lists the values of Unroll that some method can take.
+var Unrollings = []int{1, 2, 3, 4, 8}
 
-func (t Tuning) completed() Tuning {
-	t.BlockBytes, t.CachedBytes = cmp.Or(t.BlockBytes, DefaultTuning.BlockBytes), cmp.Or(t.CachedBytes, DefaultTuning.CachedBytes)
-	t.MinShared, t.Strip = cmp.Or(t.MinShared, DefaultTuning.MinShared), cmp.Or(t.Strip, DefaultTuning.Strip)
-	return t
+// The bounds of MinShared. The upper one keeps its multiples within an int of 32 bits.
+const (
+	LeastShared = 1 << 12
+	MostShared  = 1 << 27
+)
+
+// DefaultTuning holds the sizes that serve where a Tuning gives none.
+var DefaultTuning = Tuning{
+	VectorBits: 512, BlockBytes: 256 << 10, CachedBytes: 4 << 20, MinShared: 1 << 17, Strip: scan.MaxStrip,
+}
+
+// Over returns the tuning with its zero fields taken from another.
+func (t Tuning) Over(base Tuning) Tuning {
+	return Tuning{
+		cmp.Or(t.Method, base.Method), cmp.Or(t.Unroll, base.Unroll), cmp.Or(t.VectorBits, base.VectorBits),
+		cmp.Or(t.BlockBytes, base.BlockBytes), cmp.Or(t.CachedBytes, base.CachedBytes),
+		cmp.Or(t.MinShared, base.MinShared), cmp.Or(t.Strip, base.Strip),
+	}
+}
+
+// Validate returns an error for a field that is out of range, which it names as a parameter file does.
+func (t Tuning) Validate() error {
+	if t.Method != "" && !slices.Contains(Methods, t.Method) {
+		return fmt.Errorf("way is %q, which is none of %v", t.Method, Methods)
+	}
+	for _, field := range []struct {
+		name               string
+		value, least, most int
+	}{
+		{"unroll", t.Unroll, 1, slices.Max(Unrollings)},
+		{"vector_bits", t.VectorBits, 128, 512},
+		{"block_bytes", t.BlockBytes, 1 << 10, 1 << 30},
+		{"cached_bytes", t.CachedBytes, 1 << 10, 1 << 30},
+		{"min_shared", t.MinShared, LeastShared, MostShared},
+		{"strip", t.Strip, 1 << 9, scan.MaxStrip},
+	} {
+		if field.value != 0 && (field.value < field.least || field.value > field.most) {
+			return fmt.Errorf("%s is %d, and must be from %d to %d", field.name, field.value, field.least, field.most)
+		}
+	}
+	return nil
+}
+
+// tuned returns the options under a further tuning, with every size filled in.
+func (o Options) tuned(t Tuning) Options {
+	o.Tuning = t.Over(o.Tuning).Over(DefaultTuning)
+	names := []string{}
+	for k, backEnd := range backEnds {
+		if !o.omits(k) && 8*backEnd.Lanes(8) <= o.Tuning.VectorBits {
+			names = append(names, strings.ToLower(backEnd.Name))
+		}
+	}
+	o.BackEnds = names
+	return o
 }
 
 func (p plan) family() Method {

@@ -72,6 +72,16 @@ func Format(file string, source []byte) ([]byte, error) {
 // IsReserved reports whether a word is reserved, and so cannot be a name.
 func IsReserved(word string) bool { return syntax.IsReserved(word) }
 
+// ErrorAt returns an error at a place in a source, in the form that the checker's have.
+func ErrorAt(file string, source []byte, pos ir.Pos, message string) error {
+	text, err := syntax.NewSource(file, source)
+	if err != nil {
+		return err
+	}
+	text.Report(syntax.Place(pos), message)
+	return text.Err()
+}
+
 // Quote returns a line of a source above a caret, as errors show them, or nothing if the source has no such place.
 func Quote(source []byte, pos ir.Pos) string {
 	text, err := syntax.NewSource("", source)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/scandetect/scandetect/internal/bench"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/tune"
 )
 
 type benchCommand struct {
 	oneFile
 	dataFlags
-	compileFlags
+	tunedFlags
 }
 
 func (benchCommand) Help() string {
@@ -20,7 +21,7 @@ func (benchCommand) Help() string {
 }
 
 func (c benchCommand) Run() error {
-	program, err := c.compile(c.File, c.Func)
+	program, err := c.compile(c.File, c.Func, tune.ThisMachine)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -117,12 +118,32 @@ func (f compileFlags) options() scandetect.Options {
 	return scandetect.Options{Strict: f.Strict, Disable: f.Disable}
 }
 
-func (f compileFlags) compile(path, function string) (*scandetect.Program, error) {
+// tunedFlags are for the commands that generate code.
+type tunedFlags struct {
+	compileFlags
+	Untuned bool `help:"Ignore the parameter files of scandetect tune, and the tuning directives."`
+}
+
+// tuned returns the options with what has been tuned for a source.
+func (f tunedFlags) tuned(source *scandetect.Source, reach tune.Reach) (scandetect.Options, error) {
+	if f.Untuned {
+		return f.options(), nil
+	}
+	options, notes, err := tune.Apply(source, f.options(), reach)
+	printNotes(notes)
+	return options, err
+}
+
+func (f tunedFlags) compile(path, function string, reach tune.Reach) (*scandetect.Program, error) {
 	source, err := open(path, function)
 	if err != nil {
 		return nil, err
 	}
-	return scandetect.Compile(source.System, f.options())
+	options, err := f.tuned(source, reach)
+	if err != nil {
+		return nil, err
+	}
+	return scandetect.Compile(source.System, options)
 }
 
 type passNames []string

@@ -10,12 +10,13 @@ import (
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/dropin"
 	"github.com/scandetect/scandetect/internal/gen"
+	"github.com/scandetect/scandetect/internal/tune"
 )
 
 type genCommand struct {
 	someFiles
 	funcFlag
-	compileFlags
+	tunedFlags
 	Output  string `short:"o" placeholder:"DIR" help:"The package's folder, inside a Go module."`
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
 	Replace bool   `help:"Give a drop-in the function's own name, and rename the loop: Ema becomes emaPlain."`
@@ -48,11 +49,13 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return dropin.Plan(file, dropin.Request{Func: c.Func, Replace: c.Replace, Strict: c.Strict, Disable: c.Disable})
+		return dropin.Plan(file, dropin.Request{
+			Func: c.Func, Replace: c.Replace, Strict: c.Strict, Disable: c.Disable, Untuned: c.Untuned,
+		})
 	}
 	var programs []*scandetect.Program
 	if err := c.each(func(path string) error {
-		program, err := c.compile(path, c.Func)
+		program, err := c.compile(path, c.Func, tune.Committed)
 		programs = append(programs, program)
 		return err
 	}); err != nil {

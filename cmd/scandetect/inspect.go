@@ -13,6 +13,7 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/lang"
 )
 
@@ -26,16 +27,21 @@ func (c checkCommand) Run() error { return c.each(c.check) }
 // check takes every function that holds loops, unless one is named.
 func (c checkCommand) check(path string) error {
 	if !scandetect.IsLoopCode(path) {
-		_, err := open(path, c.Func)
-		return err
+		return checkDirectives(open(path, c.Func))
 	}
 	file, functions, err := c.selectIn(path)
 	faults := []error{err}
 	for _, function := range functions {
-		_, err := file.Source(function)
-		faults = append(faults, err)
+		faults = append(faults, checkDirectives(file.Source(function)))
 	}
 	return errors.Join(faults...)
+}
+
+func checkDirectives(source *scandetect.Source, err error) error {
+	if err != nil {
+		return err
+	}
+	return tune.Check(source)
 }
 
 func (f funcFlag) selectIn(path string) (*scandetect.File, []*scandetect.Function, error) {
@@ -104,12 +110,12 @@ func (c detectCommand) Run() error {
 
 type scheduleCommand struct {
 	oneFile
-	compileFlags
+	tunedFlags
 	JSON bool `help:"Print it as JSON."`
 }
 
 func (c scheduleCommand) Run() error {
-	program, err := c.compile(c.File, c.Func)
+	program, err := c.compile(c.File, c.Func, tune.ThisMachine)
 	if err != nil {
 		return err
 	}

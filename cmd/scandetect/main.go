@@ -52,6 +52,7 @@ type commands struct {
 	Run      runCommand      `cmd:"" help:"Run a system or loop code on data."`
 	Verify   verifyCommand   `cmd:"" help:"Compare every back end with plain evaluation, on random and awkward data."`
 	Bench    benchCommand    `cmd:"" help:"Time the generated code beside the plain Go loop."`
+	Tune     tuneCommand     `cmd:"" help:"Measure this machine, or find the fastest way to run one system on it."`
 }
 
 // isVetting reports whether go vet is running this program as its -vettool.

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/tune"
 )
 
 func TestMain(m *testing.M) {
@@ -26,6 +27,7 @@ func TestScripts(t *testing.T) {
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv(cache.Variable, filepath.Join(env.WorkDir, "cache"))
+			env.Setenv(tune.Variable, filepath.Join(env.WorkDir, "config", "machine.tune"))
 			command, err := exec.LookPath("scandetect")
 			if err != nil {
 				return err

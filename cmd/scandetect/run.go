@@ -3,14 +3,16 @@ package main
 import (
 	"os"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/run"
+	"github.com/scandetect/scandetect/internal/tune"
 )
 
 type runCommand struct {
 	oneFile
 	dataFlags
-	compileFlags
+	tunedFlags
 	Output string `short:"o" placeholder:"FILE" help:"Write a .npz, .npy, .json or .csv file instead of printing JSON."`
 	Engine string `enum:"go,eval" default:"go" help:"go builds generated code; eval needs no Go toolchain."`
 }
@@ -23,10 +25,16 @@ func (c runCommand) Validate() error {
 }
 
 func (c runCommand) Run() error {
-	status := showStatus("building and running")
+	const doing = "building and running"
+	status := showStatus(doing)
 	outputs, err := run.Job{
 		Path: c.File, Func: c.Func, Options: c.options(), Evaluate: c.Engine == "eval",
 		Files: c.Input, Assignments: c.Values, Output: c.Output,
+		Tune: func(source *scandetect.Source) (scandetect.Options, error) {
+			status.clear()
+			defer status.show(doing)
+			return c.tuned(source, tune.ThisMachine)
+		},
 	}.Run()
 	status.clear()
 	if err != nil || c.Output != "" {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 )
@@ -21,6 +22,12 @@ func (s *status) show(text string) {
 		fmt.Fprintf(os.Stderr, "\r%*s\r%s", s.width, "", text)
 		s.width = len(text)
 	}
+}
+
+// showBar shows a progress bar.
+func (s *status) showBar(doing string, done float64) {
+	const width = 40
+	s.show(fmt.Sprintf("[%-*s] %3.0f%% %s", width, strings.Repeat("=", int(width*done)), 100*done, doing))
 }
 
 func (s *status) clear() { s.show("") }

@@ -6,7 +6,9 @@ import (
 	"os"
 	"text/tabwriter"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops/golang"
@@ -15,7 +17,7 @@ import (
 type verifyCommand struct {
 	someFiles
 	funcFlag
-	compileFlags
+	tunedFlags
 	Original bool   `help:"Only compare the equations of Go functions with the functions: all those of files or packages."`
 	Seed     uint64 `default:"1" help:"The seed of the random data."`
 	Save     string `placeholder:"FILE" help:"Where to write the inputs that show a difference, for run --input."`
@@ -46,12 +48,16 @@ func (c verifyCommand) Run() error {
 			return err
 		}
 	}
-	return c.compareBackEnds(source.System)
+	options, err := c.tuned(source, tune.ThisMachine)
+	if err != nil {
+		return err
+	}
+	return c.compareBackEnds(source.System, options)
 }
 
-func (c verifyCommand) compareBackEnds(sys *ir.System) error {
+func (c verifyCommand) compareBackEnds(sys *ir.System, options scandetect.Options) error {
 	status := showStatus("building")
-	summary, err := verify.Run(sys, c.options(), c.Seed, func(done float64) {
+	summary, err := verify.Run(sys, options, c.Seed, func(done float64) {
 		status.show(fmt.Sprintf("comparing: %.0f%%", 100*done))
 	})
 	status.clear()

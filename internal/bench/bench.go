@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/data"
@@ -18,14 +16,6 @@ import (
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-)
-
-// Each contestant runs for about a turn in each round. Short turns in rotation let a busy machine slow them all alike,
-// and the best of many is the one that was least disturbed.
-const (
-	turn        = 4 * time.Millisecond
-	leastRounds = 5
-	raceTime    = 600 * time.Millisecond
 )
 
 var sizes = []struct {
@@ -49,12 +39,6 @@ type Timing struct {
 	Replayed      int64   // blocks, in one call
 }
 
-type contestant struct {
-	Timing
-	process  *driver.Process
-	function driver.Function
-}
-
 // Bench is a system that is built and ready to be timed.
 type Bench struct {
 	Ways     []string // how each kernel runs
@@ -65,7 +49,8 @@ type Bench struct {
 	given       map[string]eval.Array
 	recipe      sample.Recipe
 	processes   []*driver.Process
-	contestants []contestant
+	contestants []Contestant
+	labels      []Timing
 }
 
 // New builds a program and chooses its data. Whatever is given replaces what would be made up.
@@ -154,14 +139,18 @@ func (b *Bench) start() error {
 			return err
 		}
 		if b.processes = append(b.processes, process); k == 0 {
-			b.contestants = append(b.contestants, contestant{Timing{Code: "plain loop", Threads: 1}, process, plain})
+			b.enter(Timing{Code: "plain loop", Threads: 1}, process, plain)
 		}
 		for _, threads := range slices.Compact([]int{1, process.Threads}) {
-			timing := Timing{Code: names[k], BackEnd: process.BackEnd, Threads: threads}
-			b.contestants = append(b.contestants, contestant{timing, process, fast})
+			b.enter(Timing{Code: names[k], BackEnd: process.BackEnd, Threads: threads}, process, fast)
 		}
 	}
 	return nil
+}
+
+func (b *Bench) enter(label Timing, process *driver.Process, function driver.Function) {
+	b.labels = append(b.labels, label)
+	b.contestants = append(b.contestants, Contestant{"the " + label.Code, process, function, label.Threads})
 }
 
 // Run holds a race at each size, and reports each as it ends.
@@ -173,10 +162,7 @@ func (b *Bench) Run(report func(Race)) error {
 			return err
 		}
 		args := &driver.Arguments{System: sys, Params: race.Params, Inputs: inputs}
-		if race.Timings, err = b.compare(args, race.Points); err == nil {
-			err = b.time(args, race.Timings)
-		}
-		if err != nil {
+		if race.Timings, err = b.hold(args, race.Points); err != nil {
 			return fmt.Errorf("%s: with %s: %w", sys.File, data.FormatParams(sys, race.Params), err)
 		}
 		report(race)
@@ -184,55 +170,18 @@ func (b *Bench) Run(report func(Race)) error {
 	return nil
 }
 
-// compare runs each contestant once, which also warms it up, and checks that it agrees with the plain loop.
-func (b *Bench) compare(args *driver.Arguments, points float64) ([]Timing, error) {
-	sys := args.System
-	regrouped := verify.Regrouped(sys, b.program.Detection.Findings)
-	var timings []Timing
-	var want map[string]eval.Array
-	var scale float64
-	for k, c := range b.contestants {
-		result, err := c.process.Call(args, driver.Call{Function: c.function, Threads: c.Threads})
-		if err := cmp.Or(err, result.Fault); err != nil {
-			return nil, fmt.Errorf("the %s: %w", c.Code, err)
-		}
-		if k == 0 {
-			// The magnitudes on the way to a reduction are not stored, so the inputs' stand in for them.
-			want = result.Outputs
-			for _, array := range slices.AppendSeq(slices.Collect(maps.Values(want)), maps.Values(args.Inputs)) {
-				scale = max(scale, verify.Magnitude(array))
-			}
-		}
-		for _, v := range sys.WithRole(ir.Output) {
-			allowance := 0.0
-			if regrouped[v.Name] {
-				allowance = scale * verify.Rounding(v.Type, points)
-			}
-			if err := verify.Compare(v.Name, result.Outputs[v.Name], want[v.Name], allowance); err != nil {
-				return nil, fmt.Errorf("the %s differs from the plain loop: %w", c.Code, err)
-			}
-		}
-		c.Nanoseconds, c.Replayed = math.Inf(1), result.Replayed
-		timings = append(timings, c.Timing)
+func (b *Bench) hold(args *driver.Arguments, points float64) ([]Timing, error) {
+	replayed, err := Agree(args, points, verify.RegroupedBy(b.program), b.contestants)
+	if err != nil {
+		return nil, err
+	}
+	nanoseconds, err := Time(args, b.contestants, Thorough)
+	if err != nil {
+		return nil, err
+	}
+	timings := slices.Clone(b.labels)
+	for k := range timings {
+		timings[k].Nanoseconds, timings[k].Replayed = nanoseconds[k], replayed[k]
 	}
 	return timings, nil
-}
-
-func (b *Bench) time(args *driver.Arguments, timings []Timing) error {
-	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < raceTime; round++ {
-		for k, c := range b.contestants {
-			repeats := 1 + int(float64(turn)/timings[k].Nanoseconds)
-			if math.IsInf(timings[k].Nanoseconds, 0) {
-				repeats <<= min(round, 24) // a coarse clock has read 0 so far
-			}
-			result, err := c.process.Call(args, driver.Call{Function: c.function, Threads: c.Threads, Repeats: repeats})
-			if err != nil {
-				return err
-			}
-			if result.Elapsed > 0 {
-				timings[k].Nanoseconds = min(timings[k].Nanoseconds, float64(result.Elapsed)/float64(repeats))
-			}
-		}
-	}
-	return nil
 }

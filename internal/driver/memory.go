@@ -27,9 +27,9 @@ func CheckMemory(program *scandetect.Program, params map[string]int64, drivers i
 			arguments += size
 		}
 	}
-	scratch := temporaryBytes(program.Schedule, params)
-	if program.AsWritten != nil {
-		scratch = max(scratch, temporaryBytes(program.AsWritten, params))
+	var scratch float64
+	for _, s := range program.Schedules() {
+		scratch = max(scratch, temporaryBytes(s, params))
 	}
 	return eval.CheckMemory(shared + arguments + float64(drivers)*(arguments+scratch))
 }

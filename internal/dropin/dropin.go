@@ -28,6 +28,7 @@ type Request struct {
 	Replace bool     `json:"replace,omitempty"` // the drop-in takes the function's name
 	Strict  bool     `json:"strict,omitempty"`
 	Disable []string `json:"disable,omitempty"`
+	Untuned bool     `json:"untuned,omitempty"`
 }
 
 const (
@@ -78,7 +79,8 @@ func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
 		} else if d == nil {
 			continue
 		}
-		if err := p.generate(d, asked); err != nil && asked && !errors.Is(err, errTooShort) {
+		err = p.generate(d, asked)
+		if _, mendable := errors.AsType[tuningError](err); mendable || err != nil && asked && !errors.Is(err, errTooShort) {
 			return nil, nil, err
 		} else if err != nil {
 			p.notes = append(p.notes, fmt.Sprintf("%s only calls %s: %v", d.fast, d.original, err))

@@ -41,6 +41,9 @@ func (p *project) generate(d *dropIn, asked bool) error {
 		if err == nil {
 			d.instances = append(d.instances, in)
 		}
+		if _, mendable := errors.AsType[tuningError](err); mendable {
+			return err
+		}
 		first = cmp.Or(first, err)
 	}
 	if len(d.instances) > 0 {
@@ -68,7 +71,11 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 	if err := in.describe(); err != nil {
 		return in, fmt.Errorf("%s:%d: %s can have no drop-in: %w", p.file.Path, in.Model.Function.Pos.Line, d.Func, err)
 	}
-	program, err := compile(in.Model, d.Func, scandetect.Options{Strict: d.Strict, Disable: d.Disable})
+	tuned, err := p.options(d, in)
+	if err != nil {
+		return in, tuningError{err}
+	}
+	program, err := compile(in.Model, d.Func, tuned)
 	if err != nil {
 		return in, err
 	}

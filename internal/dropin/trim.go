@@ -11,28 +11,37 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // compile returns a program that writes no element of an argument that the loop code neither writes nor reads.
 func compile(model *loops.Model, name string, options scandetect.Options) (_ *scandetect.Program, err error) {
 	defer poly.Catch(&err)
-	sys := model.System.Clone()
-	sys.Name = name
 	var trimmed []*ir.Variable // those that are still stored over their whole box
-	for _, b := range model.Bindings {
-		if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) && !adapter.IsLine(b) {
-			trimmed = append(trimmed, b.Input, b.Output)
+	prepare := func(original *ir.System) *ir.System {
+		sys := original.Clone()
+		sys.Name = name
+		for _, b := range model.Bindings {
+			if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) && !adapter.IsLine(b) {
+				trimmed = append(trimmed, b.Input, b.Output)
+			}
 		}
+		return sys
 	}
-	program, err := scandetect.Compile(sys, options)
+	prepared := map[*ir.System]*ir.System{nil: nil}
+	for k, v := range options.Variants {
+		if _, done := prepared[v.System]; !done {
+			prepared[v.System] = prepare(v.System)
+		}
+		options.Variants[k].System = prepared[v.System]
+	}
+	program, err := scandetect.Compile(prepare(model.System), options)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range []*schedule.Schedule{program.Schedule, program.AsWritten} {
-		for k := 0; s != nil && k < len(trimmed); k++ {
-			if storage := s.Storage[trimmed[k].Name]; storage != nil {
-				storage.Box = trimmed[k].Domain.Box()
+	for _, s := range program.Schedules() {
+		for _, v := range trimmed {
+			if storage := s.Storage[v.Name]; storage != nil {
+				storage.Box = v.Domain.Box()
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/binding"
@@ -27,6 +26,9 @@ type Job struct {
 	Files       []string // of named inputs
 	Assignments []string // NAME=VALUE
 	Output      string   // the file to write, if any
+
+	// Tune, if not nil, gives the Options for generated code once the source has been read.
+	Tune func(*scandetect.Source) (scandetect.Options, error)
 }
 
 // Run writes the outputs to the job's file, or else returns them in order of declaration.
@@ -35,6 +37,11 @@ func (job Job) Run() ([]data.Named, error) {
 	source, err := scandetect.Open(job.Path, job.Func)
 	if err != nil {
 		return nil, err
+	}
+	if job.Tune != nil && !job.Evaluate {
+		if job.Options, err = job.Tune(source); err != nil {
+			return nil, err
+		}
 	}
 	sys, names := source.System, source.System
 	if source.Model != nil {
@@ -114,34 +121,13 @@ func (job Job) generated(
 func (job Job) build(source *scandetect.Source, program *scandetect.Program) (string, error) {
 	key := []string{job.Path, string(source.Text), fmt.Sprintf("%#v", job.Options)}
 	if source.Model != nil {
-		key = append(key, fingerprint(source.System))
+		key = append(key, source.System.Name, source.System.Fingerprint())
 	}
 	return driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
 		_, _, err := module.Add(program)
 		return module, err
 	})
-}
-
-// fingerprint spells the model of loop code, which other files than its own may have a part in.
-func fingerprint(sys *ir.System) string {
-	var text strings.Builder
-	fmt.Fprintln(&text, sys.Name, sys.Params, sys.Context.Format(nil))
-	for _, v := range sys.Variables {
-		fmt.Fprintln(&text, v.Name, v.Role, v.Type, v.Domain.Format(v.Indices))
-		numbers := map[*ir.Expr]int{}
-		for k, e := range ir.Nodes(v.Values()...) {
-			numbers[e] = k
-			fmt.Fprintf(&text, "\n%d %v %d %q %q", e.Op, e.Type, e.Value, e.Affine.Key(), e.Name)
-			for _, arg := range e.Args {
-				fmt.Fprint(&text, " ", numbers[arg])
-			}
-		}
-		for _, branch := range v.Branches {
-			fmt.Fprintln(&text, branch.Domain.Format(v.Indices), numbers[branch.Value])
-		}
-	}
-	return text.String()
 }
 
 // blamed matches the equation that an error from generated code names.

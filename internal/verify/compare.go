@@ -3,11 +3,15 @@ package verify
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -87,6 +91,39 @@ func Regrouped(sys *ir.System, findings []detect.Finding) map[string]bool {
 			slices.ContainsFunc(upstream(sys, output), func(v *ir.Variable) bool { return inexact[v.Source] })
 	}
 	return regrouped
+}
+
+// RegroupedBy is Regrouped for a program. Other equations for the same outputs may round any real differently.
+func RegroupedBy(program *scandetect.Program) map[string]bool {
+	regrouped := Regrouped(program.Source, program.Detection.Findings)
+	for _, output := range program.Source.WithRole(ir.Output) {
+		regrouped[output.Name] = regrouped[output.Name] || output.Type.IsReal() && program.HasOtherEquations()
+	}
+	return regrouped
+}
+
+// CompareOutputs is Compare for all the outputs of a run of some points, of which those named may differ by rounding.
+func CompareOutputs(
+	args *driver.Arguments, got, want map[string]eval.Array, regrouped map[string]bool, points float64,
+) error {
+	// The magnitudes on the way to a reduction are not stored, so the inputs' stand in for them.
+	scale := sync.OnceValue(func() (scale float64) {
+		for _, array := range slices.AppendSeq(slices.Collect(maps.Values(want)), maps.Values(args.Inputs)) {
+			scale = max(scale, Magnitude(array))
+		}
+		return scale
+	})
+	for _, v := range args.System.WithRole(ir.Output) {
+		if err := compare(v.Name, got[v.Name], want[v.Name], func(float64) float64 {
+			if !regrouped[v.Name] {
+				return 0
+			}
+			return scale() * Rounding(v.Type, points)
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // upstream returns a variable and all that it depends on.

@@ -118,7 +118,7 @@ func AddVariant(module *driver.Module, name string, sys *ir.System, options scan
 	}
 	variant := Variant{Name: name}
 	if !options.Strict {
-		variant.Regrouped = Regrouped(sys, program.Detection.Findings)
+		variant.Regrouped = RegroupedBy(program)
 	}
 	variant.Function, _, err = module.Add(program)
 	return variant, err

@@ -53,6 +53,9 @@ func (s *Source) Report(at Node, message string) {
 // Faults returns the number of faults recorded.
 func (s *Source) Faults() int { return len(s.faults) }
 
+// First returns the fault that was recorded first. There must be one.
+func (s *Source) First() (ir.Pos, string) { return s.faults[0].pos, s.faults[0].message }
+
 // Err returns the first MaxErrors faults in source order, each with its line and a caret, or nil if there are none.
 func (s *Source) Err() error {
 	if len(s.faults) == 0 {

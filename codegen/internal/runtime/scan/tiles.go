@@ -82,7 +82,7 @@ func (g *Grid) width() int {
 	if g.Independent {
 		return g.Columns.roundUp(min(g.Columns.length(), panel/g.depth()))
 	}
-	width := min(max((g.Columns.length()+strips-1)/strips, minStrip/g.depth()), g.Strip/g.depth())
+	width := min(max((g.Columns.length()+strips-1)/strips, minStrip/g.depth()), max(g.Strip/g.depth(), 1))
 	return g.Columns.roundUp(width)
 }
 

@@ -1,0 +1,54 @@
+package lang
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/scandetect/scandetect/lang/internal/syntax"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// FormulaError is a fault in a formula.
+type FormulaError struct {
+	Column  int
+	Message string
+}
+
+func (e *FormulaError) Error() string { return e.Message }
+
+// ParseFormula reads one line that holds an expression of some type, in which the given names are real scalars.
+func ParseFormula(text string, names []string, t ir.Type) (*ir.Expr, *FormulaError) {
+	if k := strings.IndexAny(text, ";#\r\n"); k >= 0 {
+		return nil, &FormulaError{utf8.RuneCountInString(text[:k]) + 1, fmt.Sprintf("a formula cannot hold %q", text[k])}
+	}
+	// It is checked as the one equation of a system, and stands alone on the second line of that.
+	const result, line = "formula'''", 2
+	heading := "system formula;"
+	for _, name := range names {
+		heading += "input " + name + " : real;"
+	}
+	source, err := syntax.NewSource("", fmt.Appendf(nil, "%soutput %s : %v; %[2]s =\n%[4]s;", heading, result, t, text))
+	if err != nil {
+		return nil, &FormulaError{1, "this formula is too long"}
+	}
+	var sys *ir.System
+	tree, err := syntax.Parse(source)
+	if err == nil {
+		sys, err = check("", source, tree)
+	}
+	if err != nil && source.Faults() == 0 {
+		return nil, &FormulaError{1, err.Error()}
+	} else if err != nil {
+		pos, message := source.First()
+		if pos.Line != line {
+			pos.Column = 1
+		}
+		return nil, &FormulaError{pos.Column, strings.NewReplacer(result, "the formula", "';'", "the end").Replace(message)}
+	}
+	values := sys.ByName()[result].Values()
+	if len(sys.Variables) != len(names)+1 || len(values) != 1 || values[0].CanFault() {
+		return nil, &FormulaError{1, "a formula cannot hold a Scan, a reduce, a case, or an operation that can fail"}
+	}
+	return values[0], nil
+}
