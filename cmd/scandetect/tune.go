@@ -93,18 +93,21 @@ func tuneMachine(status *status) error {
 func printTuning(source *scandetect.Source, report *tune.Report) error {
 	table := newTable("size", "predicted ns", "measured ns", "default ns", "gain", "variant")
 	var gains, misses float64
-	for _, row := range report.Rows {
+	const mostShown = 24
+	for k, row := range report.Rows {
 		predicted := "-"
 		if len(report.Rows) > 1 {
 			predicted = fmt.Sprintf("%.1f", row.Predicted)
 		}
-		fmt.Fprintf(table, "%s\t%12s\t%11.1f\t%10.1f\t%.2fx\t%v\n", data.FormatParams(source.System, row.Params),
-			predicted, row.Measured, row.Default, row.Default/row.Measured, row.Choice)
+		if (len(report.Rows)-1-k)%(1+len(report.Rows)/mostShown) == 0 {
+			fmt.Fprintf(table, "%s\t%12s\t%11.1f\t%10.1f\t%.2fx\t%v\n", data.FormatParams(source.System, row.Params),
+				predicted, row.Measured, row.Default, row.Default/row.Measured, row.Choice)
+		}
 		gains, misses = gains+math.Log(row.Default/row.Measured), misses+math.Abs(row.Predicted/row.Measured-1)
 	}
 	rows := float64(len(report.Rows))
-	fmt.Fprintf(table, "\nOf %d choices, these gain %.2fx over the default, as a geometric mean.\n",
-		report.Tried, math.Exp(gains/rows))
+	fmt.Fprintf(table, "\nThe best of %d choices gain %.2fx over the default, as a geometric mean over %d sizes.\n",
+		report.Tried, math.Exp(gains/rows), len(report.Rows))
 	if rows > 1 {
 		fmt.Fprintf(table, "Each size is predicted from the others, with a mean error of %.1f%% "+
 			"(degree %d, over the nearest %d).\n", 100*misses/rows, report.Degree, report.Neighbours)

@@ -72,10 +72,9 @@ func (s *subject) unrollings(family Choice) (all, samples []int) {
 		return all, samples
 	case directed || family.Method == codegen.PlainLoop:
 		return []int{0}, []int{0}
-	case family.Method == "":
-		return append([]int{0}, codegen.Unrollings...), []int{0}
 	}
-	return codegen.Unrollings, []int{1, 2, 4, 8}
+	all = append([]int{0}, codegen.Unrollings...)
+	return all, all
 }
 
 func unrolled(c Choice, n int) Choice {

@@ -23,6 +23,7 @@ import (
 // Each use of sizes has its own.
 const (
 	sampleSeed = iota + 1
+	heatSeed
 	gridSeed
 	auditSeed
 )
@@ -103,10 +104,10 @@ func (s *subject) trialsOn(given *data.Inputs) (*trials, error) {
 // search times a sample of the ways, and then the best of them with other thresholds.
 func (s *subject) search(time timer, progress Progress) (*Report, error) {
 	shaper := newShaper(s.source.System, s.given)
-	count := min(20+16*len(shaper.free), 64)
-	sizes, anySizes := shaper.spread(count, sampleSeed), []Size{}
+	count := min(64*max(len(shaper.free), 1), 160)
+	sizes, anySizes := shaper.spread(count/2, heatSeed), []Size{}
 	if len(s.given) > 0 && slices.ContainsFunc(s.directives, isAt(lang.Install)) {
-		anySizes = newShaper(s.source.System, nil).spread(count/2, sampleSeed)
+		anySizes = newShaper(s.source.System, nil).spread(count/2, heatSeed)
 	}
 	heats, err := time(s.ways(true), slices.Concat(anySizes, sizes), heat, progress.part(0, 0.55))
 	if err != nil {
@@ -126,11 +127,12 @@ func (s *subject) search(time timer, progress Progress) (*Report, error) {
 	contenders := s.settle(heats.keep(s.allows), lang.Install, &settled)
 	contenders = s.settle(contenders.from(len(anySizes)), lang.Before, &settled)
 
-	finalists := contenders.shortlist(mostVariants + 1)
+	finalists := contenders.shortlist(2 * mostVariants)
 	if large := slices.IndexFunc(sizes, func(size Size) bool { return size.Points >= 4*codegen.LeastShared }); large >= 0 {
 		best := contenders.from(large).shortlist(3)
 		finalists = slices.Concat(finalists, best, s.withThresholds(best))
 	}
+	sizes = shaper.spread(count, sampleSeed)
 	finals, err := time(distinct(slices.Concat([]Choice{{}}, finalists)), sizes, final, progress.part(0.65, 1))
 	if err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func favourDefault(choices []Choice, regrets [][]float64) [][]float64 {
 
 // cover returns up to most columns that between them leave little regret in any row.
 func cover(regrets [][]float64, most int) (columns []int) {
-	const worthwhile = 0.001 // on average over the rows
+	const worthwhile = 0.0005 // on average over the rows
 	left := slices.Repeat([]float64{2 * hopeless}, len(regrets))
 	for len(columns) < most {
 		gains := make([]float64, len(regrets[0]))
