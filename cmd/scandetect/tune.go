@@ -106,11 +106,11 @@ func printTuning(source *scandetect.Source, report *tune.Report) error {
 		gains, misses = gains+math.Log(row.Default/row.Measured), misses+math.Abs(row.Predicted/row.Measured-1)
 	}
 	rows := float64(len(report.Rows))
-	fmt.Fprintf(table, "\nThe best of %d choices gain %.2fx over the default, as a geometric mean over %d sizes.\n",
-		report.Tried, math.Exp(gains/rows), len(report.Rows))
+	fmt.Fprintf(table, "\nOf %d choices, the best are %.2fx as fast as the default.\n", report.Tried, math.Exp(gains/rows))
 	if rows > 1 {
-		fmt.Fprintf(table, "Each size is predicted from the others, with a mean error of %.1f%% "+
-			"(degree %d, over the nearest %d).\n", 100*misses/rows, report.Degree, report.Neighbours)
+		fmt.Fprintf(table, "That is a geometric mean over %d sizes. Each is predicted from the others with a mean error "+
+			"of %.1f%%,\nby polynomials of degree %d through the nearest %d.\n",
+			len(report.Rows), 100*misses/rows, report.Degree, report.Neighbours)
 	}
 	fmt.Fprintln(table)
 	for _, rule := range report.Rules {

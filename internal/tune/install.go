@@ -79,21 +79,27 @@ func Install(path string, progress Progress) (_ Machine, _ []*Figure, err error)
 	return machine, all, (&File{Machine: &machine}).Write(path)
 }
 
-func timeProbe(name string, given map[string]int64, choices []Choice, progress Progress) (table, error) {
+func probeSource(name string) (*scandetect.Source, error) {
 	path := "probes/" + name + ".sys"
 	text, err := probeFiles.ReadFile(path)
 	if err != nil {
-		return table{}, err
+		return nil, err
 	}
 	sys, err := lang.Parse(path, text)
+	return &scandetect.Source{System: sys, Text: text}, err
+}
+
+func timeProbe(name string, given map[string]int64, choices []Choice, progress Progress) (table, error) {
+	source, err := probeSource(name)
 	if err != nil {
 		return table{}, err
 	}
-	t, err := newTrials(&subject{source: &scandetect.Source{System: sys, Text: text}}, nil)
+	t, err := newTrials(&subject{source: source}, nil)
 	if err != nil {
 		return table{}, err
 	}
-	sizes := slices.DeleteFunc(newShaper(sys, given).spread(38, sampleSeed), func(s Size) bool { return s.Points < 1<<8 })
+	sizes := slices.DeleteFunc(newShaper(source.System, given).spread(76, sampleSeed),
+		func(s Size) bool { return s.Points < 1<<8 })
 	return t.time(choices, sizes, final, progress)
 }
 
