@@ -6,6 +6,7 @@
 package scandetect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -130,5 +131,8 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 
 // Generate writes the program as Go.
 func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
+	if options.Plain {
+		return codegen.Generate(cmp.Or(p.AsWritten, p.Schedule), options)
+	}
 	return codegen.GenerateVariants(p.variants, options)
 }

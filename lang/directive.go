@@ -62,11 +62,12 @@ type DirectiveScope struct {
 	Owns func(line, next int) bool
 }
 
-const directiveMark = "scandetect:"
+// DirectiveMark starts a directive, at the start of a comment.
+const DirectiveMark = "scandetect:"
 
 var (
 	// A quote before the comment may mean that it is within a string.
-	directiveStart = regexp.MustCompile("^([^\"`]*?(//|/\\*|#|!)|[cC*]|\\s*\\*)[ \t]*" + directiveMark + `\pL`)
+	directiveStart = regexp.MustCompile("^([^\"`]*?(//|/\\*|#|!)|[cC*]|\\s*\\*)[ \t]*" + DirectiveMark + `\pL`)
 	commentLine    = regexp.MustCompile(`^(\s*($|//|/?\*|#|!)|[cC](\s|$))`)
 	directiveWord  = regexp.MustCompile(`^[\pL_][\pL\d_.]*'*`)
 	directiveCount = regexp.MustCompile(`^\d+`)
@@ -75,13 +76,13 @@ var (
 // ReadDirectives returns the directives in the comments of a system or of loop code.
 func ReadDirectives(file string, source []byte, scope DirectiveScope) ([]Directive, error) {
 	text, err := syntax.NewSource(file, source)
-	if err != nil || !strings.Contains(text.Text(), directiveMark) {
+	if err != nil || !strings.Contains(text.Text(), DirectiveMark) {
 		return nil, err
 	}
 	var directives []Directive
 	lines := strings.Split(text.Text(), "\n")
 	for k, line := range lines {
-		if !strings.Contains(line, directiveMark) || !directiveStart.MatchString(line) {
+		if !strings.Contains(line, DirectiveMark) || !directiveStart.MatchString(line) {
 			continue
 		}
 		next := k
@@ -89,7 +90,7 @@ func ReadDirectives(file string, source []byte, scope DirectiveScope) ([]Directi
 			next++
 		}
 		line, _, _ = strings.Cut(line, "*/")
-		_, rest, _ := strings.Cut(line, directiveMark)
+		_, rest, _ := strings.Cut(line, DirectiveMark)
 		if strings.HasPrefix(rest, "dropin ") || scope.Owns != nil && !scope.Owns(k+1, next+1) {
 			continue
 		}

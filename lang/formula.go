@@ -20,7 +20,8 @@ func (e *FormulaError) Error() string { return e.Message }
 // ParseFormula reads one line that holds an expression of some type, in which the given names are real scalars.
 func ParseFormula(text string, names []string, t ir.Type) (*ir.Expr, *FormulaError) {
 	if k := strings.IndexAny(text, ";#\r\n"); k >= 0 {
-		return nil, &FormulaError{utf8.RuneCountInString(text[:k]) + 1, fmt.Sprintf("a formula cannot hold %q", text[k])}
+		column := utf8.RuneCountInString(text[:k]) + 1
+		return nil, &FormulaError{column, fmt.Sprintf("a formula cannot hold %q", text[k])}
 	}
 	// It is checked as the one equation of a system, and stands alone on the second line of that.
 	const result, line = "formula'''", 2
@@ -44,7 +45,8 @@ func ParseFormula(text string, names []string, t ir.Type) (*ir.Expr, *FormulaErr
 		if pos.Line != line {
 			pos.Column = 1
 		}
-		return nil, &FormulaError{pos.Column, strings.NewReplacer(result, "the formula", "';'", "the end").Replace(message)}
+		message = strings.NewReplacer(result, "the formula", "';'", "the end").Replace(message)
+		return nil, &FormulaError{pos.Column, message}
 	}
 	values := sys.ByName()[result].Values()
 	if len(sys.Variables) != len(names)+1 || len(values) != 1 || values[0].CanFault() {

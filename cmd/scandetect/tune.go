@@ -106,10 +106,11 @@ func printTuning(source *scandetect.Source, report *tune.Report) error {
 		gains, misses = gains+math.Log(row.Default/row.Measured), misses+math.Abs(row.Predicted/row.Measured-1)
 	}
 	rows := float64(len(report.Rows))
-	fmt.Fprintf(table, "\nOf %d choices, the best are %.2fx as fast as the default.\n", report.Tried, math.Exp(gains/rows))
+	fmt.Fprintf(table, "\nOf %d choices, the best are %.2fx as fast as the default.\n",
+		report.Tried, math.Exp(gains/rows))
 	if rows > 1 {
-		fmt.Fprintf(table, "That is a geometric mean over %d sizes. Each is predicted from the others with a mean error "+
-			"of %.1f%%,\nby polynomials of degree %d through the nearest %d.\n",
+		fmt.Fprintf(table, "That is a geometric mean over %d sizes. Each is predicted from the others with "+
+			"a mean error of %.1f%%,\nby polynomials of degree %d through the nearest %d.\n",
 			len(report.Rows), 100*misses/rows, report.Degree, report.Neighbours)
 	}
 	fmt.Fprintln(table)
@@ -139,8 +140,8 @@ func (c tuneCommand) audit(source *scandetect.Source, given *data.Inputs, status
 		}
 	}
 	mean := func(logs float64) float64 { return 100 * math.Expm1(logs/float64(len(audit.Rows))) }
-	fmt.Fprintf(table, "\nAgainst the best of %d variants, the tuned code takes %+.1f%% on average and %+.1f%% at worst.\n"+
-		"It is within 5%% at %d of %d sizes. The default takes %+.1f%% on average.\n",
+	fmt.Fprintf(table, "\nAgainst the best of %d variants, the tuned code takes %+.1f%% on average.\n"+
+		"It takes %+.1f%% at worst, and is within 5%% at %d of %d sizes. The default takes %+.1f%% on average.\n",
 		audit.Tried, mean(tuned), 100*(worst-1), near, len(audit.Rows), mean(untuned))
 	return table.Flush()
 }

@@ -80,7 +80,8 @@ func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
 			continue
 		}
 		err = p.generate(d, asked)
-		if _, mendable := errors.AsType[tuningError](err); mendable || err != nil && asked && !errors.Is(err, errTooShort) {
+		_, mendable := errors.AsType[tuningError](err)
+		if mendable || err != nil && asked && !errors.Is(err, errTooShort) {
 			return nil, nil, err
 		} else if err != nil {
 			p.notes = append(p.notes, fmt.Sprintf("%s only calls %s: %v", d.fast, d.original, err))

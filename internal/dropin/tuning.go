@@ -15,7 +15,7 @@ type tuningError struct{ error }
 // options returns how to compile an instance, with the variants that its directives and parameter file ask for.
 func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
 	options := scandetect.Options{Strict: d.Strict, Disable: d.Disable}
-	if d.Untuned {
+	if d.Untuned || !tune.Concerns(p.file) {
 		return options, nil
 	}
 	function, err := p.file.One(in.Name)

@@ -3,8 +3,12 @@ package tune
 // From directives and parameter files to the variants that are compiled.
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -46,6 +50,12 @@ func Apply(
 	}
 	options.Variants, err = s.variants(rules)
 	return options, s.notes, err
+}
+
+// Concerns reports whether a Go file may have directives or a parameter file, without modelling any of its functions.
+func Concerns(file *scandetect.File) bool {
+	_, err := os.Stat(file.Path + extension)
+	return !errors.Is(err, fs.ErrNotExist) || bytes.Contains(file.Text, []byte(lang.DirectiveMark))
 }
 
 // subject is a system that is being tuned, with what the earlier layers say.

@@ -85,7 +85,7 @@ func RunAudit(
 	sizes := newShaper(source.System, s.given).spread(auditedSizes, auditSeed)
 	for k, size := range sizes {
 		progress("timing", 0.7+0.3*float64(k)/float64(len(sizes)))
-		row, err := f.audit(size, choices, bench.Contestant{Name: "the tuned code", Process: f.process, Function: tuned})
+		row, err := f.audit(size, choices, tuned)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func RunAudit(
 }
 
 // audit times the leaders afresh, since the least of many noisy times is too low.
-func (f *field) audit(size Size, choices []Choice, tuned bench.Contestant) (AuditRow, error) {
+func (f *field) audit(size Size, choices []Choice, tuned driver.Function) (AuditRow, error) {
 	args, times, err := f.race(size, heat, false)
 	if err != nil {
 		return AuditRow{}, err
@@ -103,7 +103,7 @@ func (f *field) audit(size Size, choices []Choice, tuned bench.Contestant) (Audi
 	leaders := make([]int, len(times))
 	floats.Argsort(times, leaders)
 	leaders = append([]int{0}, leaders[:min(runnersUp, len(leaders))]...)
-	contestants := []bench.Contestant{tuned}
+	contestants := []bench.Contestant{{Name: "the tuned code", Process: f.process, Function: tuned}}
 	for _, place := range leaders {
 		contestants = append(contestants, f.contestants[place])
 	}

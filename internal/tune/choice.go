@@ -52,7 +52,9 @@ func isMeasured(d lang.Directive) bool {
 // value returns what the choice says to a directive, if anything.
 func (c Choice) value(d lang.Directive) string {
 	said := map[lang.Subject][]string{
-		lang.Equations: strings.Fields(c.Equations), lang.Way: {string(c.Method)}, lang.Unroll: {strconv.Itoa(c.Unroll)},
+		lang.Equations: strings.Fields(c.Equations),
+		lang.Way:       {string(c.Method)},
+		lang.Unroll:    {strconv.Itoa(c.Unroll)},
 	}[d.Subject]
 	for _, value := range valuesOf(d) {
 		if slices.Contains(said, value) {

@@ -49,8 +49,9 @@ func (s *subject) equations(names string) (*ir.System, error) {
 	if sys.Fingerprint() == s.source.System.Fingerprint() {
 		sys = nil
 	} else if err := agree(s.source.System, sys); err != nil {
-		k := slices.IndexFunc(s.directives, func(d lang.Directive) bool { return Choice{Equations: names}.value(d) != "" })
-		return nil, s.source.ErrorAt(s.directives[k].Pos, fmt.Sprintf("these are not equivalent: with %s, %v", names, err))
+		choice := Choice{Equations: names}
+		d := s.directives[slices.IndexFunc(s.directives, func(d lang.Directive) bool { return choice.value(d) != "" })]
+		return nil, s.source.ErrorAt(d.Pos, fmt.Sprintf("these are not equivalent: with %s, %v", names, err))
 	}
 	s.systems[names] = sys
 	return sys, nil
@@ -84,7 +85,8 @@ func agree(written, other *ir.System) error {
 			if err != nil {
 				return err
 			}
-			if err := agreeOn(&driver.Arguments{System: written, Params: params, Inputs: inputs}, other, reals, points); err != nil {
+			args := &driver.Arguments{System: written, Params: params, Inputs: inputs}
+			if err := agreeOn(args, other, reals, points); err != nil {
 				return fmt.Errorf("%s and made-up data, %w", data.FormatParams(written, params), err)
 			}
 		}

@@ -25,7 +25,10 @@ import (
 // Variable names the environment variable that gives the path of the machine's file.
 const Variable = "SCANDETECT_MACHINE"
 
-const formatVersion = 1
+const (
+	formatVersion = 1
+	extension     = ".tune"
+)
 
 // File is a parameter file. The machine's has a Machine, and a source's has Systems.
 type File struct {
@@ -73,15 +76,15 @@ func MachinePath() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("there is no folder for the machine's parameter file (%w): set %s", err, Variable)
 	}
-	return filepath.Join(dir, "scandetect", "machine.tune"), nil
+	return filepath.Join(dir, "scandetect", "machine"+extension), nil
 }
 
 // PathFor returns where a source's file is kept.
-func PathFor(source *scandetect.Source) string { return source.System.File + ".tune" }
+func PathFor(source *scandetect.Source) string { return source.System.File + extension }
 
 // damaged words a fault in a file, at a place within it if that is not empty.
 func damaged(path, place string, fault error) error {
-	return fmt.Errorf("%s%s: %w\nMend this parameter file, or delete it and tune again; --untuned ignores it.",
+	return fmt.Errorf("%s%s: %w\nMend this parameter file, or delete it and tune again; --untuned ignores it",
 		path, place, fault)
 }
 
@@ -105,7 +108,8 @@ func Read(path string) (*File, error) {
 	f := &File{}
 	keys, err := toml.Decode(string(text), f)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return nil, damaged(path, fmt.Sprintf(":%d:%d", syntax.Position.Line, syntax.Position.Col), errors.New(syntax.Message))
+		place := fmt.Sprintf(":%d:%d", syntax.Position.Line, syntax.Position.Col)
+		return nil, damaged(path, place, errors.New(syntax.Message))
 	} else if err == nil && len(keys.Undecoded()) > 0 {
 		err = fmt.Errorf("there is no key named %s", keys.Undecoded()[0])
 	} else if err == nil {

@@ -47,7 +47,7 @@ func spell(variants []scandetect.Variant) (texts []string) {
 }
 
 func TestVersion1StillOpens(t *testing.T) {
-	source := sourceOf(t, "# Neither comments nor layout count.\n\n"+sampleText("smooth.sys"), sampleText("smooth.sys.tune"))
+	source := sourceOf(t, "# Comments do not count.\n\n"+sampleText("smooth.sys"), sampleText("smooth.sys.tune"))
 	options, notes, err := Apply(source, scandetect.Options{}, Committed)
 	if err != nil || len(notes) != 1 || !strings.Contains(notes[0], "is used, though it was measured on An old one") {
 		t.Fatalf("got the notes %q and the error %v", notes, err)
@@ -112,7 +112,8 @@ func TestDamagedFiles(t *testing.T) {
 		{"[[system.variant]]\nmin_shared = 4096\n", "", "the last may have none"},
 	} {
 		source := sourceOf(t, sampleText("smooth.sys"), strings.Replace(sampleText("smooth.sys.tune"), c[0], c[1], 1))
-		if _, _, err := Apply(source, scandetect.Options{}, Committed); err == nil || !strings.Contains(err.Error(), c[2]) {
+		_, _, err := Apply(source, scandetect.Options{}, Committed)
+		if err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %q: got %v, want %s", c[1], err, c[2])
 		}
 	}

@@ -58,7 +58,8 @@ func (m model) predict(place []float64) []float64 {
 	reach := 1.25*distances[nearest[len(nearest)-1]] + 1e-9
 
 	terms := len(monomials(place, m.degree))
-	design, observed := mat.NewDense(len(nearest)+terms, terms, nil), mat.NewDense(len(nearest)+terms, len(m.values[0]), nil)
+	design := mat.NewDense(len(nearest)+terms, terms, nil)
+	observed := mat.NewDense(len(nearest)+terms, len(m.values[0]), nil)
 	for row, k := range nearest {
 		offset := floats.SubTo(make([]float64, len(place)), m.places[k], place)
 		floats.Scale(1/reach, offset)

@@ -66,7 +66,8 @@ func Install(path string, progress Progress) (_ Machine, _ []*Figure, err error)
 	var tables []table
 	for k, probe := range probes {
 		share := 1 / float64(len(probes))
-		measured, err := timeProbe(probe.name, probe.given, choices, progress.part(float64(k)*share, float64(k+1)*share))
+		own := progress.part(float64(k)*share, float64(k+1)*share)
+		measured, err := timeProbe(probe.name, probe.given, choices, own)
 		if err != nil {
 			return Machine{}, nil, err
 		}

@@ -91,7 +91,8 @@ func grow(forecasts []forecast, depth int, price float64) ([]leaf, float64) {
 		return alone, regret
 	}
 	isLow := func(f forecast) bool { return f.features[feature] < bound }
-	low, lowRegret := grow(slices.DeleteFunc(slices.Clone(forecasts), func(f forecast) bool { return !isLow(f) }), depth-1, price)
+	isHigh := func(f forecast) bool { return !isLow(f) }
+	low, lowRegret := grow(slices.DeleteFunc(slices.Clone(forecasts), isHigh), depth-1, price)
 	high, highRegret := grow(slices.DeleteFunc(slices.Clone(forecasts), isLow), depth-1, price)
 	if lowRegret+highRegret+price >= regret {
 		return alone, regret

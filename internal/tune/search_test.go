@@ -152,9 +152,11 @@ func TestCostsNeedNoMeasurement(t *testing.T) {
 		"run unroll 4":                 {"true: unroll=4"},
 		"run select way lanes":         {"true: lanes"},
 		"run select way lanes, raking": {"true: default"},
-		"run select way plain cost 2*n, lanes cost max(n, 50)":                    {"2.0 * n <= max(n, 50.0): plain", "true: lanes"},
-		"install select way plain cost block_bytes, lanes cost 9, raking cost 10": {"true: lanes"},
-		"before select way plain cost n, lanes cost 9":                            {"true: plain"},
+
+		"run select way plain cost 2*n, lanes cost max(n, 50)": {"2.0 * n <= max(n, 50.0): plain", "true: lanes"},
+
+		"install select way plain cost strip, lanes cost 9, rows cost 10": {"true: lanes"},
+		"before select way plain cost n, lanes cost 9":                    {"true: plain"},
 	} {
 		source := sourceOf(t, "#scandetect:"+directive+"\n"+sampleText("smooth.sys"), "")
 		options, notes, err := Apply(source, scandetect.Options{}, Committed)

@@ -128,7 +128,8 @@ func (s *subject) search(time timer, progress Progress) (*Report, error) {
 	contenders = s.settle(contenders.from(len(anySizes)), lang.Before, &settled)
 
 	finalists := contenders.shortlist(2 * mostVariants)
-	if large := slices.IndexFunc(sizes, func(size Size) bool { return size.Points >= 4*codegen.LeastShared }); large >= 0 {
+	large := slices.IndexFunc(sizes, func(size Size) bool { return size.Points >= 4*codegen.LeastShared })
+	if large >= 0 {
 		best := contenders.from(large).shortlist(3)
 		finalists = slices.Concat(finalists, best, s.withThresholds(best))
 	}
@@ -208,7 +209,8 @@ func (s *subject) conclude(shaper shaper, finals table, settled Choice) (*Report
 	allowed := finals.keep(s.allows)
 	var places, levels [][]float64
 	for row, size := range allowed.sizes {
-		places, levels = append(places, shaper.place(size)), append(levels, []float64{math.Log(slices.Min(allowed.costs[row]))})
+		places = append(places, shaper.place(size))
+		levels = append(levels, []float64{math.Log(slices.Min(allowed.costs[row]))})
 	}
 	// A cost is the best at its size times a regret. The steps that all the choices share are then in the first alone.
 	regret, level := fit(places, allowed.regrets()), fit(places, levels)
@@ -220,9 +222,8 @@ func (s *subject) conclude(shaper shaper, finals table, settled Choice) (*Report
 			return nil, err
 		}
 		k := slices.Index(allowed.choices, choice)
-		report.Rows = append(report.Rows, Row{
-			size, choice, math.Exp(level.heldOut(row)[0] + regret.heldOut(row)[k]), allowed.costs[row][k], finals.costs[row][0],
-		})
+		predicted := math.Exp(level.heldOut(row)[0] + regret.heldOut(row)[k])
+		report.Rows = append(report.Rows, Row{size, choice, predicted, allowed.costs[row][k], finals.costs[row][0]})
 	}
 	return report, nil
 }

@@ -83,7 +83,8 @@ func (t *trials) build(module *driver.Module, choices []Choice, progress Progres
 	for k, choice := range choices {
 		progress("generating", 0.3*float64(k)/float64(len(choices)))
 		// Building is most of the cost, so a trial has only the back end that will run.
-		if module.Omitted = "avx512"; widestVector() == 512 && choice.Over(t.machine).Over(codegen.DefaultTuning).VectorBits == 512 {
+		module.Omitted = "avx512"
+		if min(widestVector(), choice.Over(t.machine).Over(codegen.DefaultTuning).VectorBits) == 512 {
 			module.Omitted = "avx2"
 		}
 		function, err := t.add(module, []Rule{{Choice: choice}})
@@ -93,7 +94,8 @@ func (t *trials) build(module *driver.Module, choices []Choice, progress Progres
 		place := slices.IndexFunc(f.contestants, func(c bench.Contestant) bool { return c.Function == function })
 		if place < 0 {
 			place = len(f.contestants)
-			f.contestants = append(f.contestants, bench.Contestant{Name: "the variant " + choice.String(), Function: function})
+			name := "the variant " + choice.String()
+			f.contestants = append(f.contestants, bench.Contestant{Name: name, Function: function})
 		}
 		f.places = append(f.places, place)
 	}

@@ -15,7 +15,8 @@ func (s *System) CheckInterface(other *System) error {
 	}
 	for _, role := range []Role{Input, Output} {
 		if !slices.EqualFunc(s.WithRole(role), other.WithRole(role), func(a, b *Variable) bool {
-			return a.Name == b.Name && a.Type == b.Type && a.Domain.Dims() == b.Domain.Dims() && a.Domain.Equal(b.Domain)
+			return a.Name == b.Name && a.Type == b.Type &&
+				a.Domain.Dims() == b.Domain.Dims() && a.Domain.Equal(b.Domain)
 		}) {
 			return fmt.Errorf("it has %s, not %s", declarations(other.WithRole(role)), declarations(s.WithRole(role)))
 		}
