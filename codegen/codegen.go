@@ -89,6 +89,7 @@ type generator struct {
 	carries    map[*schedule.Line]*carry
 	drivers    map[*schedule.Segment]*driver
 	gangs      map[gangsKey]*gangs
+	preludes   map[string]func(*entry) // by function
 	ways       []string
 	vectorised map[string]bool
 }

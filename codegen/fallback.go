@@ -22,7 +22,10 @@ func (g *generator) writeWithFallback(checked, fallback *schedule.Schedule) {
 		g.ways = ways
 	})
 	e := g.newEntry(&g.common)
-	e.w.Func(e.doc(), e.signature(), func() { e.tryInTurn(first, second) })
+	e.w.Func(e.doc(), e.signature(), func() {
+		e.prelude()
+		e.tryInTurn(first, second)
+	})
 	e.w.Append(both)
 }
 

@@ -44,6 +44,7 @@ func (g *generator) writeFunction() {
 	e := g.newEntry(&g.common)
 	body := e.w.Divert(e.body)
 	e.w.Func(e.doc(), e.signature(), func() {
+		e.prelude()
 		if strings.Contains(body.String()+methods.String(), gotext.WideConstant+"(") {
 			e.fail("scan.Narrow", newError("a constant in the domains needs a 64-bit platform"))
 		}

@@ -3,7 +3,6 @@ package codegen
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
@@ -62,44 +61,60 @@ func (g *generator) writeVariant(v Variant, options Options, function string) {
 	g.Function = outer
 }
 
+// writeDispatch writes each variant once. The entry is the first, which is usually for the shortest calls, so that those
+// pay for no second call. It starts by handing other sizes to the rest.
 func (g *generator) writeDispatch(variants []Variant, options Options) {
-	functions := make([]string, len(variants))
+	functions := []string{g.Function}
+	firstLike := func(v Variant) int {
+		return slices.IndexFunc(variants, func(u Variant) bool { return u.Schedule == v.Schedule && u.Tuning == v.Tuning })
+	}
+	for k, v := range variants[1:] {
+		if first := firstLike(v); first <= k {
+			functions = append(functions, functions[first])
+		} else {
+			functions = append(functions, g.global("Variant"+gotext.Int(k+2)))
+		}
+	}
+	g.preludes = map[string]func(*entry){g.Function: func(e *entry) { e.handOver(variants, functions) }}
 	var ways []string
-	bodies := g.common.Divert(func() {
-		for k, v := range variants {
-			same := slices.IndexFunc(variants, func(u Variant) bool {
-				return u.Schedule == v.Schedule && u.Tuning == v.Tuning
-			})
-			sizes := "otherwise"
-			if k < len(variants)-1 {
-				sizes = "if " + v.When.Format(ir.Names{})
-			}
-			if same < k {
-				functions[k], ways = functions[same], append(ways, fmt.Sprintf("%s, as for %s", sizes, functions[same]))
-				continue
-			}
-			functions[k], g.ways = g.global("Variant"+gotext.Int(k+1)), nil
+	for k, v := range variants {
+		sizes := "otherwise"
+		if k < len(variants)-1 {
+			sizes = "if " + v.When.Format(ir.Names{})
+		}
+		if ways = append(ways, sizes+", in "+functions[k]); firstLike(v) == k {
+			g.ways = nil
 			g.writeVariant(v, options, functions[k])
-			ways = append(ways, fmt.Sprintf("%s, %s:", sizes, functions[k]))
 			for _, way := range g.ways {
 				ways = append(ways, "  "+way)
 			}
 		}
-	})
+	}
 	g.ways = ways
-	e := g.newEntry(&g.common)
-	e.w.Func(e.doc(), e.signature(), func() {
-		sizes := &gotext.Scalar{Writer: e.w, Scope: e.frame.members.Inner()}
-		for _, param := range e.sys.Params {
-			sizes.Know(ir.Read(param, ir.Real), gotext.Atom(gotext.Call("float64", e.frame.params[param])))
-		}
-		for k, v := range variants {
-			condition := ""
-			if k < len(variants)-1 {
-				condition = sizes.Values(v.When)[0]
+}
+
+// prelude writes what a function does before its own work, if anything.
+func (e *entry) prelude() {
+	if write := e.preludes[e.Function]; write != nil {
+		write(e)
+	}
+}
+
+// handOver returns the results of another function, unless the sizes are for this one.
+func (e *entry) handOver(variants []Variant, functions []string) {
+	sizes := &gotext.Scalar{Writer: e.w, Scope: e.frame.members.Inner()}
+	for _, param := range e.sys.Params {
+		sizes.Know(ir.Read(param, ir.Real), gotext.Atom(gotext.Call("float64", e.frame.params[param])))
+	}
+	var labels []string
+	for _, v := range variants[:len(variants)-1] {
+		labels = append(labels, "case "+sizes.Values(v.When)[0]+":")
+	}
+	e.w.Block("switch", func() {
+		for k, label := range append(labels, "default:") {
+			if e.w.Line(label); functions[k] != e.Function {
+				e.w.Line("return ", gotext.Call(functions[k], e.arguments()...))
 			}
-			e.w.If(condition, func() { e.w.Line("return ", gotext.Call(functions[k], e.arguments()...)) })
 		}
 	})
-	e.w.Append(bodies)
 }

@@ -104,7 +104,7 @@ func (s *subject) trialsOn(given *data.Inputs) (*trials, error) {
 // search times a sample of the ways, and then the best of them with other thresholds.
 func (s *subject) search(time timer, progress Progress) (*Report, error) {
 	shaper := newShaper(s.source.System, s.given)
-	count := min(64*max(len(shaper.free), 1), 160)
+	count := min(64+32*len(shaper.free), 160)
 	sizes, anySizes := shaper.spread(count/2, heatSeed), []Size{}
 	if len(s.given) > 0 && slices.ContainsFunc(s.directives, isAt(lang.Install)) {
 		anySizes = newShaper(s.source.System, nil).spread(count/2, heatSeed)
