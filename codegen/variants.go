@@ -61,12 +61,14 @@ func (g *generator) writeVariant(v Variant, options Options, function string) {
 	g.Function = outer
 }
 
-// writeDispatch writes each variant once. The entry is the first, which is usually for the shortest calls, so that those
-// pay for no second call. It starts by handing other sizes to the rest.
+// writeDispatch writes each variant once. The entry is the first, which is usually for the shortest calls, so that
+// those pay for no second call. It starts by handing other sizes to the rest.
 func (g *generator) writeDispatch(variants []Variant, options Options) {
 	functions := []string{g.Function}
 	firstLike := func(v Variant) int {
-		return slices.IndexFunc(variants, func(u Variant) bool { return u.Schedule == v.Schedule && u.Tuning == v.Tuning })
+		return slices.IndexFunc(variants, func(u Variant) bool {
+			return u.Schedule == v.Schedule && u.Tuning == v.Tuning
+		})
 	}
 	for k, v := range variants[1:] {
 		if first := firstLike(v); first <= k {
