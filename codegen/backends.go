@@ -121,6 +121,9 @@ func (g *group) print(w *gotext.Writer, finishing bool) {
 			// The pointer ends on the byte after those that it has filled.
 			taking.Line(g.buffer.pointer, " := &scan.Take[uint8](&scratch, ", gotext.Int(g.bufferBytes(g.stretch)+1), ")[0]")
 		}
+		if g.strips != nil {
+			g.strips.take(&taking, g.turns)
+		}
 		withScratch(w, &taking, func() {
 			w.Line("scan.Apart(func() {")
 			w.Line(g.counter(), " := ", g.firstPoint())
@@ -151,18 +154,30 @@ func (g *group) printLoop(w *gotext.Writer, text *vector.Text) {
 		}
 	}
 	w.Append(&text.Before)
-	names, values := g.step(text.Pointers, g.size())
-	last := values[len(values)-1] + " >= hi"
+	body, end := &text.During, "hi"
 	if g.line.Backward {
-		last = values[len(values)-1] + " < lo"
+		end = "lo"
+	}
+	if g.strips != nil {
+		body = g.withEnd(body)
+	}
+	names, values := g.step(text.Pointers, g.size()*max(g.turns, 1))
+	g.printTurns(w, body, names, values, end)
+	w.Append(&text.After)
+}
+
+// printTurns writes a loop that gives some names new values, the counter last, until that passes an end.
+func (g *group) printTurns(w, body *gotext.Writer, names, values []string, end string) {
+	last := values[len(values)-1] + " >= " + end
+	if g.line.Backward {
+		last = values[len(values)-1] + " < " + end
 	}
 	w.Block("for", func() {
-		w.Append(&text.During)
+		w.Append(body)
 		// The pointers move only if there is another group, so that they never leave their arrays.
 		w.If(last, func() { w.Line("break") })
 		w.Assign(names, "=", values)
 	})
-	w.Append(&text.After)
 }
 
 // step returns the pointers that are used and then the counter, with their values some points further on.

@@ -28,8 +28,8 @@ const (
 
 	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
 	portableMargin  = 0.75 // scalar code gains only by hiding latency, which the model may overrate
-	partitionMargin = 1.05 // it is the steadier where the two are close
-	worthGrowing    = 0.9  // a larger group must beat a smaller one by this factor
+	partitionMargin = 0.97 // it is a second loop, which serves only long lines
+	worthGrowing    = 0.94 // a larger group must beat a smaller one by this factor
 )
 
 // way is how one back end runs a kernel.
@@ -145,11 +145,13 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 // share adds the summarising passes, and works out how many threads it takes to repay them.
 func (k *kernel) share(w *way, best priced, plainCost float64) {
 	memory := cyclesPerByte * float64(k.bytesPerPoint())
-	work := best.perPoint + memory
+	work := best.perPoint
 	var summaries []*group
 	for level := range k.levels {
 		// Regrouped reals must be grouped as they are when the block is finished.
-		plans := [][]plan{{best.plan}}
+		same := best.plan
+		same.settled = !k.exact()
+		plans := [][]plan{{same}}
 		if k.exact() {
 			plans = slices.Concat(k.registerPlans(w.target), plans)
 		}
@@ -164,7 +166,9 @@ func (k *kernel) share(w *way, best priced, plainCost float64) {
 		}
 		summaries, work = append(summaries, summary.group), work+summary.perPoint
 	}
-	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*work/(min(best.perPoint, plainCost)+memory))))
+	alone := min(best.perPoint, plainCost)
+	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+memory)/(alone+memory))))
+	w.Work, w.Bursts = int(100*work/alone), best.turns > 0
 }
 
 // cheapest prices each series of plans for as long as they get better.
@@ -174,7 +178,7 @@ func (k *kernel) cheapest(plans [][]plan, plainCost float64, build func(*group))
 		previous := math.Inf(1)
 		for _, p := range series {
 			tried := k.price(p, plainCost, build)
-			if tried.Waiting && !p.eager && len(series) > 1 {
+			if tried.Waiting && !p.eager && !p.settled {
 				p.eager = true
 				if eager := k.price(p, plainCost, build); eager.score < tried.score {
 					tried = eager
@@ -201,7 +205,8 @@ func (k *kernel) price(p plan, plainCost float64, build func(*group)) priced {
 	if k.line.Depth > 0 {
 		length = typicalRow
 	}
-	perPoint := cost.Turn / size
+	cost.Once = max(cost.Once, cost.Latency)
+	perPoint := cost.Turn / size / float64(max(p.turns, 1))
 	return priced{g, cost, perPoint, perPoint + (cost.Once+(size-1)/2*plainCost)/length}
 }
 

@@ -255,7 +255,7 @@ func (d *driver) writeTable() {
 	w.Block("var "+d.table+" = [...]scan.Way", func() {
 		for backEnd, way := range d.ways {
 			fields := spellWay(way.Way)
-			if way.near != nil || way.Scattered {
+			if way.near != nil || way.Scattered || way.Threads > 0 {
 				fields += ",\nCached: " + gotext.Int(d.Tuning.CachedBytes/max(d.bytesPerPoint(), 1))
 			}
 			if way.near != nil {
@@ -297,7 +297,7 @@ func spellWay(way scan.Way) string {
 		value int
 	}{
 		{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group},
-		{"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads}, {"Shared", way.Shared},
+		{"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads}, {"Shared", way.Shared}, {"Work", way.Work},
 	} {
 		if field.value != 0 {
 			fields = append(fields, field.name+": "+gotext.Int(field.value))
@@ -305,6 +305,9 @@ func spellWay(way scan.Way) string {
 	}
 	if way.Scattered {
 		fields = append(fields, "Scattered: true")
+	}
+	if way.Bursts {
+		fields = append(fields, "Bursts: true")
 	}
 	if way.OnlyShared {
 		fields = append(fields, "OnlyShared: true")

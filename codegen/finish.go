@@ -33,6 +33,7 @@ func (g *group) finish() {
 		g.store()
 	}
 	g.checkSeams()
+	g.distribute(passesInLevel*g.levels + 1)
 }
 
 // evaluate builds the statements that belong to no stage.
@@ -40,10 +41,7 @@ func (g *group) evaluate() {
 	for _, statement := range g.body {
 		if s := g.stageOf[statement.Variable.Name]; s == nil || g.asWritten {
 			for v := range g.vectors {
-				// A value that nothing uses is still wanted for its faults.
-				if value := g.value(statement.Variable.Name, v); statement.Value.CanFault() {
-					g.b.Keep(value)
-				}
+				g.value(statement.Variable.Name, v)
 			}
 		}
 	}
@@ -109,4 +107,5 @@ func (g *group) summarise(level int) {
 		}
 	}
 	g.complete()
+	g.distribute(passesInLevel * (level + 1))
 }

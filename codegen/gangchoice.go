@@ -165,9 +165,13 @@ func (k *kernel) bestGang(
 	if slices.Contains(choices, k.Tuning.Unroll) {
 		choices = []int{k.Tuning.Unroll}
 	}
+	points := typicalRow
+	if target == vector.AVX512 {
+		points = typicalLine // the gangs of AVX2 take short rows
+	}
 	for _, vectors := range choices {
 		g, ok := k.priceGang(loop, gangPlan{target, vectors, copies})
-		if !ok || found && g.of(typicalRow, alone) > margin*best.of(typicalRow, alone) {
+		if !ok || found && g.of(points, alone) > margin*best.of(points, alone) {
 			break
 		}
 		best, found = g, true
@@ -194,7 +198,7 @@ func (k *kernel) worthwhile(candidates []pricedGang, alone rowPrices) (kept []pr
 		}
 		if g.least > 0 && g.least <= g.most {
 			kept = slices.DeleteFunc(kept, func(smaller pricedGang) bool {
-				return g.rows()%smaller.rows() != 0 || g.rows() == smaller.rows()
+				return g.rows()%smaller.rows() != 0
 			})
 			kept = append([]pricedGang{g}, kept...)
 		}

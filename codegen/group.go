@@ -30,6 +30,8 @@ type group struct {
 	summaries map[*stage][]parts // of each stretch
 	buffer    *buffer
 
+	strips *strips
+
 	streams    []*stream
 	dealt      map[streamAt][]vector.Value
 	ramps      map[*ir.Expr]vector.Value
@@ -206,7 +208,9 @@ func (g *group) lanewise(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value)
 			}
 		}
 	}
-	return g.b.Lanewise(ir.Replacer(holes)(e), inputs, g.place(v))
+	value := g.b.Lanewise(ir.Replacer(holes)(e), inputs, g.place(v))
+	g.b.Keep(value) // even if its user folds to a constant, or nothing uses it
+	return value
 }
 
 // place says where the lanes of a vector are, in the order that they have in a register.

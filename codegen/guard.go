@@ -58,9 +58,23 @@ func (g *guard) watch(v int, summary parts) {
 
 // seam checks that a stretch ended where it was predicted to.
 func (g *guard) seam(reached, predicted parts) {
-	if !g.Seams {
-		return
+	if g.Seams {
+		g.trusted = append(g.trusted, g.agreement(reached, predicted)...)
 	}
+}
+
+// lastSeam checks, after the loop, that the block's summary gives the state that its last stretch ended on.
+func (g *guard) lastSeam(reached, predicted parts) {
+	if g.carried != nil {
+		g.peak = g.carried.Final()
+	}
+	for _, agrees := range g.agreement(reached, predicted) {
+		g.checks = append(g.checks, g.b.Extract(agrees, g.b.Lanes-1))
+	}
+}
+
+// agreement returns a test for each part of a state.
+func (g *guard) agreement(reached, predicted parts) (tests parts) {
 	b := g.b
 	approximate := func(value vector.Value) bool { return !g.Exact && value.Type == g.peak.Type }
 	var size vector.Value
@@ -82,7 +96,7 @@ func (g *guard) seam(reached, predicted parts) {
 	}
 	for k, value := range reached {
 		if !approximate(value) {
-			g.trusted = append(g.trusted, b.Binary(ir.OpSame, value, predicted[k]))
+			tests = append(tests, b.Binary(ir.OpSame, value, predicted[k]))
 			continue
 		}
 		allowed := b.Binary(ir.OpMul, size, b.Splat(ir.Const(value.Type, value.Type.Round(seamTolerance[value.Type]))))
@@ -91,8 +105,9 @@ func (g *guard) seam(reached, predicted parts) {
 		if g.Infinities {
 			agrees = b.Binary(ir.OpOr, agrees, b.Binary(ir.OpEq, value, predicted[k]))
 		}
-		g.trusted = append(g.trusted, agrees)
+		tests = append(tests, agrees)
 	}
+	return tests
 }
 
 // close ends a group, and returns the peak of the block.

@@ -24,8 +24,14 @@ type plan struct {
 	// leaps, with a stretch, keeps consecutive points in consecutive lanes even so.
 	leaps bool
 
+	// turns, if not 0, runs the loop in passes over strips of that many turns.
+	turns int
+
 	// eager spends operations and registers to shorten the chains that are carried from turn to turn.
 	eager bool
+
+	// settled forbids trying the plan as an eager one too.
+	settled bool
 
 	// asWritten ignores the summaries, to price the plain loop.
 	asWritten bool
@@ -34,9 +40,14 @@ type plan struct {
 // registerPlans returns the plans that scan each group within registers, in growing sizes for each layout.
 func (k *kernel) registerPlans(target vector.Target) [][]plan {
 	var consecutive, raked []plan
+	inPasses := target != vector.Portable && len(k.segment.Reach) == 0
 	for vectors := 1; vectors <= 8; vectors *= 2 {
 		consecutive = append(consecutive, plan{target: target, vectors: vectors})
-		raked = append(raked, plan{target: target, vectors: vectors, raked: true})
+		if inPasses && vectors*target.Bits >= 1024 {
+			raked = append(raked, plan{target: target, vectors: vectors, raked: true, turns: stripVectors / vectors, eager: true})
+		} else if !inPasses && vectors >= 4 {
+			raked = append(raked, plan{target: target, vectors: vectors, raked: true})
+		}
 	}
 	if !k.canRake() || k.maxLanes < math.MaxInt && target != vector.Portable {
 		return [][]plan{consecutive}
@@ -44,9 +55,9 @@ func (k *kernel) registerPlans(target vector.Target) [][]plan {
 	// Where lanes can take stretches, the longer groups of consecutive lanes pay only if the scans read no data.
 	readsData := func(s *stage) bool { return !s.reduces && slices.ContainsFunc(s.Summary.Lift, k.varies) }
 	if slices.ContainsFunc(k.list, readsData) {
-		consecutive = consecutive[:3]
+		consecutive = consecutive[:2]
 	}
-	return [][]plan{consecutive, raked[2:]}
+	return [][]plan{consecutive, raked}
 }
 
 // The bounds of a partitioned group, which should stay in the first-level cache between its sweeps.
@@ -124,7 +135,7 @@ func (g *group) method() string {
 	case g.stretch > 0:
 		return "partition"
 	case g.levels > 0 && g.raked:
-		return "raking in registers"
+		return "raking"
 	case g.levels > 0:
 		return "log-step scan"
 	case len(g.list) > 0:

@@ -93,7 +93,16 @@ func (a algebra) rescale(summary parts) parts {
 	if a.Rescale {
 		return a.normalise(summary)
 	}
-	return summary
+	// A part that is the same at every turn is free to normalise, and as a subnormal it would slow them all.
+	rescaled := slices.Clone(summary)
+	if slices.ContainsFunc(summary, vector.Value.IsFixed) {
+		for k, part := range a.normalise(summary) {
+			if part.IsFixed() {
+				rescaled[k] = part
+			}
+		}
+	}
+	return rescaled
 }
 
 func (g *group) shuffle(x, y parts, pick func(lane int) int) parts {
@@ -182,12 +191,15 @@ func (a algebra) prefixes(s *stage) []parts {
 			summary = a.advance(summary, v)
 		}
 		summaries = []parts{a.rescale(summary)}
+		a.due(s.pass(alongLanes), summaries...)
 	default:
 		for v := range a.vectors {
 			summaries = append(summaries, a.lift(v))
 		}
 	}
-	return a.acrossVectors(summaries, s.Lines)
+	prefixes := a.acrossVectors(summaries, s.Lines)
+	a.due(s.pass(acrossLanes), prefixes...)
+	return prefixes
 }
 
 // acrossVectors is acrossLanes for several vectors that follow one another.
@@ -209,7 +221,15 @@ func (a algebra) accumulate(last parts, lines int) (carried []*vector.Carried, t
 	if a.eager {
 		next = a.combine(total, a.spreadLast(last, lines))
 	}
-	then(carried, a.normalise(next))
+	if a.turns == 0 || a.Rescale {
+		next = a.normalise(next)
+	} else {
+		// Once in each strip is enough, and keeps it out of the chain.
+		for k, value := range a.normalise(final(carried)) {
+			carried[k].Resume(value)
+		}
+	}
+	then(carried, next)
 	return carried, total
 }
 
@@ -233,7 +253,7 @@ func (g *group) predict(s *stage) *scanned {
 		result.total, total = a.accumulate(prefixes[len(prefixes)-1], s.Lines)
 		for v, prefix := range prefixes {
 			// Where no seam is checked, the values must have the very bits that the block's summary will give.
-			if a.Seams && v < len(prefixes)-1 {
+			if a.Seams && (v < len(prefixes)-1 || g.turns > 0) {
 				ends[v] = a.apply(prefix, a.apply(total, g.start(s)))
 			} else {
 				ends[v] = a.apply(a.combine(total, prefix), g.start(s))
@@ -259,6 +279,7 @@ func (g *group) predict(s *stage) *scanned {
 		result.starts, previous = append(result.starts, g.shiftIn(previous, end, s.Lines)), end
 	}
 	result.ends = ends
+	g.due(s.pass(alongTurns), append(result.starts, nows(result.total...))...)
 	return result
 }
 
@@ -293,5 +314,9 @@ func (g *group) scan(s *stage) *scanned {
 		}
 	}
 	result.peak = guard.close()
+	if g.turns > 0 && a.Seams && s.settles() {
+		guard.lastSeam(final(result.state), a.apply(final(result.total), g.start(s)))
+	}
+	g.due(s.pass(passesInLevel), append(result.after, nows(result.peak))...)
 	return result
 }

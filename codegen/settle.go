@@ -153,7 +153,7 @@ func (d *driver) writeJob() {
 // touches reads through each array once, if some back end needs that.
 func (d *driver) touches() *gotext.Writer {
 	var w gotext.Writer
-	if slices.ContainsFunc(d.ways[:], func(w way) bool { return w.Scattered }) {
+	if slices.ContainsFunc(d.ways[:], func(w way) bool { return w.Scattered || w.Bursts }) {
 		touched := map[*array]bool{}
 		for _, at := range d.walked() {
 			if !touched[at.array] {

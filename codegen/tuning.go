@@ -16,7 +16,7 @@ type Method string
 const (
 	PlainLoop   Method = "plain"     // no vectors
 	Consecutive Method = "lanes"     // consecutive points in the lanes: log-step scans, accumulators, independent points
-	Raking      Method = "raking"    // in registers
+	Raking      Method = "raking"    // each lane takes a few consecutive points
 	Partition   Method = "partition" // or leaps, where no data is read
 	RowByRow    Method = "rows"      // a nest without gangs
 	InGangs     Method = "gangs"     // a nest in gangs, wherever they are legal

@@ -77,10 +77,11 @@ func slowAffine(step *Step, coefficient, constant *ir.Expr) *ir.Summary {
 	lift := append(split(t, one, binary(ir.OpSub, coefficient, one)), constant)
 	earlier, later := ir.Holes(ir.Earlier, lift), ir.Holes(ir.Later, lift)
 	rest := plus(times(earlier[0], later[1]), times(earlier[1], plus(later[0], later[1])))
+	resplit := split(t, earlier[0], earlier[1])
 	summary := &ir.Summary{Lift: lift, Identity: exprs(ir.Number(t, 1), zero(t), addsNothing(t)), Seams: true,
-		Combine:   append(split(t, times(earlier[0], later[0]), rest), apply(later, earlier[2])),
+		Combine:   exprs(times(earlier[0], later[0]), rest, apply(later, earlier[2])),
 		Apply:     exprs(apply(earlier, step.State[0])),
-		Normalise: exprs(earlier[0], flushed(earlier[1])[0], earlier[2])}
+		Normalise: exprs(resplit[0], flushed(resplit[1])[0], earlier[2])}
 	// Advance runs only along one lane's stretch, which is too short for the rounded coefficient to matter.
 	summary.Advance = ir.Fill(summary.Combine, map[ir.SlotKind][]*ir.Expr{ir.Later: lift})
 	summary.Advance[2] = plus(times(converted(t, coefficient), earlier[2]), constant)

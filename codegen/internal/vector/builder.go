@@ -94,6 +94,7 @@ type node struct {
 	cast   bool
 	isLoad bool
 	next   *node   // of a value that is carried from turn to turn
+	resume *node   // what replaces such a value between strips
 	loop   *Repeat // the inner loop that it is in
 	source *node   // the store that it reads back
 }
@@ -119,6 +120,7 @@ type Builder struct {
 	results   []*node
 	inner     *Repeat // the inner loop that is being built
 	repeats   []*Repeat
+	deadlines []deadline
 }
 
 // NewBuilder returns a builder for lanes of the given width. In a backward loop, logical lanes go down through memory.
@@ -220,9 +222,12 @@ func (b *Builder) as(goType string, x *node) *node {
 	if x = x.uncast(); x.goType == goType {
 		return x
 	}
-	cast := b.op(goType, "%s"+b.reinterpret(x.goType, goType), nothing, x)
-	cast.cast = true
-	return cast
+	cast := b.cast(goType, x)
+	return b.add(cast.format, cast)
+}
+
+func (b *Builder) cast(goType string, x *node) node {
+	return node{goType: goType, format: "%s" + b.reinterpret(x.goType, goType), args: []*node{x}, splat: x.splat, cast: true}
 }
 
 // reinterpret returns the calls that give the bits of one vector type as another. NEON has them only to and from the

@@ -11,7 +11,7 @@ func (b *Builder) live() []*node {
 		if !needed[n.id] {
 			needed[n.id] = true
 			pending = append(pending, n.args...)
-			for _, other := range []*node{n.next, n.source} {
+			for _, other := range []*node{n.next, n.source, n.resume} {
 				if other != nil {
 					pending = append(pending, other)
 				}
@@ -21,12 +21,16 @@ func (b *Builder) live() []*node {
 	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *node) bool { return !needed[n.id] })
 }
 
-const callCycles = 20
+const (
+	callCycles  = 20
+	sweepCycles = 80 // of a call with the vectors that it captures
+)
 
 // Cost estimates a loop in cycles.
 type Cost struct {
 	Turn    float64
 	Once    float64 // before and after the loop
+	Latency float64 // the longest chain from the start to the end, with one turn of each loop
 	Size    int     // operations in the largest loop
 	Waiting bool    // a chain that is carried from turn to turn holds it up
 
@@ -37,7 +41,13 @@ type Cost struct {
 func (b *Builder) Cost() Cost {
 	c := Cost{Inner: map[*Repeat]float64{}}
 	bodies, sizes := map[*Repeat][]*node{}, map[*Repeat]int{}
+	ready := make([]float64, len(b.nodes))
 	for _, n := range b.live() {
+		for _, arg := range n.args {
+			ready[n.id] = max(ready[n.id], ready[arg.id])
+		}
+		ready[n.id] += n.cost.latency
+		c.Latency = max(c.Latency, ready[n.id])
 		switch {
 		case n.phase == during || n.phase == within:
 			bodies[n.loop] = append(bodies[n.loop], n)
@@ -54,7 +64,14 @@ func (b *Builder) Cost() Cost {
 	for _, loop := range b.repeats {
 		if body := bodies[loop]; body != nil {
 			inner := b.time(body)
-			c.Turn += inner.turn()*float64(loop.turns) + inner.path + callCycles
+			switch c.Turn += inner.turn() * float64(loop.turns); {
+			case loop.turns == 0:
+				c.Turn += inner.path + callCycles
+			case loop.light:
+				c.Latency += inner.path
+			default:
+				c.Turn += inner.path + sweepCycles
+			}
 			c.Waiting, c.Inner[loop] = false, inner.turn()
 		}
 	}
@@ -78,7 +95,7 @@ func (t timing) waiting() float64 {
 
 func (t timing) turn() float64 {
 	const clumsy = 800 // the operations at which Go's moves and spills about double the time
-	return (max(t.throughput, t.waiting()) + 0.2*min(t.throughput, t.waiting())) * (1 + t.size/clumsy)
+	return (max(t.throughput, t.waiting()) + 0.3*min(t.throughput, t.waiting())) * (1 + t.size/clumsy)
 }
 
 func (b *Builder) time(body []*node) timing {
@@ -90,7 +107,10 @@ func (b *Builder) time(body []*node) timing {
 			count += min(n.cost.ops, 1.5)
 		}
 	}
-	moves := 2 * max(pressure(body)-float64(b.Target.Registers), 0)
+	moves := 2.5 * max(pressure(body, 0.5)-float64(b.Target.Registers), 0)
+	if b.wide() {
+		moves *= 2 // the stack is not aligned, so each straddles two cache lines
+	}
 	computing := demand[arithmetic] + demand[shuffling]
 	t := timing{size: count, throughput: max(
 		computing/3.2, demand[shuffling]/1.8, (demand[loading]+moves)/2, demand[storing]+moves/4,
@@ -100,9 +120,9 @@ func (b *Builder) time(body []*node) timing {
 	return t
 }
 
-// pressure returns the most values that are wanted at once in a loop, counting one from outside it as half, since that
-// can be loaded again without ever being stored.
-func pressure(body []*node) float64 {
+// pressure returns the most values that are wanted at once in a loop, giving a weight to those from outside it,
+// which can be loaded again without ever being stored.
+func pressure(body []*node, outer float64) float64 {
 	first, last := map[*node]int{}, map[*node]int{}
 	for k, n := range body {
 		first[n] = k
@@ -116,7 +136,7 @@ func pressure(body []*node) float64 {
 	for n, end := range last {
 		switch start, inside := first[n]; {
 		case !inside:
-			change[0] += 0.5
+			change[0] += outer
 		case n.next != nil:
 			change[0]++
 		default:

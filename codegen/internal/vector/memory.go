@@ -199,16 +199,26 @@ func (b *Builder) Save(v Value, pointer string, offset int) (restore func() Valu
 }
 
 func (b *Builder) loadRegister(size int, pointer string, offset int) *node {
-	return b.load(vectorType("Uint", 8, size), pointer, offset, func(pointer string) gotext.Operand {
+	return b.addLoad(registerLoad(size, pointer, offset, b.now()), pointer, offset)
+}
+
+func (b *Builder) load(goType, pointer string, offset int, spell func(pointer string) gotext.Operand) *node {
+	return b.addLoad(newLoad(goType, pointer, b.now(), spell), pointer, offset)
+}
+
+func (b *Builder) addLoad(n node, pointer string, offset int) *node {
+	return b.add(fmt.Sprint("load ", n.goType, b.turn(), pointer, " ", offset), n)
+}
+
+func registerLoad(size int, pointer string, offset int, when phase) node {
+	return newLoad(vectorType("Uint", 8, size), pointer, when, func(pointer string) gotext.Operand {
 		return gotext.Atom(gotext.Call("vec.Load"+gotext.Int(size), pointer, gotext.Int(offset)))
 	})
 }
 
-func (b *Builder) load(goType, pointer string, offset int, spell func(pointer string) gotext.Operand) *node {
-	return b.add(fmt.Sprint("load ", goType, b.turn(), pointer, " ", offset), node{
-		goType: goType, phase: b.now(), cost: loadCost, isLoad: true,
-		spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return spell(p.use(pointer)) },
-	})
+func newLoad(goType, pointer string, when phase, spell func(pointer string) gotext.Operand) node {
+	return node{goType: goType, phase: when, cost: loadCost, isLoad: true,
+		spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return spell(p.use(pointer)) }}
 }
 
 // narrow packs the lanes to the size of their type.

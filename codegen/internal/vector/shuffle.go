@@ -75,8 +75,24 @@ func (b *Builder) move(goType, format string, c cost, args ...*node) *node {
 	return b.add(format, node{goType: goType, format: format, cost: c, args: args})
 }
 
-// permute needs one AVX-512 instruction, whatever the picks.
+// permute needs one AVX-512 instruction, whatever the picks. An interleaving is quicker, and needs no table.
 func (b *Builder) permute(x, y *node, picks []int) *node {
+	size := b.laneBits / 8
+	for _, p := range widePatterns {
+		sources, within := make([]source, b.Target.Bits/8), true
+		for k := range sources {
+			at := picks[k/size]%b.Lanes*size + k%size
+			sources[k], within = source{[2]*node{x, y}[picks[k/size]/b.Lanes], at % halfBytes}, within && at/halfBytes == k/halfBytes
+			if !within {
+				break
+			}
+		}
+		for _, pair := range [][2]*node{{x, y}, {y, x}} {
+			if within && b.matches(sources, p, pair) {
+				return b.as(x.goType, b.move(p.on, p.format, near, b.as(p.on, pair[0]), b.as(p.on, pair[1])))
+			}
+		}
+	}
 	indices := b.table("Uint", b.laneBits, picks)
 	if slices.Max(picks) < b.Lanes {
 		return b.move(x.goType, "%s.Permute(%s)", far, x, indices)
@@ -263,6 +279,8 @@ func interleavings(size, registerBits int, suffix string) (all []pattern) {
 var (
 	avx2Patterns = slices.Concat([]pattern{unmoved},
 		interleavings(8, 256, "Grouped"), interleavings(4, 256, "Grouped"), interleavings(2, 256, "Grouped"))
+
+	widePatterns = slices.Concat(interleavings(8, 512, "Grouped"), interleavings(4, 512, "Grouped"))
 
 	neonPatterns = func() []pattern {
 		all := []pattern{unmoved}

@@ -58,6 +58,8 @@ func (l *layout) rearrange(laneBit, vectorBit func(int) int) []Value {
 		}
 		if l.b.Target == AVX2 {
 			l.byHalves(wanted)
+		} else if l.b.wide() {
+			l.byQuarters(wanted)
 		}
 		l.freely(wanted)
 	}
@@ -112,6 +114,44 @@ func (l *layout) byHalves(wanted []int) {
 		break
 	}
 	trade()
+}
+
+// byQuarters does what it can by the interleavings of AVX-512, which push a bit in at the bottom of 128 bits and one
+// out at their top. It leaves at least one round to a permutation, which puts the lanes in order.
+func (l *layout) byQuarters(wanted []int) {
+	const leastInterleaved = 32 // bits
+	near := bits.TrailingZeros(uint(128 / l.b.laneBits))
+	leaving := slices.DeleteFunc(slices.Clone(l.laneBits), func(bit int) bool { return slices.Contains(wanted, bit) })
+	entering := slices.DeleteFunc(slices.Clone(wanted), func(bit int) bool { return slices.Contains(l.laneBits, bit) })
+	count := max(min(near, len(entering)-1), 0)
+	if l.b.laneBits < leastInterleaved {
+		count = 0
+	}
+	interleave := func(entering []int) {
+		for _, bit := range slices.Backward(entering) {
+			l.round(slices.Concat([]int{bit}, l.laneBits[:near-1], l.laneBits[near:]))
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(l.laneBits[near-count:near], func(bit int) bool { return slices.Contains(wanted, bit) }):
+		interleave(entering[:count])
+	case slices.Equal(wanted[:count], entering[:count]):
+		l.byShifting(slices.Concat(wanted[count:near], leaving[:count], wanted[near:]))
+		interleave(entering[:count])
+	}
+	l.byShifting(wanted)
+}
+
+// byShifting drops the lowest bit that is not wanted and adds one at the top, so that rounds share their two tables.
+func (l *layout) byShifting(wanted []int) {
+	entering := slices.DeleteFunc(slices.Clone(wanted), func(bit int) bool { return slices.Contains(l.laneBits, bit) })
+	for _, bit := range entering[:max(len(entering)-1, 0)] {
+		at := slices.IndexFunc(l.laneBits, func(bit int) bool { return !slices.Contains(wanted, bit) })
+		l.round(append(slices.Delete(slices.Clone(l.laneBits), at, at+1), bit))
+	}
+	if !slices.Equal(l.laneBits, wanted) {
+		l.round(wanted)
+	}
 }
 
 // round changes the bits of the lane to next, which holds at most one that was the vector's.

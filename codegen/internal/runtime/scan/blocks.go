@@ -73,8 +73,7 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 	failures, retry := 0, 0
 	for block := 0; block < b.count; {
 		threads := min(Threads(), b.count-block)
-		repays := b.Way.Threads > 0 && threads >= b.Way.Threads && (b.count-block)*b.Way.Size >= b.Way.Shared
-		if repays && failures == 0 && block >= retry {
+		if b.Way.repays((b.count-block)*b.Way.Size, threads) && failures == 0 && block >= retry {
 			if block, carry = b.share(block, carry, threads); block == b.count {
 				break
 			}
@@ -115,16 +114,16 @@ func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
 	return Span{Lo: b.lo, Hi: b.hi, Backward: b.Backward}.Part(block, b.Way.Size)
 }
 
-// fetch returns the bounds of a block, having brought it into the cache if the kernel would take it out of order.
-func (b *Blocks[C, S]) fetch(block int) (lo, hi int) {
-	if lo, hi = b.bounds(block); b.Way.Scattered && b.hi-b.lo > b.Way.Cached {
+// fetch returns the bounds of a block, having brought it into the cache if that is asked for and it may not be there.
+func (b *Blocks[C, S]) fetch(block int, asked bool) (lo, hi int) {
+	if lo, hi = b.bounds(block); asked && b.hi-b.lo > b.Way.Cached {
 		b.Kernel.Fetch(lo, hi)
 	}
 	return lo, hi
 }
 
 func (b *Blocks[C, S]) alone(block int, in C) (out C, trusted, steady bool) {
-	lo, hi := b.fetch(block)
+	lo, hi := b.fetch(block, b.Way.Scattered)
 	b.Kernel.Keep(&b.undo, lo, hi)
 	out, total, ok := b.Kernel.Finish(lo, hi, in)
 	out, safe, steady := b.Kernel.Settle(lo, hi, total, in, out)
@@ -172,7 +171,7 @@ func (b *Blocks[C, S]) work() {
 		if block >= b.count {
 			return
 		}
-		lo, hi := b.fetch(block)
+		lo, hi := b.fetch(block, b.Way.Scattered || b.Way.Bursts)
 		in, next := b.predict(block, lo, hi)
 		b.Kernel.Keep(undo, lo, hi)
 		out, total, ok := b.Kernel.Finish(lo, hi, in)

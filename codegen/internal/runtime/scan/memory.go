@@ -23,12 +23,6 @@ func As[V any, T Scalar](p *T, k int) *V {
 	return (*V)(unsafe.Add(unsafe.Pointer(p), k*int(unsafe.Sizeof(*p))))
 }
 
-// Apart runs code in a function of its own. Go's scalar instructions on reals stall for hundreds of cycles among
-// vector ones, and only a call keeps the compiler from mixing the two.
-//
-//go:noinline
-func Apart(code func()) { code() }
-
 // MaxCells bounds each parameter and the length of each array, well below where index arithmetic could overflow.
 const MaxCells = 1<<(min(bits.UintSize, 50)-4) - 1
 

@@ -12,10 +12,15 @@ type Way struct {
 	// set, the kernel gives the plain loop's bits but gains nothing on one thread.
 	Threads    int
 	OnlyShared bool
-	Shared     int // the fewest points that repay waking a thread
+	Shared     int // the fewest points that repay waking a thread, if that adds no work
+	Work       int // of threads, which also summarise, as a percentage of that of one
 
 	// Scattered says that its lanes walk many short stretches, along which a processor does not fetch ahead.
 	Scattered bool
+
+	// Bursts says that it stores in bursts, which stall on memory. Threads then do better to fetch each block first,
+	// since one can compute while another fetches.
+	Bursts bool
 
 	// Up to Cached points are taken to be in a cache. Near, if set, serves for those instead.
 	Cached int
@@ -28,6 +33,15 @@ func (w *Way) For(points int) *Way {
 		return w.Near
 	}
 	return w
+}
+
+// repays reports whether threads would be quicker than one. Until memory holds them up, they save only so much of
+// each point's time.
+func (w *Way) repays(points, threads int) bool {
+	const inMemory = 4 // times what fits a cache
+	saved := 100 - w.Work/threads
+	return w.Threads > 0 && threads >= w.Threads && points >= w.Shared &&
+		(points/inMemory > w.Cached || points/100*saved >= w.Shared/2)
 }
 
 // Groups returns the whole chunks within the points from lo up to hi or, if there is none, the whole groups. If there
