@@ -42,6 +42,7 @@ type way struct {
 	partitioned, inRegisters *group
 	summaries                []*group // for each level
 	cost                     priced   // of the loop that a row of a nest takes
+	memory                   float64  // the cycles that a point takes to stream
 }
 
 func (w way) loops() []*group {
@@ -129,7 +130,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 			w.near = &near
 		}
 	}
-	w.cost = best
+	w.cost, w.memory = best, memory
 	if k.shareable() && (w.inRegisters != nil || suitsMemory && w.partitioned != nil) {
 		k.share(&w, best, plainCost)
 	}
@@ -144,7 +145,6 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 
 // share adds the summarising passes, and works out how many threads it takes to repay them.
 func (k *kernel) share(w *way, best priced, plainCost float64) {
-	memory := cyclesPerByte * float64(k.bytesPerPoint())
 	work := best.perPoint
 	var summaries []*group
 	for level := range k.levels {
@@ -167,7 +167,7 @@ func (k *kernel) share(w *way, best priced, plainCost float64) {
 		summaries, work = append(summaries, summary.group), work+summary.perPoint
 	}
 	alone := min(best.perPoint, plainCost)
-	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+memory)/(alone+memory))))
+	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+w.memory)/(alone+w.memory))))
 	w.Work, w.Bursts = int(100*work/alone), best.turns > 0
 }
 

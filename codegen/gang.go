@@ -132,7 +132,7 @@ func (g *gang) build() bool {
 	if !ok {
 		return false
 	}
-	if g.whole {
+	if g.b.Unaligned = g.transposes(); g.whole {
 		g.open()
 	} else {
 		g.takeOver()

@@ -43,7 +43,11 @@ func (r rowPrices) of(points int) float64 {
 	cycles := r.overlapped*float64(min(points, inFlight)) + r.plain*float64(max(points-inFlight, 0))
 	if w := r.way; w.Least > 0 && points >= w.Least {
 		spare := float64(w.cost.size()-1) / 2
-		cycles = min(cycles, w.cost.Once+callCost+edgeCost+spare*r.plain+(float64(points)-spare)*w.cost.perPoint)
+		perPoint := w.cost.perPoint
+		if w.cost.turns > 0 || w.cost.stretch > 0 {
+			perPoint += w.memory / 2 // which a gang overlaps with its work
+		}
+		cycles = min(cycles, w.cost.Once+callCost+edgeCost+spare*r.plain+(float64(points)-spare)*perPoint)
 	}
 	return cycles
 }

@@ -98,17 +98,20 @@ func (k *kernel) partitionPlans(target vector.Target) [][]plan {
 
 // stepSize returns the operations of one point.
 func (k *kernel) stepSize() int {
-	size := 0
-	for _, e := range ir.Nodes(schedule.Values(k.body)...) {
+	return operations(slices.DeleteFunc(ir.Nodes(schedule.Values(k.body)...), func(e *ir.Expr) bool { return !k.varies(e) }))
+}
+
+func operations(nodes []*ir.Expr) (count int) {
+	for _, e := range nodes {
 		switch {
-		case !k.varies(e) || e.Op == ir.OpIndex:
+		case e.Op == ir.OpIndex || e.Op == ir.OpConst:
 		case e.Op == ir.OpExp || e.Op == ir.OpLog:
-			size += smallStep
+			count += smallStep
 		default:
-			size++
+			count++
 		}
 	}
-	return size
+	return count
 }
 
 // outlastsTile reports whether a sweep would have to keep more of a variable than its state or its last value.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -97,7 +98,7 @@ func (s site) parallel(loop *schedule.Loop, rows span) {
 	name, what := s.rowsName(loop)
 	j, own := s.newJob(s.counters), span{"lo", "hi"}
 	worthwhile := gotext.Call("scan.Worthwhile",
-		append([]string{gotext.Int(s.Tuning.MinShared), "hi - lo"}, s.innerExtents(loop)...)...)
+		append([]string{gotext.Int(s.leastSharedOf(loop)), "hi - lo"}, s.innerExtents(loop)...)...)
 	s.w.Line("if lo, hi := ", rows.lo, ", ", rows.hi, "; ", worthwhile, " {")
 	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))") })
 	s.w.Line("} else {")
@@ -112,6 +113,16 @@ func (s site) parallel(loop *schedule.Loop, rows span) {
 			body.wholeRows(loop, own)
 		})
 	})
+}
+
+// leastSharedOf returns the fewest points of a nest that repay threads, which is more if each is little work.
+func (s site) leastSharedOf(loop *schedule.Loop) int {
+	const heavy, lightest = 32, 4 // operations
+	heaviest := lightest
+	for statement := range loop.Statements() {
+		heaviest = max(heaviest, operations(ir.Nodes(statement.Value)))
+	}
+	return heavy / min(heaviest, heavy) * s.Tuning.MinShared
 }
 
 // innerExtents estimates the work in one iteration of a loop, by the box around its deepest statement.

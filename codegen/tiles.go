@@ -79,7 +79,7 @@ func (s site) grid(loop *schedule.Loop, rows span) string {
 			columns.lo, columns.hi, counter.Backward, grain),
 		fmt.Sprintf("\nSkew: %d, Exact: %t, Independent: %t, Threads: %t",
 			loop.Tiling.Skew, isExact(loop), loop.Tiling.Independent, loop.Threading != schedule.Serial),
-		fmt.Sprintf("\nLeast: %d, Strip: %d", s.Tuning.MinShared, s.Tuning.Strip),
+		fmt.Sprintf("\nLeast: %d, Strip: %d", s.leastSharedOf(loop), s.Tuning.Strip),
 		depth,
 	}
 	return "scan.Grid{" + gotext.List(fields...) + ",\n}"

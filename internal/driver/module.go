@@ -38,6 +38,7 @@ type Function int
 type Module struct {
 	// These are options of the generator, for the functions that are added while they are set.
 	AlwaysVectorise bool
+	Tuning          codegen.Tuning
 	Omitted         string // a back end to leave out, besides those of other architectures
 
 	generated map[string][]byte // by path within the kernel package
@@ -58,7 +59,7 @@ func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
 
 func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
 	generated, err := program.Generate(codegen.Options{
-		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise,
+		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise, Tuning: m.Tuning,
 		BackEnds: slices.DeleteFunc(BackEnds(), func(name string) bool { return name == m.Omitted }),
 	})
 	if err != nil {

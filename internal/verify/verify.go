@@ -120,6 +120,8 @@ func AddVariant(module *driver.Module, name string, sys *ir.System, options scan
 	if !options.Strict {
 		variant.Regrouped = RegroupedBy(program)
 	}
+	// With these thresholds, sizes that the evaluator can follow reach threads and the loops for data in memory.
+	module.Tuning.MinShared, module.Tuning.CachedBytes = 1<<14, 1<<18
 	variant.Function, _, err = module.Add(program)
 	return variant, err
 }

@@ -110,6 +110,9 @@ type Builder struct {
 	// instruction that does nothing, to mark where that was inlined.
 	Repeats bool
 
+	// Unaligned says that loads and stores start anywhere, so that those of a whole cache line mostly straddle two.
+	Unaligned bool
+
 	// mirrored puts logical lane 0 last in the register, so that a backward loop needs no reversal.
 	mirrored bool
 

@@ -107,49 +107,23 @@ func (b *Builder) time(body []*node) timing {
 			count += min(n.cost.ops, 1.5)
 		}
 	}
-	moves := 2.5 * max(pressure(body, 0.5)-float64(b.Target.Registers), 0)
+	// A register of a whole cache line straddles two on the stack, which is not aligned.
+	straddling := 1.0
 	if b.wide() {
-		moves *= 2 // the stack is not aligned, so each straddles two cache lines
+		straddling = 2
 	}
+	if b.Unaligned {
+		demand[loading], demand[storing] = straddling*demand[loading], straddling*demand[storing]
+	}
+	const wasted = 2 // registers, as Go orders a loop less well than it is written
+	spills, reloads := traffic(body, b.Target.Registers-wasted)
+	loads, stores := demand[loading]+straddling*reloads, demand[storing]+straddling*spills
 	computing := demand[arithmetic] + demand[shuffling]
 	t := timing{size: count, throughput: max(
-		computing/3.2, demand[shuffling]/1.8, (demand[loading]+moves)/2, demand[storing]+moves/4,
-		(computing+2*demand[loading]+2*demand[storing]+2*moves+loopOps)/5,
+		computing/3.2, demand[shuffling]/1.8, loads/2, stores, (computing+2*loads+2*stores+loopOps)/5,
 	)}
 	t.path, t.carried = chains(body)
 	return t
-}
-
-// pressure returns the most values that are wanted at once in a loop, giving a weight to those from outside it,
-// which can be loaded again without ever being stored.
-func pressure(body []*node, outer float64) float64 {
-	first, last := map[*node]int{}, map[*node]int{}
-	for k, n := range body {
-		first[n] = k
-		for _, arg := range n.args {
-			if n.next == nil {
-				last[arg.uncast()] = k
-			}
-		}
-	}
-	change := make([]float64, len(body)+1)
-	for n, end := range last {
-		switch start, inside := first[n]; {
-		case !inside:
-			change[0] += outer
-		case n.next != nil:
-			change[0]++
-		default:
-			change[start]++
-			change[end]--
-		}
-	}
-	var now, most float64
-	for _, by := range change {
-		now += by
-		most = max(most, now)
-	}
-	return most
 }
 
 // chains times a few turns with unlimited units. It returns the length of the first, and how much each of the last

@@ -187,7 +187,7 @@ func (d *distribution) inRegisters(body []*node) []*node {
 	}
 	slices.SortStableFunc(fixed, func(a, b *node) int { return cmp.Compare(uses[b], uses[a]) })
 	const temporaries = 4
-	spare := d.Target.Registers - temporaries - int(pressure(body, 0))
+	spare := d.Target.Registers - temporaries - pressure(body)
 	return fixed[:min(max(spare, 0), len(fixed))]
 }
 

@@ -1,0 +1,96 @@
+package vector
+
+import "slices"
+
+// uses lists, for each value that a loop reads, the places in its body that do. The next turn reads what is carried.
+func uses(body []*node) map[*node][]int {
+	places := map[*node][]int{}
+	for k, n := range body {
+		if n.cast || n.next != nil {
+			continue
+		}
+		for _, arg := range n.args {
+			places[arg.uncast()] = append(places[arg.uncast()], k)
+		}
+	}
+	for _, n := range body {
+		if n.next != nil {
+			places[n.next.uncast()] = append(places[n.next.uncast()], len(body))
+		}
+	}
+	return places
+}
+
+// pressure returns the most values of a loop's own that are wanted at once.
+func pressure(body []*node) (most int) {
+	places, change := uses(body), make([]int, len(body)+1)
+	for k, n := range body {
+		if used := places[n]; n.next != nil && len(used) > 0 {
+			change[0]++
+			change[used[len(used)-1]]--
+		} else if len(used) > 0 {
+			change[k]++
+			change[used[len(used)-1]]--
+		}
+	}
+	now := 0
+	for _, by := range change {
+		now += by
+		most = max(most, now)
+	}
+	return most
+}
+
+// traffic counts the stores and loads of one turn that come of having only so many registers. Like Go, it gives up the
+// value that is wanted last.
+func traffic(body []*node, registers int) (spills, reloads float64) {
+	places, own, saved := uses(body), map[*node]bool{}, map[*node]bool{}
+	var held []*node
+	fixed := 0
+	for _, n := range body {
+		if own[n] = true; n.next != nil {
+			held = append(held, n)
+		}
+	}
+	for n := range places {
+		if !own[n] {
+			fixed++
+		}
+	}
+	// Registers that the loop's own values leave free hold fixed ones for good.
+	reloads = -float64(min(max(registers-pressure(body), 0), fixed))
+	admit := func(n *node) {
+		for len(held) >= registers {
+			last := 0
+			for k, other := range held {
+				if len(places[held[last]]) > 0 && (len(places[other]) == 0 || places[other][0] > places[held[last]][0]) {
+					last = k
+				}
+			}
+			if victim := held[last]; own[victim] && !saved[victim] && len(places[victim]) > 0 {
+				saved[victim] = true
+				spills++
+			}
+			held = slices.Delete(held, last, last+1)
+		}
+		held = append(held, n)
+	}
+	for _, n := range body {
+		if n.cast || n.next != nil {
+			continue
+		}
+		for _, arg := range n.args {
+			if arg = arg.uncast(); !slices.Contains(held, arg) {
+				reloads++
+				admit(arg)
+			}
+		}
+		for _, arg := range n.args {
+			places[arg.uncast()] = places[arg.uncast()][1:]
+		}
+		if len(places[n]) > 0 {
+			admit(n)
+		}
+	}
+	return spills, max(reloads, 0)
+}
