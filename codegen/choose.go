@@ -99,7 +99,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	} else if k.AlwaysVectorise || forcesShort {
 		enough = math.MaxFloat64
 	}
-	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize(), Shared: k.leastShared()}, target: target}
+	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize()}, target: target}
 	best := k.cheapest(short, plainCost, (*group).finish)
 	if best.score < enough {
 		w.inRegisters, w.Group = best.group, best.size()
@@ -168,6 +168,7 @@ func (k *kernel) share(w *way, best priced, plainCost float64) {
 	}
 	alone := min(best.perPoint, plainCost)
 	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+w.memory)/(alone+w.memory))))
+	w.Shared = k.leastShared(alone)
 	w.Work, w.Bursts = int(100*work/alone), best.turns > 0
 }
 
@@ -233,17 +234,18 @@ func (k *kernel) bytesPerPoint() int {
 
 // blockSize returns the points in a block, which depend on the kernel alone.
 func (k *kernel) blockSize() int {
-	const least, most = 1 << 12, 1 << 16
-	return min(max(1<<(bits.Len(uint(k.Tuning.BlockBytes/max(k.bytesPerPoint(), 1)))-1), least), most)
+	const least = 1 << 12
+	return min(max(1<<(bits.Len(uint(k.Tuning.BlockBytes/max(k.bytesPerPoint(), 1)))-1), least), ir.MaxBlock)
 }
 
-// leastShared returns the fewest points that threads share. The lines of a nest would also lose what one thread keeps
-// in its cache from line to line.
-func (k *kernel) leastShared() int {
+// leastShared returns the fewest points that threads share, given the cycles for each. The lines of a nest would also
+// lose what one thread keeps in its cache from line to line.
+func (k *kernel) leastShared(cycles float64) int {
+	const heavy = 8 // cycles
 	if k.line.Depth > 0 {
-		return 8 * k.Tuning.MinShared
+		cycles = 1
 	}
-	return k.Tuning.MinShared
+	return int(heavy/min(max(cycles, 1), heavy)) * k.Tuning.MinShared
 }
 
 // describe says in a few words how a way runs.

@@ -42,7 +42,7 @@ type Tuning struct {
 	// CachedBytes is the size up to which a line is taken to be in some cache.
 	CachedBytes int `toml:"cached_bytes,omitzero"`
 
-	// MinShared is the least work, in points, that repays waking a thread.
+	// MinShared is the fewest heavy points that repay waking a thread. It takes up to 8 times as many light ones.
 	MinShared int `toml:"min_shared,omitzero"`
 
 	// Strip is the most points in one row of a tile.

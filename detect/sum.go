@@ -23,8 +23,28 @@ func fitSum(step *Step) (*Fit, *Obstacle) {
 		if found.Unordered != nil {
 			guardSum(found.Unordered, ir.Hole(ir.Earlier, 0, t))
 		}
+	} else if small := smallTerm(term); small != nil && found.Unordered != nil && t.Bits() > 32 {
+		// A count or a sum of bytes cannot leave 32 bits within one block, so twice as many lanes can take it.
+		found.Unordered = primitive(ir.OpAdd, zero(ir.Int32)).fit(restart, small).Summary
+		found.Unordered.Apply = exprs(plus(step.State[0], ir.Convert(t, ir.Hole(ir.Earlier, 0, ir.Int32))))
 	}
 	return found, nil
+}
+
+// smallTerm returns an integer as an int32 if it plainly has the range of an int16 at most, or else nil.
+func smallTerm(e *ir.Expr) *ir.Expr {
+	if value, constant := e.Constant(); constant && int64(int16(value.Int())) == value.Int() {
+		return ir.Number(ir.Int32, value.Int())
+	} else if e.Op == ir.OpConvert && (e.Args[0].Type.Bits() == 8 || e.Args[0].Type == ir.Int16) {
+		return ir.Convert(ir.Int32, e.Args[0])
+	} else if e.Op == ir.OpSelect {
+		if yes := smallTerm(e.Args[1]); yes != nil {
+			if no := smallTerm(e.Args[2]); no != nil {
+				return ir.Select(e.Args[0], yes, no)
+			}
+		}
+	}
+	return nil
 }
 
 // whereZero returns the condition under which a choice among zeros and ones is zero, or nil if it is no such choice.

@@ -16,6 +16,7 @@ import (
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -100,10 +101,17 @@ func chooseSamples(model *loops.Model) (chosen []binding.Sample, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// Tables are square, and only then are loops that are deeper than their arrays given equal sizes.
+	dims := 1
+	for _, v := range model.System.Variables {
+		if v.Role != ir.Local {
+			dims = max(dims, len(v.Indices))
+		}
+	}
 	for _, points := range testedPoints {
 		var best binding.Sample
-		for _, root := range []float64{1, 2, 3} {
-			size := int64(math.Pow(float64(points), 1/root))
+		for _, root := range []int{dims, dims + 1, dims + 2, 1} {
+			size := int64(math.Pow(float64(points), 1/float64(root)))
 			tried := 0
 			aim := binding.Aim{Size: size, MostPoints: 2 * float64(points), Recipe: recipe}
 			for s := range binding.Samples(model, aim) {

@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"go/types"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/codegen/adapter"
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/lang/loops"
 )
@@ -223,45 +221,4 @@ func (w *wrapper) try(in instance, large string) {
 	w.line("if %s := %s.%s(%s); %s {", strings.Join(append(slices.Clip(received), ok), ", "), w.support(""),
 		in.adapter.Name, strings.Join(arguments, ", "), ok)
 	w.line("return %s\n}", strings.Join(w.results(in, received), ", "))
-}
-
-// Below these sizes the original takes less time than the tests and the entry of the generated code.
-const (
-	longLine = 128
-	longSide = 24 // of a loop nest
-)
-
-// isLarge returns the test that a call has enough work, or nothing if its size is fixed.
-func (w *wrapper) isLarge(in instance) string {
-	least := longLine
-	for _, v := range in.Model.System.Variables {
-		if len(v.Indices) > 1 {
-			least = longSide
-		}
-	}
-	var lengths, counts []string
-	for _, place := range in.Places {
-		v, expr := place.Variables[0], w.here(place.Expr)
-		flat := slices.ContainsFunc(in.Model.Bindings, func(b loops.Binding) bool { return b.Variable == v && b.Flat })
-		_, isArray := place.Type.Underlying().(*types.Array)
-		switch {
-		case isArray:
-		case len(v.Bounds) == 2 && v.Bounds[1].Sized:
-			lengths = append(lengths, fmt.Sprintf("len(%s) > 0 && len(%[1]s)*len(%[1]s[0]) >= %d", expr, longSide*longSide))
-		case flat:
-			lengths = append(lengths, fmt.Sprintf("len(%s) >= %d", expr, longSide*longSide))
-		case len(v.Bounds) > 0:
-			lengths = append(lengths, fmt.Sprintf("len(%s) >= %d", expr, least))
-		case slices.ContainsFunc(in.Model.Parameters, func(p loops.Parameter) bool { return p.Argument == v }):
-			count := w.argument(place, adapter.Value{Parts: place.Variables})
-			counts = append(counts, fmt.Sprintf("%s >= %d", count, min(least, math.MaxInt8)))
-		}
-	}
-	if lengths == nil {
-		lengths = counts
-	}
-	if len(lengths) > 1 {
-		return "(" + strings.Join(lengths, " || ") + ")"
-	}
-	return strings.Join(lengths, "")
 }

@@ -121,7 +121,7 @@ func AddVariant(module *driver.Module, name string, sys *ir.System, options scan
 		variant.Regrouped = RegroupedBy(program)
 	}
 	// With these thresholds, sizes that the evaluator can follow reach threads and the loops for data in memory.
-	module.Tuning.MinShared, module.Tuning.CachedBytes = 1<<14, 1<<18
+	module.Tuning.MinShared, module.Tuning.CachedBytes = 1<<13, 1<<18
 	variant.Function, _, err = module.Add(program)
 	return variant, err
 }

@@ -51,6 +51,9 @@ func (r *Recurrence) Variables() []string {
 	return names
 }
 
+// MaxBlock is the most points that one Summary is asked to describe.
+const MaxBlock = 1 << 16
+
 // Summary describes the effect of a run of points on the state as a few scalars, its parts. It is all that the code
 // generator knows of an algebra. Combine and Apply may read data only if it is the same at every point.
 //
