@@ -14,7 +14,6 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/harness"
-	"github.com/scandetect/scandetect/lang/loops"
 )
 
 // predeclared holds the names of Go's own that a drop-in may use.
