@@ -29,6 +29,7 @@ const (
 	vectorMargin    = 0.95 // a kernel must beat the plain loop by this factor
 	portableMargin  = 0.75 // scalar code gains only by hiding latency, which the model may overrate
 	partitionMargin = 0.97 // it is a second loop, which serves only long lines
+	shortMargin     = 1.6  // a short call waits for its start and its end, where a long loop's turns overlap
 	worthGrowing    = 0.94 // a larger group must beat a smaller one by this factor
 )
 
@@ -104,7 +105,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	if best.score < enough {
 		w.inRegisters, w.Group = best.group, best.size()
 		gain := max(math.Abs(plainCost-best.perPoint), (1-vectorMargin)*plainCost)
-		w.Least = max(minStretch, 2*w.Group, int((best.Once+callCost)/gain)+w.Group)
+		w.Least = max(minStretch, 2*w.Group, int(shortMargin*(best.Once+callCost)/gain)+w.Group)
 	} else if k.exact() && target == vector.Portable && best.group != nil {
 		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), k.Tuning.MinShared, true
 	}
@@ -165,6 +166,9 @@ func (k *kernel) share(w *way, best priced, plainCost float64) {
 			return
 		}
 		summaries, work = append(summaries, summary.group), work+summary.perPoint
+	}
+	if w.target == vector.Portable {
+		work /= portableMargin * portableMargin
 	}
 	alone := min(best.perPoint, plainCost)
 	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+w.memory)/(alone+w.memory))))

@@ -116,13 +116,32 @@ func (s site) node(node schedule.Node) {
 			r.storeLast()
 		})
 	case *schedule.Loop:
-		s.nest(node, s.span(node.Bounds))
+		s.unlessTiny(node, s.span(node.Bounds))
 	}
+}
+
+// unlessTiny writes a whole nest of three or more loops twice: in full, and as plain loops for a few points in all.
+func (s site) unlessTiny(loop *schedule.Loop, rows span) {
+	const tiny = 1 << 11 // points
+	isLoop := func(stage schedule.Stage) bool { _, ok := stage.Inner.(*schedule.Loop); return ok }
+	if s.Plain || loop.Depth > 0 || !slices.ContainsFunc(loop.Stages(), isLoop) {
+		s.nest(loop, rows)
+		return
+	}
+	cells := gotext.Call("scan.Cells", append([]string{rows.length()}, s.innerExtents(loop)...)...)
+	s.w.Line("if uint(", cells, ") > ", gotext.Int(tiny), " {")
+	s.nest(loop, rows)
+	s.w.Line("} else {")
+	s.short = true
+	s.nest(loop, rows)
+	s.w.Line("}")
 }
 
 // nest writes some rows of a loop, in tiles or on threads if it has those.
 func (s site) nest(loop *schedule.Loop, rows span) {
 	switch {
+	case s.short:
+		s.oneByOne(loop, rows, loop.Stages()...)
 	case !s.Plain && loop.Tiling != nil:
 		s.unlessShort(loop, rows, func() { s.tiled(loop, rows) })
 	case !s.Plain && loop.Threading == schedule.Parallel:

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -121,7 +122,7 @@ func AddVariant(module *driver.Module, name string, sys *ir.System, options scan
 		variant.Regrouped = RegroupedBy(program)
 	}
 	// With these thresholds, sizes that the evaluator can follow reach threads and the loops for data in memory.
-	module.Tuning.MinShared, module.Tuning.CachedBytes = 1<<13, 1<<18
+	module.Tuning.MinShared, module.Tuning.CachedBytes = codegen.LeastShared, 1<<20
 	variant.Function, _, err = module.Add(program)
 	return variant, err
 }

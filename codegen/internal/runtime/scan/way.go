@@ -38,10 +38,10 @@ func (w *Way) For(points int) *Way {
 // repays reports whether threads would be quicker than one. Until memory holds them up, they save only so much of
 // each point's time.
 func (w *Way) repays(points, threads int) bool {
-	const inMemory = 4 // times what fits a cache
+	const inMemory = 16 // times what fits a cache
 	saved := 100 - w.Work/threads
 	return w.Threads > 0 && threads >= w.Threads && points >= w.Shared &&
-		(points/inMemory > w.Cached || points/100*saved >= w.Shared/2)
+		(points/inMemory > w.Cached || points/100*saved >= w.Shared)
 }
 
 // Groups returns the whole chunks within the points from lo up to hi or, if there is none, the whole groups. If there
