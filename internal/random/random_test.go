@@ -131,9 +131,7 @@ func compareBatch(t *testing.T, from, to uint64) {
 		s.run(t, func(t *testing.T) { s.compare(t, binary) })
 	}
 	if *vet {
-		dir := t.TempDir()
-		check(t, module.Write(dir))
-		check(t, driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./..."))
+		check(t, module.Vet(t.TempDir()))
 	}
 }
 
