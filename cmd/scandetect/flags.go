@@ -24,10 +24,38 @@ func flagHelp() kong.Vars {
 	}
 	return kong.Vars{
 		"passes": "Turn passes off, for experiments.\n\n" + strings.Join(passes, "\n\n"),
-		"values": "Parameters and inputs, each a number, a JSON array, or @FILE (.npy, .csv). " +
+		"values": "Parameters and inputs, each a number, a JSON array, @FILE (.npy, .csv) or @FILE.csv:COLUMN. " +
 			"Parameters that the shapes determine need not be given.",
 		"input": "Read parameters and inputs by name from a .npz, .json or .csv file. May be repeated.",
 	}
+}
+
+// flagsLast moves the flags behind the other words, since kong ends a list of files or assignments at the first flag.
+func flagsLast(app *kong.Application, args []string) []string {
+	command := app.DefaultCmd
+	for _, child := range app.Children {
+		if len(args) > 0 && child.Name == args[0] {
+			command = child
+		}
+	}
+	takesValue := map[string]bool{}
+	for _, flag := range command.Flags {
+		takesValue["--"+flag.Name], takesValue["-"+string(flag.Short)] = !flag.IsBool(), !flag.IsBool()
+	}
+	var words, flags []string
+	for len(args) > 0 && args[0] != "--" {
+		taken := 1
+		if takesValue[args[0]] {
+			taken = min(2, len(args))
+		}
+		if strings.HasPrefix(args[0], "-") && args[0] != "-" {
+			flags = append(flags, args[:taken]...)
+		} else {
+			words = append(words, args[0])
+		}
+		args = args[taken:]
+	}
+	return slices.Concat(words, flags, args)
 }
 
 type funcFlag struct {
@@ -148,12 +176,16 @@ func (f tunedFlags) compile(path, function string, reach tune.Reach) (*scandetec
 
 type passNames []string
 
+func knownPasses() (names []string) {
+	for _, pass := range scandetect.Passes() {
+		names = append(names, pass.Name)
+	}
+	return names
+}
+
 // Validate refuses a name that no pass has.
 func (names passNames) Validate() error {
-	var known []string
-	for _, pass := range scandetect.Passes() {
-		known = append(known, pass.Name)
-	}
+	known := knownPasses()
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("no pass is named %q; they are: %s", name, strings.Join(known, ", "))

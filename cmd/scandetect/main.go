@@ -29,6 +29,7 @@ const (
 const description = `Finds the scans and reductions in loop code (.go, .c, .f, .f90) or in a system of equations (.sys),
 and compiles them to vector, threaded Go. With files or Go packages and no command, it reports on each recurrence:
 
+  scandetect example
   scandetect ./...
   scandetect gen ema.go --func Ema
   scandetect smooth.sys
@@ -53,6 +54,15 @@ type commands struct {
 	Verify   verifyCommand   `cmd:"" help:"Compare every back end with plain evaluation, on random and awkward data."`
 	Bench    benchCommand    `cmd:"" help:"Time the generated code beside the plain Go loop."`
 	Tune     tuneCommand     `cmd:"" help:"Measure this machine, or find the fastest way to run one system on it."`
+
+	Example    exampleCommand    `cmd:"" aliases:"examples" help:"List the examples, or print one."`
+	Completion completionCommand `cmd:"" help:"Print the lines that set up completion in your shell."`
+	Version    kong.VersionFlag  `help:"Print the version."`
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(new(commands), kong.Name("scandetect"), kong.Description(description), flagHelp(),
+		kong.Vars{"version": version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}))
 }
 
 // isVetting reports whether go vet is running this program as its -vettool.
@@ -67,13 +77,23 @@ func main() {
 	if isVetting(os.Args[1:]) {
 		unitchecker.Main(survey.Analyzer)
 	}
-	parser := kong.Must(new(commands), kong.Name("scandetect"), kong.Description(description), flagHelp(),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}))
-	ctx, err := parser.Parse(os.Args[1:])
+	parser := newParser()
+	if isCompleting() {
+		parser.FatalIfErrorf(printCompletions(parser))
+		return
+	}
+	args := os.Args[1:]
+	if len(args) > 0 && args[0] == "help" {
+		args = slices.Concat(args[1:], []string{"--help"})
+	}
+	ctx, err := parser.Parse(flagsLast(parser.Model, args))
 	if err != nil {
+		if len(args) == 0 {
+			err = errors.New("give a command, files or Go packages; `scandetect example` lists some files to try")
+		}
 		help := "scandetect"
 		if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil {
-			if command := wrong.Context.Selected(); command != nil && slices.Contains(os.Args[1:], command.Name) {
+			if command := wrong.Context.Selected(); command != nil && slices.Contains(args, command.Name) {
 				help += " " + command.Name
 			}
 		}

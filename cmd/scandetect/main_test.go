@@ -19,12 +19,14 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"scandetect": main})
 }
 
-// TestScripts runs the command as a user does. Each script starts with the systems of testdata/systems.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+// runScripts runs the command as a user does. Each script starts with the systems of testdata/systems, in $WORK.
+func runScripts(t *testing.T, folder string) {
 	params := testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 folder,
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "parses": parses},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv(cache.Variable, filepath.Join(env.WorkDir, "cache"))
 			env.Setenv(tune.Variable, filepath.Join(env.WorkDir, "config", "machine.tune"))

@@ -132,7 +132,14 @@ func (c *Call) undefined(p loops.Parameter) error {
 // short as it can be.
 func (c *Call) inferParams() error {
 	possible := poly.Where(0)
-	narrow := data.Narrower(&possible)
+	narrow := func(fact poly.Set) bool {
+		narrowed := possible.Intersect(fact)
+		if narrowed.IsEmpty() {
+			return false
+		}
+		possible = narrowed.Simplify()
+		return true
+	}
 	equals := func(name string, n int64) poly.Set { return poly.Where(0, poly.Eq(poly.Param(name), poly.Const(n))) }
 	var longest int64
 	for _, p := range c.model.Parameters {

@@ -1,0 +1,18 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+)
+
+// release is set by scripts/release. Any other build has the version that Go takes from the module or from git.
+var release string
+
+func version() string {
+	name := release
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	return fmt.Sprintf("scandetect %s %s/%s, built by %s", name, runtime.GOOS, runtime.GOARCH, runtime.Version())
+}
