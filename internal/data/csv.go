@@ -21,7 +21,8 @@ func (in *Inputs) addCSV(path string, text *io.SectionReader) error {
 	})
 	if t == nil {
 		return fmt.Errorf("%s: none of the first %d rows is a header with any of the names %s; "+
-			"give a file without one as NAME=@%[1]s", path, maxTitleRows, strings.Join(in.names(), ", "))
+			"choose a column as NAME=@%[1]s:COLUMN, or give a file without a header as NAME=@%[1]s",
+			path, maxTitleRows, strings.Join(in.names(), ", "))
 	}
 	found, err := in.match(t.header.cells)
 	if err != nil {
@@ -59,9 +60,7 @@ func (in *Inputs) addCSV(path string, text *io.SectionReader) error {
 // a matrix, below any rows of text.
 func csvValue(path string, text *io.SectionReader, name string, rank int) (value, error) {
 	isName := func(label string) bool { return strings.EqualFold(label, name) }
-	t := findTable(path, text, func(labels []string) int {
-		return min(1, 1+slices.IndexFunc(labels, isName))
-	})
+	t := findColumn(path, text, name)
 	var columns []int
 	var err error
 	if t != nil {

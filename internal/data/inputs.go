@@ -157,6 +157,9 @@ func (in *Inputs) assign(assignment string) (err error) {
 
 // fileValue reads a file that holds the one array name.
 func (in *Inputs) fileValue(name, path string) (value, error) {
+	if parts := labelledColumn.FindStringSubmatch(path); parts != nil {
+		return in.columnValue(name, parts[1], parts[2])
+	}
 	switch extension(path) {
 	case ".npy":
 		file, size, err := in.open(path)

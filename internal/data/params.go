@@ -17,8 +17,12 @@ func (in *Inputs) Params() (params map[string]int64, err error) {
 	}
 	for _, v := range in.system.WithRole(ir.Input) {
 		if given, ok := in.values[v.Name]; ok && !given.shaped(v.Domain.Dims()) && !given.unshaped() {
-			return nil, fmt.Errorf("%s (from %s) has %s, but it is declared %s",
-				v.Name, given.origin, DescribeShape(given.shape), describeRank(v.Domain.Dims()))
+			hint := ""
+			if extension(given.origin) == ".csv" && v.Domain.Dims() == 1 {
+				hint = fmt.Sprintf("; choose a column as %s=@%s:COLUMN", v.Name, given.origin)
+			}
+			return nil, fmt.Errorf("%s (from %s) has %s, but it is declared %s%s",
+				v.Name, given.origin, DescribeShape(given.shape), describeRank(v.Domain.Dims()), hint)
 		}
 	}
 	if len(params) == len(in.system.Params) {
@@ -71,23 +75,18 @@ func (in *Inputs) givenParams() (map[string]int64, error) {
 	return params, nil
 }
 
-// Narrower returns a function that adds a fact to a set unless that would empty it, and reports whether it did.
-func Narrower(possible *poly.Set) func(fact poly.Set) bool {
-	return func(fact poly.Set) bool {
-		narrowed := possible.Intersect(fact)
-		if narrowed.IsEmpty() {
-			return false
-		}
-		*possible = narrowed.Simplify()
-		return true
-	}
-}
-
 // possibleParams returns the parameter values that agree with the known ones, the shapes and the system's constraints.
 // It passes over a fact that contradicts the earlier ones, as the later checks can then say what was expected.
 func (in *Inputs) possibleParams(known map[string]int64) (possible poly.Set, conflict error) {
 	possible = poly.Where(0)
-	narrow := Narrower(&possible)
+	narrow := func(fact poly.Set) bool {
+		narrowed := possible.Intersect(fact)
+		if narrowed.IsEmpty() {
+			return false
+		}
+		possible = narrowed.Simplify()
+		return true
+	}
 	for _, name := range in.system.Params {
 		possible = possible.With(poly.Ge(poly.Param(name), poly.Const(0)))
 		if n, ok := known[name]; ok {

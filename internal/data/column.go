@@ -1,0 +1,33 @@
+package data
+
+// NAME=@FILE.csv:COLUMN, for a column whose label is not the input's name.
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var labelledColumn = regexp.MustCompile(`(?i)^(.*\.csv):(.+)$`)
+
+// columnValue reads the column with some label, in any letter case.
+func (in *Inputs) columnValue(name, path, label string) (value, error) {
+	text, err := in.openCSV(path)
+	if err != nil {
+		return value{}, err
+	}
+	if findColumn(path, text, label) == nil {
+		return value{}, fmt.Errorf("%s: none of the first %d rows is a header with the column %s",
+			path, maxTitleRows, label)
+	}
+	return csvValue(path, text, label, in.ranks[name])
+}
+
+// findColumn returns the table whose header holds a label, or nil.
+func findColumn(path string, text *io.SectionReader, label string) *table {
+	return findTable(path, text, func(labels []string) int {
+		return min(1, 1+slices.IndexFunc(labels, func(other string) bool { return strings.EqualFold(other, label) }))
+	})
+}
