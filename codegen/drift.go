@@ -154,7 +154,7 @@ func (e *entry) fromInputs(value *ir.Expr) *ir.Expr {
 func (e *entry) restart() {
 	if len(e.frame.drifts) > 0 {
 		e.w.If("f.fault.Restarts()", func() {
-			e.w.Line("scan.Replayed()")
+			e.w.Line("scan.Restarted()")
 			e.w.Line("f.fault, f.inOrder = scan.Fault{}, true")
 			e.w.Line("f.run()")
 		})

@@ -21,6 +21,7 @@ type genCommand struct {
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
 	Replace bool   `help:"Give a drop-in the function's own name, and rename the loop: Ema becomes emaPlain."`
 	Check   bool   `help:"Write nothing; list the files that are stale, and fail if there are any."`
+	mpiFlags
 }
 
 func (genCommand) Help() string {
@@ -35,6 +36,10 @@ func (c genCommand) Validate() error {
 		return errors.New("give --output DIR, or else one Go file, for a drop-in beside it")
 	case c.Replace && !isDropIn:
 		return errors.New("--replace is for a drop-in, which takes one Go file and no --output")
+	case c.MPI && isDropIn:
+		return errors.New("a drop-in runs in one process, so --mpi needs --output")
+	case c.Redistribute && !c.MPI:
+		return errors.New("--redistribute needs --mpi")
 	case c.Package != "" && isDropIn:
 		return errors.New("a drop-in is in the package of its file, so --package needs --output")
 	case c.Package != "" && !gen.IsPackageName(c.Package):
@@ -61,7 +66,7 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 	}); err != nil {
 		return nil, nil, err
 	}
-	plan, err = gen.NewPlan(programs, c.Output, c.Package)
+	plan, err = gen.NewPlan(programs, c.Output, c.Package, c.forRanks)
 	return plan, nil, err
 }
 

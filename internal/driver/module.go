@@ -18,11 +18,12 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// Every driver has the same import paths, so that Go's build cache serves the packages that they have in common.
+// ModulePath is that of every driver, so that Go's build cache serves the packages that they have in common.
+const ModulePath = "scandetect.driver"
+
 const (
-	modulePath = "scandetect.driver"
 	kernel     = "kernel"
-	kernelPath = modulePath + "/" + kernel
+	kernelPath = ModulePath + "/" + kernel
 )
 
 //go:embed serve/*.go
@@ -145,8 +146,7 @@ func (m *Module) files() map[string][]byte {
 		fmt.Fprintf(&imports, "\t%s %q\n", folder, kernelPath+"/"+folder)
 	}
 	files := map[string][]byte{
-		"go.mod":  []byte("module " + modulePath + "\n\ngo " + oldestGo + "\n"),
-		"main.go": fmt.Appendf(nil, mainTemplate, modulePath, kernel, strings.Join(m.callers, ""), &imports),
+		"main.go": fmt.Appendf(nil, mainTemplate, ModulePath, kernel, strings.Join(m.callers, ""), &imports),
 	}
 	served, _ := serveSource.ReadDir("serve") // embedded files cannot fail
 	for _, file := range served {
@@ -159,8 +159,11 @@ func (m *Module) files() map[string][]byte {
 }
 
 // Write puts the module's source into a folder.
-func (m *Module) Write(dir string) error {
-	for path, text := range m.files() {
+func (m *Module) Write(dir string) error { return write(dir, m.files()) }
+
+func write(dir string, files map[string][]byte) error {
+	files["go.mod"] = []byte("module " + ModulePath + "\n\ngo " + oldestGo + "\n")
+	for path, text := range files {
 		path = filepath.Join(dir, filepath.FromSlash(path))
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
@@ -185,22 +188,33 @@ func (m *Module) Build(flavour Flavour) (string, error) {
 // Cached returns the path of the driver that a key names. It calls generate, and needs Go, only if that is not in the
 // cache. The key must tell apart all modules that one build of this program can generate.
 func Cached(key []string, flavour Flavour, generate func() (*Module, error)) (string, error) {
+	return CachedFiles(key, flavour, func() (map[string][]byte, error) {
+		module, err := generate()
+		if err != nil {
+			return nil, err
+		}
+		return module.files(), nil
+	})
+}
+
+// CachedFiles is Cached for any program in the module ModulePath, given by slash-separated path and without go.mod.
+func CachedFiles(key []string, flavour Flavour, generate func() (map[string][]byte, error)) (string, error) {
 	store, err := cache.Open()
 	if err != nil {
 		return "", err
 	}
 	return store.Get(append([]string{string(flavour), architecture()}, key...), func(scratch, binary string) error {
-		module, err := generate()
+		files, err := generate()
 		if err != nil {
 			return err
 		}
-		if err := module.Write(scratch); err != nil {
+		if err := write(scratch, files); err != nil {
 			return err
 		}
 		// With -trimpath, Go's cache serves the runtime whatever the scratch folder, but needs its own copy of the
 		// standard library. So does the experiment; a portable build is quicker sharing the user's.
-		trimpath := fmt.Sprintf("-trimpath=%t", flavour == SIMD)
-		return Go(scratch, flavour, "build", trimpath, "-buildvcs=false", "-gcflags="+modulePath+"/...=-dwarf=false",
+		trimpath := fmt.Sprintf("-trimpath=%t", flavour != Portable)
+		return Go(scratch, flavour, "build", trimpath, "-buildvcs=false", "-gcflags="+ModulePath+"/...=-dwarf=false",
 			"-ldflags=-s -w", "-o", binary, ".")
 	})
 }

@@ -27,6 +27,7 @@ type Flavour string
 const (
 	Portable Flavour = "portable" // as a plain `go build` does
 	SIMD     Flavour = "simd"     // with GOEXPERIMENT=simd, where the toolchain and the processor's family have it
+	MPI      Flavour = "mpi"      // as SIMD, and with cgo and the tag mpi
 )
 
 // ErrNoToolchain reports that generated code cannot be built on this machine.
@@ -35,27 +36,31 @@ var ErrNoToolchain = errors.New("building generated code needs the go command, w
 
 // Go runs the go command in a module's folder, for this machine and whatever the user's own Go settings are.
 func Go(dir string, flavour Flavour, args ...string) error {
-	release, err := goCommand(dir, "", "env", "GOVERSION")
+	release, err := goCommand(dir, nil, "env", "GOVERSION")
 	if err != nil {
 		return err
 	}
 	experiment := ""
 	if release, _, _ = strings.Cut(release, " "); slices.Contains(simdReleases, version.Lang(release)) {
 		experiment = "nosimd"
-		if flavour == SIMD && len(BackEnds()) > 0 {
+		if flavour != Portable && len(BackEnds()) > 0 {
 			experiment = "simd"
 		}
 	}
-	_, err = goCommand(dir, experiment, args...)
+	settings := []string{"GOEXPERIMENT=" + experiment}
+	if flavour == MPI {
+		settings = append(settings, "CGO_ENABLED=1", "GOFLAGS=-mod=mod -tags=mpi")
+	}
+	_, err = goCommand(dir, settings, args...)
 	return err
 }
 
-func goCommand(dir, experiment string, args ...string) (string, error) {
+func goCommand(dir string, further []string, args ...string) (string, error) {
 	// An empty setting would let one made by `go env -w` through.
 	settings := append(thisMachine(), "GOFLAGS=-mod=mod", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
-		"GOEXPERIMENT="+experiment, "GOARCH="+architecture())
+		"GOEXPERIMENT=", "GOARCH="+architecture())
 	failed := "go " + args[0] + " failed on the generated code, which `run --engine eval` does not need"
-	return execute(dir, settings, "go", args, failed)
+	return execute(dir, append(settings, further...), "go", args, failed)
 }
 
 // thisMachine returns the settings that build for it. GOAMD64=v1 leaves the back end to GODEBUG, and fuses nothing.

@@ -74,9 +74,12 @@ type Plan struct {
 	texts         map[string][]byte
 }
 
+// Extra generates more code for a program, which belongs with its function. It may return none.
+type Extra func(*scandetect.Program, codegen.Options) (*codegen.Package, error)
+
 // NewPlan generates a function for each program, for the package in dir, which is named after it unless pkg is given.
 // It changes nothing, and fails if the result would overwrite or clash with anything that is not theirs.
-func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
+func NewPlan(programs []*scandetect.Program, dir, pkg string, extras ...Extra) (*Plan, error) {
 	target, err := Locate(dir)
 	if err != nil {
 		return nil, err
@@ -86,7 +89,7 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string) (*Plan, error) {
 			return nil, err
 		}
 	}
-	wanted, err := generate(programs, codegen.Options{Package: pkg, ImportPath: target.ImportPath})
+	wanted, err := generate(programs, codegen.Options{Package: pkg, ImportPath: target.ImportPath}, extras)
 	if err != nil {
 		return nil, err
 	}
@@ -171,12 +174,21 @@ func NewLoopsPlan(l Loops) (*Plan, error) {
 }
 
 // generate returns the files of the programs' functions and of their runtime, by slash-separated path.
-func generate(programs []*scandetect.Program, options codegen.Options) (map[string]file, error) {
+func generate(programs []*scandetect.Program, options codegen.Options, extras []Extra) (map[string]file, error) {
 	files := map[string]file{}
 	for _, program := range programs {
 		generated, err := program.Generate(options)
 		if err != nil {
 			return nil, err
+		}
+		for _, extra := range extras {
+			more, err := extra(program, options)
+			if err != nil {
+				return nil, err
+			} else if more != nil {
+				generated.Files = append(generated.Files, more.Files...)
+				generated.Runtime = append(generated.Runtime, more.Runtime...)
+			}
 		}
 		for _, f := range generated.Runtime {
 			files[f.Path] = file{text: f.Text, generated: true}

@@ -21,10 +21,12 @@ type files struct {
 	regions map[string]region.Region // by the system's names
 	layout  []data.Named             // of the output file; nil if the outputs come back to this process
 	outputs []string                 // the system's name for each of those
+
+	call func(context.Context, string, *driver.Arguments, map[string]region.Region) (driver.Result, error)
 }
 
 func (job Job) findFiles(sys *ir.System, c call, given *data.Inputs) files {
-	f := files{given: given, regions: map[string]region.Region{}}
+	f := files{given: given, regions: map[string]region.Region{}, call: driver.CallOnce}
 	if !driver.SharesFiles {
 		return f
 	}
@@ -57,7 +59,7 @@ func (f files) spill(inputs map[string]eval.Array) (spilt []region.Region) {
 
 // compute returns the outputs of a driver.
 func (f files) compute(binary string, args *driver.Arguments) (map[string]eval.Array, error) {
-	result, err := driver.CallOnce(context.Background(), binary, args, f.regions)
+	result, err := f.call(context.Background(), binary, args, f.regions)
 	// A damaged input explains any other failure.
 	return result.Outputs, cmp.Or(f.given.Verify(), err, result.Fault)
 }
@@ -73,7 +75,7 @@ func (f files) computeInto(path, binary string, args *driver.Arguments) error {
 	for k, name := range f.outputs {
 		regions[name] = draft.Regions[k]
 	}
-	result, err := driver.CallOnce(draft.Context, binary, args, regions)
+	result, err := f.call(draft.Context, binary, args, regions)
 	if draft.Context.Err() != nil {
 		return atomicfile.ErrInterrupted
 	}

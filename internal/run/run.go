@@ -29,6 +29,8 @@ type Job struct {
 
 	// Tune, if not nil, gives the Options for generated code once the source has been read.
 	Tune func(*scandetect.Source) (scandetect.Options, error)
+
+	Ranks *Ranks // if not nil, the system runs on those
 }
 
 // Run writes the outputs to the job's file, or else returns them in order of declaration.
@@ -55,6 +57,9 @@ func (job Job) Run() ([]data.Named, error) {
 	c, err := newCall(source, given)
 	if err != nil {
 		return nil, err
+	}
+	if job.Ranks != nil {
+		return job.onRanks(source, c, given)
 	}
 	var program *scandetect.Program
 	if !job.Evaluate {
@@ -118,11 +123,17 @@ func (job Job) generated(
 	return f.compute(binary, args)
 }
 
-func (job Job) build(source *scandetect.Source, program *scandetect.Program) (string, error) {
+// key names the code for a source in the cache.
+func (job Job) key(source *scandetect.Source) []string {
 	key := []string{job.Path, string(source.Text), fmt.Sprintf("%#v", job.Options)}
 	if source.Model != nil {
 		key = append(key, source.System.Name, source.System.Fingerprint())
 	}
+	return key
+}
+
+func (job Job) build(source *scandetect.Source, program *scandetect.Program) (string, error) {
+	key := job.key(source)
 	return driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
 		_, _, err := module.Add(program)

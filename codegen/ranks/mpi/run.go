@@ -1,0 +1,123 @@
+package mpi
+
+// One call of a plan.
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+type run struct {
+	*Comm
+	grid
+	arrays []piece
+}
+
+// Run computes a plan, given this rank's part of each input and each output. Every rank returns the same error.
+func (p *Plan) Run(c *Comm, params []int, parts ...[]byte) error {
+	defer c.link.drain()
+	r := &run{Comm: c, grid: grid{p, params, c.size}}
+	if err := c.Agree(r.accept(parts)); err != nil {
+		return err
+	}
+	r.addTemporaries()
+	failed, err := r.phases(false)
+	if err == errUnsteady {
+		c.traffic.InOrder++
+		failed, err = r.phases(true)
+	}
+	// An error in an earlier phase may be the cause of those in later ones.
+	return c.agree(failed, err)
+}
+
+// errUnsteady says that rounding errors may have grown too far. All ranks find that together, and start again in order.
+var errUnsteady = errors.New("unsteady")
+
+// phases runs them all even after an error, so that no rank is left waiting, and returns the first that failed.
+func (r *run) phases(inOrder bool) (failed int, first error) {
+	for k := range r.Phases {
+		s := r.newStage(&r.Phases[k])
+		var err error
+		switch {
+		case inOrder && s.InOrder != nil:
+			err = s.pipeline(s.InOrder)
+		case inOrder || s.Levels == nil:
+			err = s.pipeline(s.Finish)
+		default:
+			err = s.scan()
+		}
+		if err == errUnsteady {
+			return k, err
+		} else if first == nil {
+			failed, first = k, err
+		}
+	}
+	return failed, first
+}
+
+// Agree returns on every rank the error of the lowest rank that has one.
+func (c *Comm) Agree(err error) error { return c.agree(0, err) }
+
+func (c *Comm) agree(precedence int, err error) error {
+	key, text := math.MaxInt32, ""
+	if err != nil {
+		key, text = precedence*c.size+c.rank, err.Error()
+	}
+	if key, text = c.least(key, text); key == math.MaxInt32 {
+		return nil
+	}
+	return fmt.Errorf("%s (on rank %d)", text, key%c.size)
+}
+
+// accept checks the arguments, and keeps the parts.
+func (r *run) accept(parts [][]byte) error {
+	if !r.matchesNeighbour() {
+		return errors.New("the ranks were given different parameters or strips")
+	} else if r.Strip < 0 {
+		return errors.New("the size of a strip is negative")
+	} else if err := r.Check(r.params); err != nil {
+		return err
+	}
+	for k, part := range parts {
+		a, box := r.Arrays[k], r.held(k, r.rank)
+		if len(part) != box.Len()*a.Size {
+			return fmt.Errorf("%s has %d elements, and this rank's part of it has %d", a.Name, len(part)/a.Size, box.Len())
+		}
+		// A block may have to be run again, so its inputs must last.
+		other := slices.IndexFunc(parts[:k], func(b []byte) bool { return overlap(part, b) })
+		if k >= r.Inputs && other >= 0 {
+			return fmt.Errorf("%s overlaps %s", a.Name, r.Arrays[other].Name)
+		}
+		r.arrays = append(r.arrays, piece{box, part, a.Size})
+	}
+	return nil
+}
+
+func (r *run) matchesNeighbour() bool {
+	if r.ranks == 1 {
+		return true
+	}
+	var sizes []byte
+	for _, size := range append(slices.Clip(r.params), r.Strip) {
+		sizes = binary.LittleEndian.AppendUint64(sizes, uint64(size))
+	}
+	r.send(r.around(1), sizes)
+	return slices.Equal(sizes, r.receive(r.around(-1)))
+}
+
+// addTemporaries finds room for what one phase leaves for another, and keeps it for the next call.
+func (r *run) addTemporaries() {
+	if r.temporaries == nil {
+		r.temporaries = map[*Array][]byte{}
+	}
+	for k := r.Inputs + r.Outputs; k < len(r.Arrays); k++ {
+		a, box := &r.Arrays[k], r.own(k, r.rank)
+		if len(r.temporaries[a]) != box.Len()*a.Size {
+			r.temporaries[a] = allocate(box.Len() * a.Size)
+		}
+		r.arrays = append(r.arrays, piece{box, r.temporaries[a], a.Size})
+	}
+}

@@ -1,0 +1,181 @@
+package mpi
+
+// Scans and reductions, after Kawabata, Taniguchi and Tsuda: each rank summarises its block, all exchange their
+// summaries, and each finishes its block from the carry that those predict. Seams then test the predictions.
+
+import (
+	"slices"
+)
+
+// followedBlock is the fewest points on which a kernel surely runs the loop that follows its rounding errors.
+const followedBlock = 1 << 11
+
+// prediction is what the summaries say. All ranks reach the same verdicts.
+type prediction struct {
+	start, end   []piece // the slots before this rank's summary, and after the last rank's
+	steady, safe bool
+}
+
+func (s *stage) scan() error {
+	restarts, replays := s.Restarts(), s.Replayed()
+	if s.ranks == 1 {
+		return s.finish(prediction{start: s.cells}, restarts)
+	}
+	last := s.block(s.Layout, s.ranks-1) // no other is shorter
+	shortest := last.Hi - last.Lo
+	if shortest <= 2*Margin {
+		if s.Drifts {
+			return errUnsteady
+		}
+		return s.pipeline(s.Finish)
+	}
+	p := s.predict(shortest >= followedBlock)
+	if !p.steady {
+		return errUnsteady
+	}
+	if s.Reduces && p.safe {
+		if done, err := s.finishEnd(p, replays); done {
+			return err
+		}
+	}
+	return s.finish(p, restarts)
+}
+
+// ends returns the first Margin points of this rank's block, the last, and what a summary covers.
+func (s *stage) ends() (head, tail, summarised Range) {
+	summarised = s.mine
+	if s.rank == 0 {
+		summarised.Lo += Margin
+	}
+	if s.rank == s.ranks-1 {
+		summarised.Hi -= Margin
+	}
+	head, tail = Range{s.mine.Lo, summarised.Lo}, Range{summarised.Hi, s.mine.Hi}
+	if s.Backward {
+		head, tail = tail, head
+	}
+	return head, tail, summarised
+}
+
+func states(levels ...Level) (slots []int) {
+	for _, level := range levels {
+		for _, scan := range level.Scans {
+			slots = append(slots, scan.State...)
+		}
+	}
+	return slots
+}
+
+func (s *stage) predict(long bool) prediction {
+	head, _, summarised := s.ends()
+	if s.isFirst() {
+		s.call(s.Finish, head, Range{}) // an error here comes again when the block is finished
+	}
+	p := prediction{start: slices.Clone(s.cells), steady: true, safe: true}
+	for _, level := range s.Levels {
+		copy(s.cells, p.start)
+		s.call(level.Summarise, summarised, Range{})
+		s.cells[level.Followed].data = Cell(new(long && level.Follows()))
+		s.exchange(level, &p)
+	}
+	p.end = slices.Clone(s.cells)
+	return p
+}
+
+// exchange gives every rank every summary of a level, and the first rank's state, and applies them in order. Summaries
+// are not combined, so one that is long cannot overflow.
+func (s *stage) exchange(level Level, p *prediction) {
+	state, length := states(level), s.lengths(level.Apply, Range{}, Range{})
+	sent := func(rank int) []int {
+		if rank == s.rankAt(0) {
+			return slices.Concat(level.Summary, state)
+		}
+		return level.Summary
+	}
+	all := s.gather(s.pack(sent(s.rank)), func(rank int) (bytes int) {
+		for _, slot := range sent(rank) {
+			bytes += length(slot)
+		}
+		return bytes
+	})
+	for place := range s.ranks {
+		s.unpack(sent(s.rankAt(place)), length, all[s.rankAt(place)])
+		if place == s.place {
+			for _, slot := range state {
+				p.start[slot] = s.cells[slot]
+			}
+		}
+		s.call(level.Apply, Range{}, Range{}) // it has nothing that can fault
+		p.steady = p.steady && s.cells[level.Steady].data[0] != 0
+		p.safe = p.safe && s.cells[level.Safe].data[0] != 0
+	}
+}
+
+// finishEnd computes only the end of a reduction, unless some rank has doubts. The summary of the last level has run
+// the earlier ones, so their seams can be tested.
+func (s *stage) finishEnd(p prediction, replays int64) (done bool, err error) {
+	earlier, doubt := s.Levels[:len(s.Levels)-1], 1
+	s.sendCarry(states(earlier...))
+	s.receiveCarry(states(earlier...), Range{})
+	if s.Replayed() != replays || !s.isFirst() && !s.agrees(earlier, p.start) {
+		doubt = 0
+	}
+	if doubt, _ = s.least(doubt, ""); doubt == 0 {
+		return false, nil
+	}
+	if _, tail, _ := s.ends(); s.isLast() {
+		s.restore(states(s.Levels...), p.end)
+		err = s.call(s.Finish, tail, Range{})
+	}
+	return true, err
+}
+
+// restore gives the carry the states that it once had.
+func (s *stage) restore(state []int, from []piece) {
+	for _, slot := range s.Carry {
+		s.cells[slot] = piece{}
+	}
+	for _, slot := range state {
+		s.cells[slot] = from[slot]
+	}
+}
+
+// finish runs the block from its predicted carry. From the first seam that fails, the true carry passes on in order.
+func (s *stage) finish(p prediction, restarts int64) error {
+	const unsteady = -1
+	state := states(s.Levels...)
+	if s.restore(state, p.start); s.isFirst() {
+		s.restore(nil, nil)
+	}
+	err := s.call(s.Finish, s.mine, Range{})
+	finished := slices.Clone(s.cells)
+	s.sendCarry(state)
+	s.receiveCarry(state, Range{})
+
+	failed := s.ranks
+	if s.Drifts && s.Restarts() != restarts {
+		failed = unsteady
+	} else if !s.isFirst() && !s.agrees(s.Levels, p.start) {
+		failed = s.place
+	}
+	switch failed, _ = s.least(failed, ""); {
+	case failed == s.ranks:
+		return err
+	case s.Drifts:
+		return errUnsteady
+	}
+	s.traffic.InOrder++
+	if s.place < failed {
+		return err
+	} else if s.place > failed {
+		s.receiveCarry(state, Range{})
+	}
+	if s.agrees(s.Levels, p.start) {
+		copy(s.cells, finished)
+	} else {
+		s.restore(state, slices.Clone(s.cells))
+		err = s.call(s.Finish, s.mine, Range{})
+	}
+	s.sendCarry(state)
+	return err
+}
