@@ -104,6 +104,7 @@ type Program struct {
 
 	variants []codegen.Variant
 	rivals   []*Program // for the other equations that variants have
+	resumed  bool       // as in codegen.Options
 }
 
 // Compile detects and schedules a system. If its points cannot be put in loops, the error wraps schedule.ErrNoOrder.
@@ -131,6 +132,7 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 
 // Generate writes the program as Go.
 func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
+	options.Resumed = options.Resumed || p.resumed
 	if options.Plain {
 		return codegen.Generate(cmp.Or(p.AsWritten, p.Schedule), options)
 	}

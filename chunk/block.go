@@ -225,7 +225,16 @@ func (b *builder) carry(n *node, v *ir.Variable, rows, in, out poly.Expr) *ir.Ex
 	cells := rowBox(n.Domain).With(poly.Ge(poly.Dim(0), poly.Const(0)), poly.Lt(poly.Dim(0), rows))
 	before, after := like(n, v.Name+".before", ir.Input, cells), like(n, v.Name+".after", ir.Output, cells)
 	leaving := at(b.row(n, out.Add(poly.Dim(0))))
-	b.copyOrZero(after, v.Domain.Preimage(dims, leaving), ir.Read(v.Name, n.Type, leaving...))
+	held, fresh := v.Domain.Preimage(dims, leaving), b.during(n, lo, hi).Preimage(dims, leaving)
+	// Reading an input or an output where it lies spares storing a second copy.
+	origin := b.recent(n)
+	if n.Role != ir.Local {
+		origin = n.Name
+	}
+	b.define(after, cells.Intersect(held).Intersect(fresh), ir.Read(origin, n.Type, leaving...), n.Pos)
+	b.define(after, cells.Intersect(held).Subtract(fresh),
+		ir.Read(before.Name, n.Type, at(out.Add(poly.Dim(0)).Sub(in))...), n.Pos)
+	b.define(after, cells.Subtract(held), ir.Const(n.Type, 0), n.Pos)
 	b.added, b.Carries = append(b.added, before, after), append(b.Carries, Carry{Before: before, After: after, Of: n.Name})
 	return ir.Read(before.Name, n.Type, at(b.step(n, poly.Dim(0)).Sub(in))...)
 }

@@ -8,6 +8,7 @@ package chunk
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -104,4 +105,13 @@ func IsRefusal(err error) bool {
 	_, refused := errors.AsType[*Refusal](err)
 	_, tooHard := errors.AsType[*poly.LimitError](err)
 	return refused || tooHard
+}
+
+// Explain words an error of New for the user, with its place in the source.
+func Explain(sys *ir.System, err error) error {
+	place := sys.File
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Pos.Line > 0 {
+		place += fmt.Sprintf(":%d:%d", refusal.Pos.Line, refusal.Pos.Column)
+	}
+	return fmt.Errorf("%s: %s cannot stream: %w", place, sys.Name, err)
 }

@@ -32,14 +32,20 @@ func rows(a eval.Array, from, to int64) eval.Array {
 
 func zeros(t *testing.T, v *ir.Variable, params map[string]int64) eval.Array {
 	shape, err := eval.Shape(v, params)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	return eval.NewArray(v.Type, shape)
 }
 
-// inBlocks evaluates a cut in blocks of random lengths. Where it may, it tells them a false length.
-func inBlocks(t *testing.T, cut *chunk.Cut, params map[string]int64, inputs arrays, r *rand.Rand) (arrays, error) {
+type engine func(params map[string]int64, inputs arrays) (arrays, error)
+
+func evaluator(sys *ir.System) engine {
+	return func(params map[string]int64, inputs arrays) (arrays, error) { return eval.Run(sys, params, inputs) }
+}
+
+// inBlocks runs a cut in blocks of some lengths. Where it may, it tells most of them a false length.
+func inBlocks(
+	t *testing.T, cut *chunk.Cut, params map[string]int64, inputs arrays, run engine, length func() int64,
+) (arrays, error) {
 	given, outputs := maps.Clone(inputs), arrays{}
 	for _, v := range cut.Source.WithRole(ir.Output) {
 		outputs[v.Name] = zeros(t, v, params)
@@ -55,10 +61,10 @@ func inBlocks(t *testing.T, cut *chunk.Cut, params map[string]int64, inputs arra
 		}
 	}
 	for lo, done := int64(0), false; !done; {
-		hi := min(lo+r.Int64N(1+r.Int64N(12)), steps)
+		hi := min(lo+length(), steps)
 		own := maps.Clone(params)
 		own[chunk.Lo], own[chunk.Hi], done = lo, hi, hi == steps
-		if cut.NeedsLength == nil && hi <= fed && r.IntN(4) > 0 {
+		if cut.NeedsLength == nil && hi <= fed && length()%4 < 3 && lo < steps {
 			own[cut.Length], done = params[cut.Length]+1000, false
 		}
 		for name, input := range inputs {
@@ -67,7 +73,7 @@ func inBlocks(t *testing.T, cut *chunk.Cut, params map[string]int64, inputs arra
 				given[name] = rows(input, from, to)
 			}
 		}
-		got, err := eval.Run(cut.Block, own, given)
+		got, err := run(own, given)
 		if err != nil {
 			return nil, err
 		}
@@ -94,18 +100,15 @@ func compare(t *testing.T, sys *ir.System) bool {
 		return false
 	}
 	recipe, _, err := sample.Ordinary(sys, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, length := range []int64{0, 1, 2, 5, 23} {
 		params := sample.NewSizer(sys).Near(map[string]int64{cut.Length: length}, 1+r.Int64N(6))
 		inputs, err := recipe.Inputs(sys, params, 1, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		check(t, err)
 		want, wantErr := eval.Run(sys, params, inputs)
-		got, err := inBlocks(t, cut, params, inputs, r)
+		got, err := inBlocks(t, cut, params, inputs, evaluator(cut.Block),
+			func() int64 { return r.Int64N(1 + r.Int64N(12)) })
 		if (err == nil) != (wantErr == nil) {
 			t.Fatalf("with %v, the blocks meet %v and the whole meets %v", params, err, wantErr)
 		}
@@ -176,9 +179,7 @@ func TestKinds(t *testing.T) {
 			"neither end can come first"},
 	} {
 		sys, err := lang.Parse("s.sys", []byte(head+c.equations))
-		if err != nil {
-			t.Fatal(err)
-		}
+		check(t, err)
 		got := "open"
 		if cut, err := chunk.New(sys); err != nil {
 			got = "refused: " + err.Error()

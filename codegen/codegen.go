@@ -34,7 +34,13 @@ type Options struct {
 	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
 	BackEnds []string
 
+	// Resumed says that a call may go on from where another ended, and so that neither can start again. Real scans then
+	// run in order, unless the scalar inputs show that no step amplifies an error.
+	Resumed bool
+
 	Tuning Tuning
+
+	private map[string]bool // the arguments that are known to overlap nothing
 }
 
 // Package is the code for one system.

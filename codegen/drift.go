@@ -4,6 +4,7 @@ package codegen
 // it fails, the kernel gives up, and the function runs again with every inexact kernel in order.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
@@ -129,6 +130,15 @@ func (e *entry) keepInputs(w *gotext.Writer) {
 			w.Line("f.inPlace = false")
 		})
 	})
+}
+
+// keepOrderIfResumed starts in order wherever a later call could need a restart.
+func (e *entry) keepOrderIfResumed() {
+	if !e.Resumed || len(e.frame.drifts) == 0 {
+		return
+	}
+	test := cmp.Or(e.fromInputs(amplifies(e.frame.drifts)), ir.Truth(true))
+	e.w.Line("f.inOrder = ", e.frame.scalar(e.w, e.frame.members.Inner(), nil).Values(test)[0])
 }
 
 // fromInputs spells an expression over the scalar inputs alone, or returns nil.

@@ -126,6 +126,7 @@ func (e *entry) body() {
 		}
 	}
 	withScratch(w, &taking, func() {
+		e.keepOrderIfResumed()
 		w.Line("f.run()")
 		e.restart()
 	})
@@ -200,7 +201,7 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 	}
 	for k, output := range e.outputs {
 		for _, other := range slices.Concat(e.inputs, e.outputs[:k]) {
-			if other.IsScalar() {
+			if other.IsScalar() || e.private[output.Name] || e.private[other.Name] {
 				continue
 			}
 			overlap := gotext.Call("scan.Overlap", output.field, other.field)

@@ -20,6 +20,7 @@ type genCommand struct {
 	Output  string `short:"o" placeholder:"DIR" help:"The package's folder, inside a Go module."`
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
 	Replace bool   `help:"Give a drop-in the function's own name, and rename the loop: Ema becomes emaPlain."`
+	Stream  string `enum:"plain,fast,none" default:"plain" help:"${stream}"`
 	Check   bool   `help:"Write nothing; list the files that are stale, and fail if there are any."`
 	mpiFlags
 }
@@ -40,6 +41,8 @@ func (c genCommand) Validate() error {
 		return errors.New("a drop-in runs in one process, so --mpi needs --output")
 	case c.Redistribute && !c.MPI:
 		return errors.New("--redistribute needs --mpi")
+	case gen.Streams(c.Stream) == gen.FastStreams && isDropIn:
+		return errors.New("a drop-in has no stream type, so --stream needs --output")
 	case c.Package != "" && isDropIn:
 		return errors.New("a drop-in is in the package of its file, so --package needs --output")
 	case c.Package != "" && !gen.IsPackageName(c.Package):
@@ -66,7 +69,7 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 	}); err != nil {
 		return nil, nil, err
 	}
-	plan, err = gen.NewPlan(programs, c.Output, c.Package, c.forRanks)
+	plan, err = gen.NewPlan(programs, c.Output, c.Package, gen.Streams(c.Stream).With(c.options()), c.forRanks)
 	return plan, nil, err
 }
 

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"os"
+
+	"golang.org/x/term"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/data"
@@ -13,16 +17,19 @@ type runCommand struct {
 	oneFile
 	dataFlags
 	tunedFlags
-	Output string `short:"o" placeholder:"FILE" help:"Write a .npz, .npy, .json or .csv file instead of printing JSON."`
+	Output string `short:"o" placeholder:"FILE" help:"${output}"`
+	Chunk  *int64 `placeholder:"N" help:"${chunk}"`
 	Engine string `enum:"go,eval" default:"go" help:"go builds generated code; eval needs no Go toolchain."`
 	ranksFlags
 }
 
 func (c runCommand) Validate() error {
-	if err := c.ranksFlags.check(c.Engine == "eval"); err != nil {
+	if err := c.ranksFlags.check(c.Engine == "eval" || c.Chunk != nil); err != nil {
 		return err
 	}
-	if c.Output == "" {
+	if c.Chunk != nil && *c.Chunk < 1 {
+		return errors.New("--chunk takes a number of rows, at least 1")
+	} else if c.Output == "" {
 		return nil
 	}
 	return data.CheckOutputPath(c.Output)
@@ -31,6 +38,11 @@ func (c runCommand) Validate() error {
 func (c runCommand) Run() error {
 	const doing = "building and running"
 	status := showStatus(doing)
+	progress := status.streaming()
+	if c.Output == data.Standard && term.IsTerminal(int(os.Stdout.Fd())) {
+		status.clear() // the rows themselves show progress
+		status.silent = true
+	}
 	outputs, err := run.Job{
 		Path: c.File, Func: c.Func, Options: c.options(), Evaluate: c.Engine == "eval",
 		Files: c.Input, Assignments: c.Values, Output: c.Output,
@@ -39,6 +51,7 @@ func (c runCommand) Run() error {
 			defer status.show(doing)
 			printNotes(notes)
 		}),
+		Chunk: *cmp.Or(c.Chunk, new(int64)), Progress: progress,
 		Tune: func(source *scandetect.Source) (scandetect.Options, error) {
 			status.clear()
 			defer status.show(doing)

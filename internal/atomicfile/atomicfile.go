@@ -86,7 +86,7 @@ func Create(path string) (*File, error) {
 }
 
 // Reserve extends the file with zeros to a size.
-func (f *File) Reserve(size int64) error { return reserve(f.Temporary, size) }
+func (f *File) Reserve(size int64) error { return Reserve(f.Temporary, size) }
 
 // Commit puts the file in the place of the old one, unless an interrupt has come.
 func (f *File) Commit() error {

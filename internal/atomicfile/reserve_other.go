@@ -4,4 +4,5 @@ package atomicfile
 
 import "os"
 
-func reserve(file *os.File, size int64) error { return file.Truncate(size) }
+// Reserve extends a file with zeros to a size.
+func Reserve(file *os.File, size int64) error { return file.Truncate(size) }

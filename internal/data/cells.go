@@ -100,5 +100,8 @@ func (b *batch) value(origin string, s selection) value {
 		delete(b.ready, wanted) // the caller owns the array
 		return result.array, result.fault
 	}
-	return value{origin: origin, shape: []int{s.rows * s.width}, flat: true, read: read}
+	pieces := func(t ir.Type, _ bool) (Reader, error) {
+		return b.table.pieces(selection{s.column, s.width, s.rows, t}), nil
+	}
+	return value{origin: origin, shape: []int{s.rows * s.width}, flat: true, read: read, pieces: pieces}
 }

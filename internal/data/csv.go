@@ -12,13 +12,7 @@ import (
 // addCSV reads a column for each name. Columns may differ in length, as a scalar's does from an array's, but the
 // longest must reach the last row: otherwise its empty cells are values that are missing.
 func (in *Inputs) addCSV(path string, text *io.SectionReader) error {
-	t := findTable(path, text, func(labels []string) int {
-		found, err := in.match(labels)
-		if err != nil {
-			return len(in.ranks) // a header for certain, whose fault is reported below
-		}
-		return len(found)
-	})
+	t := findTable(path, text, in.countNames)
 	if t == nil {
 		return fmt.Errorf("%s: none of the first %d rows is a header with any of the names %s; "+
 			"choose a column as NAME=@%[1]s:COLUMN, or give a file without a header as NAME=@%[1]s",
@@ -54,6 +48,14 @@ func (in *Inputs) addCSV(path string, text *io.SectionReader) error {
 		return t.fault(t.lineOf(length), "the cell for %s is empty", longest)
 	}
 	return nil
+}
+
+func (in *Inputs) countNames(labels []string) int {
+	found, err := in.match(labels)
+	if err != nil {
+		return len(in.ranks) // a header for certain, whose fault is reported later
+	}
+	return len(found)
 }
 
 // csvValue reads a file that holds one array: the column with its name, or else all the cells, as a row, a column or
@@ -94,13 +96,25 @@ func csvValue(path string, text *io.SectionReader, name string, rank int) (value
 
 // writeCSV writes a column for each output, in row-major order. A shorter column ends in empty cells.
 func writeCSV(w io.Writer, outputs []Named) error {
-	names, lengths, rows := make([]string, len(outputs)), make([]int, len(outputs)), 0
-	for k, output := range outputs {
-		names[k], lengths[k] = output.Name, output.Array.Len()
-		rows = max(rows, lengths[k])
-	}
-	if err := csv.NewWriter(w).WriteAll([][]string{names}); err != nil {
+	if err := writeCSVHeader(w, outputs); err != nil {
 		return err
+	}
+	return writeCSVRows(w, outputs)
+}
+
+func writeCSVHeader(w io.Writer, outputs []Named) error {
+	names := make([]string, len(outputs))
+	for k, output := range outputs {
+		names[k] = output.Name
+	}
+	return csv.NewWriter(w).WriteAll([][]string{names})
+}
+
+func writeCSVRows(w io.Writer, outputs []Named) error {
+	lengths, rows := make([]int, len(outputs)), 0
+	for k, output := range outputs {
+		lengths[k] = output.Array.Len()
+		rows = max(rows, lengths[k])
 	}
 	return writeItems(w, rows, func(text []byte, r int) []byte {
 		for k := range outputs {

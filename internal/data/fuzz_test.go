@@ -52,6 +52,6 @@ func FuzzNumPy(f *testing.F) {
 		size := int64(len(content))
 		in.addNPZ("a.npz", bytes.NewReader(content), size)
 		open := func() (io.Reader, error) { return bytes.NewReader(content), nil }
-		in.values["bare"], _ = npyValue("a.npy", region.Region{Size: size}, open)
+		in.values["bare"], _ = new(Inputs).npyValue("a.npy", region.Region{Size: size}, open)
 	})
 }

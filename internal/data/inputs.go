@@ -30,30 +30,33 @@ type value struct {
 	flat   bool // a CSV column, which may hold an array of any shape in row-major order
 	read   func(ir.Type) (eval.Array, error)
 	stored *stored // nil unless it can be used where it lies
+
+	// pieces, if not nil, reads the value a part at a time. It is told if they will be asked for last first.
+	pieces func(t ir.Type, backward bool) (Reader, error)
 }
 
 // Inputs holds what was given for a system's parameters and inputs.
 type Inputs struct {
-	system *ir.System
-	ranks  map[string]int // of each parameter and input
-	values map[string]value
-	types  map[string]ir.Type       // of each input
-	files  map[*os.File]os.FileInfo // as each was when it was opened
-	lent   map[string]bool          // the names whose Region was taken
+	system   *ir.System
+	ranks    map[string]int // of each parameter and input
+	values   map[string]value
+	types    map[string]ir.Type       // of each input
+	files    map[*os.File]os.FileInfo // as each was when it was opened
+	lent     map[string]bool          // the names whose Region was taken
+	streamed bool                     // some value was read in Pieces
+	feed     *Feed
+	spools   []*os.File
 }
 
 // Open reads files of named arrays, then NAME=VALUE assignments. A later one overrides an earlier one.
 func Open(sys *ir.System, files, assignments []string) (*Inputs, error) {
-	in := &Inputs{
-		system: sys, ranks: map[string]int{}, values: map[string]value{}, types: map[string]ir.Type{},
-		files: map[*os.File]os.FileInfo{}, lent: map[string]bool{},
-	}
-	for _, name := range sys.Params {
-		in.ranks[name] = 0
-	}
-	for _, v := range sys.WithRole(ir.Input) {
-		in.ranks[v.Name], in.types[v.Name] = v.Domain.Dims(), v.Type
-	}
+	return OpenWith(nil, sys, files, assignments)
+}
+
+// OpenWith is Open where the file Standard is a feed. With none, that is a new one on standard input.
+func OpenWith(feed *Feed, sys *ir.System, files, assignments []string) (*Inputs, error) {
+	in := newInputs(sys)
+	in.feed = feed
 	var faults []error
 	for _, path := range files {
 		faults = append(faults, in.addFile(path))
@@ -68,10 +71,27 @@ func Open(sys *ir.System, files, assignments []string) (*Inputs, error) {
 	return in, nil
 }
 
+func newInputs(sys *ir.System) *Inputs {
+	in := &Inputs{
+		system: sys, ranks: map[string]int{}, values: map[string]value{}, types: map[string]ir.Type{},
+		files: map[*os.File]os.FileInfo{}, lent: map[string]bool{},
+	}
+	for _, name := range sys.Params {
+		in.ranks[name] = 0
+	}
+	for _, v := range sys.WithRole(ir.Input) {
+		in.ranks[v.Name], in.types[v.Name] = v.Domain.Dims(), v.Type
+	}
+	return in
+}
+
 // Close releases the files that are still open.
 func (in *Inputs) Close() {
 	for file := range in.files {
 		file.Close()
+	}
+	for _, file := range in.spools {
+		region.Discard(file)
 	}
 }
 
@@ -109,6 +129,9 @@ func (in *Inputs) match(labels []string) (map[string]int, error) {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func (in *Inputs) addFile(path string) error {
+	if path == Standard {
+		return in.addFeed()
+	}
 	switch extension(path) {
 	case ".npz":
 		file, size, err := in.open(path)
@@ -167,7 +190,7 @@ func (in *Inputs) fileValue(name, path string) (value, error) {
 			return value{}, err
 		}
 		open := func() (io.Reader, error) { return io.NewSectionReader(file, 0, size), nil }
-		return npyValue(path, region.Region{File: file, Size: size}, open)
+		return in.npyValue(path, region.Region{File: file, Size: size}, open)
 	case ".csv":
 		text, err := in.openCSV(path)
 		if err != nil {
@@ -195,6 +218,10 @@ func (in *Inputs) openCSV(path string) (*io.SectionReader, error) {
 	if err != nil {
 		return nil, err
 	}
+	return csvText(file, size)
+}
+
+func csvText(file *os.File, size int64) (*io.SectionReader, error) {
 	head := make([]byte, min(size, 1<<16))
 	if readAt(file, head, 0) == nil && bytes.Contains(head, []byte("\n")) && head[0] < 0xfe { // not UTF-16's mark
 		mark := int64(len(head) - len(bytes.TrimPrefix(head, []byte("\ufeff"))))

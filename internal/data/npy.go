@@ -67,7 +67,7 @@ func (in *Inputs) addNPZ(path string, file io.ReaderAt, size int64) error {
 			member := archive.File[k]
 			open := func() (io.Reader, error) { return member.Open() }
 			whole := memberRegion(file, size, member)
-			v, err := npyValue(path, whole, open)
+			v, err := in.npyValue(path, whole, open)
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
@@ -93,7 +93,7 @@ func memberRegion(archive io.ReaderAt, size int64, member *zip.File) region.Regi
 
 // npyValue reads the header of a .npy file, whose region has at least a size. Each call of open starts at its
 // beginning.
-func npyValue(origin string, whole region.Region, open func() (io.Reader, error)) (value, error) {
+func (in *Inputs) npyValue(origin string, whole region.Region, open func() (io.Reader, error)) (value, error) {
 	start := func() (io.Reader, npyHeader, error) {
 		r, err := open()
 		if err != nil {
@@ -116,19 +116,24 @@ func npyValue(origin string, whole region.Region, open func() (io.Reader, error)
 			File: whole.File, Offset: whole.Offset + header.length, Size: int64(Count(header.shape) * header.width),
 		}}
 	}
-	return value{origin: origin, shape: header.shape, stored: inFile, read: func(t ir.Type) (eval.Array, error) {
+	v := value{origin: origin, shape: header.shape, stored: inFile}
+	if !header.isTransposed() {
+		v.pieces = func(t ir.Type, backward bool) (Reader, error) { return in.npyPieces(start, whole, backward) }
+	}
+	v.read = func(t ir.Type) (eval.Array, error) {
 		r, header, err := start()
 		if err != nil {
 			return eval.Array{}, err
 		}
 		array := eval.NewArray(t, header.shape)
-		if err := header.fill(array, r); err != nil {
+		if err := header.fill(array, r, 0); err != nil {
 			return eval.Array{}, err
 		}
 		// A zip archive verifies a member's checksum only at its end.
 		_, err = io.Copy(io.Discard, r)
 		return array, err
-	}}, nil
+	}
+	return v, nil
 }
 
 func readNPYHeader(r io.Reader) (npyHeader, error) {
@@ -194,8 +199,8 @@ func (h npyHeader) isNative() bool {
 	return h.width*8 == h.element.Bits() && h.element != ir.Bool && !h.bigEndian && !h.isTransposed()
 }
 
-// fill reads the elements that follow the header into array.
-func (h npyHeader) fill(array eval.Array, r io.Reader) error {
+// fill reads elements into array, after some number of others.
+func (h npyHeader) fill(array eval.Array, r io.Reader, before int64) error {
 	if array.Type == h.element && h.isNative() {
 		_, err := io.ReadFull(r, array.Data)
 		return err
@@ -204,7 +209,7 @@ func (h npyHeader) fill(array eval.Array, r io.Reader) error {
 	if h.isTransposed() {
 		next = columnMajor(h.shape)
 	}
-	buffer := make([]byte, 1<<16)
+	buffer := make([]byte, min(1<<16, array.Len()*h.width))
 	for left := array.Len() * h.width; left > 0; left -= len(buffer) {
 		chunk := buffer[:min(left, len(buffer))]
 		if _, err := io.ReadFull(r, chunk); err != nil {
@@ -214,7 +219,8 @@ func (h npyHeader) fill(array eval.Array, r io.Reader) error {
 			k, stored := next(), h.decode(raw)
 			converted, exact := convert(stored, h.element, array.Type)
 			if !exact {
-				return at(Position(h.shape, k), fmt.Errorf("%v cannot hold the %s %s exactly; convert the array first",
+				return at(Position(h.shape, int(before)+k), fmt.Errorf(
+					"%v cannot hold the %s %s exactly; convert the array first",
 					array.Type, h.element.GoName(), FormatScalar(h.element, stored)))
 			}
 			array.Set(k, converted)

@@ -3,6 +3,7 @@ package data
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/lang/eval"
@@ -18,7 +19,7 @@ var textWriters = map[string]func(io.Writer, []Named) error{".json": WriteJSON, 
 
 // CheckOutputPath returns an error unless the path's ending names a format that can be written.
 func CheckOutputPath(path string) error {
-	if !IsNumPy(path) && textWriters[extension(path)] == nil {
+	if path != Standard && !IsNumPy(path) && textWriters[extension(path)] == nil {
 		return fmt.Errorf("%s: an output file must end in .npz, .npy, .json or .csv", path)
 	}
 	return nil
@@ -29,7 +30,9 @@ func Write(path string, outputs []Named) error {
 	if err := CheckOutputPath(path); err != nil {
 		return err
 	}
-	if IsNumPy(path) {
+	if path == Standard {
+		return writeCSV(os.Stdout, outputs)
+	} else if IsNumPy(path) {
 		return writeNumPy(path, outputs)
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return textWriters[extension(path)](w, outputs) })

@@ -5,6 +5,7 @@ package data
 import (
 	"archive/zip"
 	"fmt"
+	"os"
 
 	"github.com/scandetect/scandetect/internal/region"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -28,18 +29,14 @@ func (in *Inputs) Region(name string, t ir.Type) (region.Region, bool) {
 	return s.elements, true
 }
 
-// Verify returns an error if a file that a Region was taken from has changed since it was opened, or is damaged.
+// Verify returns an error if a file that a Region or Pieces came from has changed since it was opened, or is damaged.
 func (in *Inputs) Verify() error {
 	for _, name := range in.names() {
 		if !in.lent[name] {
 			continue
 		}
 		v := in.values[name]
-		before := in.files[v.stored.elements.File]
-		now, err := v.stored.elements.File.Stat()
-		if err == nil && (now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())) {
-			err = errChanged
-		}
+		err := in.checkUnchanged(v.stored.elements.File)
 		if err == nil && v.stored.verify != nil {
 			err = v.stored.verify()
 		}
@@ -47,7 +44,23 @@ func (in *Inputs) Verify() error {
 			return v.fault(name, err)
 		}
 	}
+	for file, info := range in.files {
+		if in.streamed && info.Mode().IsRegular() {
+			if err := in.checkUnchanged(file); err != nil {
+				return fmt.Errorf("%s: %w", file.Name(), err)
+			}
+		}
+	}
 	return nil
+}
+
+func (in *Inputs) checkUnchanged(file *os.File) error {
+	before := in.files[file]
+	now, err := file.Stat()
+	if err == nil && (now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())) {
+		return errChanged
+	}
+	return err
 }
 
 func verifyMember(member region.Region, want uint32) error {

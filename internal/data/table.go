@@ -120,10 +120,12 @@ func (t *table) survey(columns []int) error {
 		marks.add(p.marks)
 	}
 	if t.rows > 1 && totalLabel.MatchString(last.lastLabel) {
-		return t.fault(last.lastRowLine, "the last row looks like a total and not data: remove it")
+		return t.fault(last.lastRowLine, totalRow)
 	}
 	return t.settleDecimalMark(marks)
 }
+
+const totalRow = "the last row looks like a total and not data: remove it"
 
 const blankLine = "a blank line comes before this one; in a file of one column that is an empty cell, " +
 	"so remove it or give it a value"

@@ -32,6 +32,7 @@ type Process struct {
 	stderr  bytes.Buffer
 	holds   *Arguments               // those whose inputs the driver has
 	regions map[string]region.Region // of the inputs and outputs that are used in their files
+	shared  int64                    // as in serve.Place
 	err     error                    // why it stopped
 }
 
@@ -169,7 +170,7 @@ func (p *Process) place(name string, size int64) serve.Place {
 		return serve.Place{Size: size}
 	}
 	descriptor := firstExtraFile + slices.Index(p.command.ExtraFiles, r.File)
-	return serve.Place{Size: r.Size, Descriptor: int64(descriptor), Offset: r.Offset}
+	return serve.Place{Size: r.Size, Descriptor: int64(descriptor), Offset: r.Offset, Shared: p.shared}
 }
 
 func (p *Process) send(args *Arguments, call Call, outputs []serve.Place) {

@@ -4,7 +4,6 @@ package region
 import (
 	"errors"
 	"hash/crc32"
-	"io"
 	"os"
 	"runtime/debug"
 
@@ -17,16 +16,28 @@ type Region struct {
 	Offset, Size int64
 }
 
-// Spill copies some bytes to a temporary file with no name, which the caller closes.
-func Spill(content []byte) (Region, error) {
+// Temporary returns an empty file, which has no name where the system allows that.
+func Temporary() (*os.File, error) {
 	file, err := os.CreateTemp("", "scandetect-")
+	if err == nil {
+		os.Remove(file.Name())
+	}
+	return file, err
+}
+
+// Discard ends the use of a Temporary.
+func Discard(file *os.File) {
+	file.Close()
+	os.Remove(file.Name())
+}
+
+// Spill copies some bytes to a Temporary, which the caller closes.
+func Spill(content []byte) (Region, error) {
+	file, err := Temporary()
 	if err != nil {
 		return Region{}, err
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		_, err = file.Write(content)
-	}
-	if err != nil {
+	if _, err = file.Write(content); err != nil {
 		file.Close()
 		return Region{}, err
 	}
@@ -35,11 +46,19 @@ func Spill(content []byte) (Region, error) {
 
 // Checksum returns the CRC-32 of the bytes, as a zip archive has it.
 func (r Region) Checksum() (sum uint32, err error) {
+	const piece = 8 << 20 // so that a large region never counts as memory in use
+	for done := int64(0); done < r.Size && err == nil; done += piece {
+		sum, err = Region{r.File, r.Offset + done, min(piece, r.Size-done)}.addTo(sum)
+	}
+	return sum, err
+}
+
+func (r Region) addTo(sum uint32) (_ uint32, err error) {
 	view, unmap, err := serve.Map(r.File, r.Offset, r.Size, false)
 	if err != nil {
-		hash := crc32.NewIEEE()
-		_, err := io.CopyN(hash, io.NewSectionReader(r.File, r.Offset, r.Size), r.Size)
-		return hash.Sum32(), err
+		view = make([]byte, r.Size)
+		_, err := r.File.ReadAt(view, r.Offset)
+		return crc32.Update(sum, crc32.IEEETable, view), err
 	}
 	defer unmap()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -48,5 +67,5 @@ func (r Region) Checksum() (sum uint32, err error) {
 			err = errors.New("it was cut short while it was being read")
 		}
 	}()
-	return crc32.ChecksumIEEE(view), nil
+	return crc32.Update(sum, crc32.IEEETable, view), nil
 }

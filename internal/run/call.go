@@ -45,9 +45,15 @@ func callOfSystem(sys *ir.System, given *data.Inputs) (c call, err error) {
 	if err := given.Complete(); err != nil {
 		return c, err
 	}
-	if c.params, err = given.Params(); err != nil {
+	params, err := given.Params()
+	if err != nil {
 		return c, err
 	}
+	return callWith(sys, given, params)
+}
+
+func callWith(sys *ir.System, given *data.Inputs, params map[string]int64) (c call, err error) {
+	c.params = params
 	for _, name := range sys.Params {
 		if _, ok := c.params[name]; !ok {
 			return c, fmt.Errorf("the shapes of the inputs do not determine the parameter %s: give %[1]s=VALUE", name)

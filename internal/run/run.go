@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
@@ -26,6 +27,10 @@ type Job struct {
 	Files       []string // of named inputs
 	Assignments []string // NAME=VALUE
 	Output      string   // the file to write, if any
+	Chunk       int64    // if not 0, the rows to stream at a time
+
+	// Progress, if not nil, hears of each chunk of a streamed run. The steps are 0 if their number is not known.
+	Progress func(done, steps int64)
 
 	// Tune, if not nil, gives the Options for generated code once the source has been read.
 	Tune func(*scandetect.Source) (scandetect.Options, error)
@@ -49,18 +54,54 @@ func (job Job) Run() ([]data.Named, error) {
 	if source.Model != nil {
 		names = binding.Signature(source.Model)
 	}
-	given, err := data.Open(names, job.Files, job.Assignments)
+	var cut *chunk.Cut
+	var feed *data.Feed
+	live := false
+	if job.Chunk > 0 {
+		if cut, err = cutOf(sys); err != nil {
+			return nil, err
+		} else if source.Model == nil {
+			feed, live = job.follow(cut)
+		}
+	}
+	given, err := data.OpenWith(feed, names, job.Files, job.Assignments)
 	if err != nil {
 		return nil, err
 	}
 	defer given.Close()
+	if live {
+		c, err := liveCall(cut, given)
+		if err != nil {
+			return nil, err
+		}
+		return job.stream(source, cut, c, given, feed)
+	}
 	c, err := newCall(source, given)
 	if err != nil {
 		return nil, err
+	} else if cut != nil {
+		return job.stream(source, cut, c, given, nil)
 	}
 	if job.Ranks != nil {
 		return job.onRanks(source, c, given)
 	}
+	outputs, err := job.whole(source, c, given)
+	if !errors.Is(err, eval.ErrMemory) {
+		return outputs, err
+	}
+	tooLarge := err
+	if cut, err = cutOf(sys); err == nil {
+		outputs, err = job.stream(source, cut, c, given, nil)
+	}
+	if chunk.IsRefusal(err) || errors.Is(err, data.ErrNoRoom) {
+		return nil, errors.Join(tooLarge, err)
+	}
+	return outputs, err
+}
+
+// whole is Run with all the data at once.
+func (job Job) whole(source *scandetect.Source, c call, given *data.Inputs) (_ []data.Named, err error) {
+	sys := source.System
 	var program *scandetect.Program
 	if !job.Evaluate {
 		if program, err = scandetect.Compile(sys, job.Options); err != nil && !errors.Is(err, schedule.ErrNoOrder) {
@@ -79,6 +120,11 @@ func (job Job) Run() ([]data.Named, error) {
 	if err != nil {
 		return nil, locate(err, sys, source.Text)
 	}
+	return job.deliver(c, arrays)
+}
+
+// deliver writes the system's outputs to the job's file as those of the call, or else returns them.
+func (job Job) deliver(c call, arrays map[string]eval.Array) ([]data.Named, error) {
 	outputs, err := c.outputs(arrays)
 	if err != nil || job.Output == "" {
 		return outputs, err

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -59,6 +60,14 @@ func (l layout) shape(v *ir.Variable) ([]int, error) {
 	return shape, nil
 }
 
+// ErrMemory matches each error of CheckMemory.
+var ErrMemory = errors.New("not enough memory")
+
+type memoryError string
+
+func (e memoryError) Error() string      { return string(e) }
+func (memoryError) Is(target error) bool { return target == ErrMemory }
+
 // CheckMemory returns an error if this process may not have so many bytes. Go cannot recover from running out.
 func CheckMemory(bytes float64) error {
 	const gigabyte = 1e9
@@ -67,8 +76,8 @@ func CheckMemory(bytes float64) error {
 	}
 	for _, ask := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
 		if limit, err := ask(); err == nil && bytes > float64(limit) {
-			return fmt.Errorf("this run needs at least %.1f GB of memory, and there is %.1f GB",
-				bytes/gigabyte, float64(limit)/gigabyte)
+			return memoryError(fmt.Sprintf("this run needs at least %.1f GB of memory, and there is %.1f GB",
+				bytes/gigabyte, float64(limit)/gigabyte))
 		}
 	}
 	return nil
