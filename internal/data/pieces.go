@@ -48,7 +48,9 @@ func (in *Inputs) Pieces(name string, t ir.Type, backward bool) (Reader, error) 
 }
 
 // npyPieces reads a .npy file, given a function that returns its header and what follows.
-func (in *Inputs) npyPieces(start func() (io.Reader, npyHeader, error), whole region.Region, backward bool) (Reader, error) {
+func (in *Inputs) npyPieces(
+	start func() (io.Reader, npyHeader, error), whole region.Region, backward bool,
+) (Reader, error) {
 	r, header, err := start()
 	if err != nil {
 		return nil, err

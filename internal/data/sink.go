@@ -4,7 +4,6 @@ package data
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -169,10 +168,9 @@ func NewSpoolSink(outputs []Named) (Sink, error) {
 	return s, nil
 }
 
-// ErrNoRoom is wrapped by each error of a temporary file that holds an output.
-var ErrNoRoom = errors.New("cannot keep the outputs in a temporary file")
-
-func noRoom(err error) error { return fmt.Errorf("%w in %s: %w", ErrNoRoom, os.TempDir(), err) }
+func noRoom(err error) error {
+	return fmt.Errorf("cannot keep the outputs in %s until the end: %w", os.TempDir(), err)
+}
 
 func (s spoolSink) Write(pieces []Piece) error {
 	for k, p := range pieces {

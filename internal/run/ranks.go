@@ -34,11 +34,7 @@ func (job Job) onRanks(source *scandetect.Source, c call, given *data.Inputs) ([
 	} else if f.layout != nil {
 		return nil, nil
 	}
-	outputs, err := c.outputs(arrays)
-	if err != nil || job.Output == "" {
-		return outputs, err
-	}
-	return nil, data.Write(job.Output, outputs)
+	return job.deliver(c, arrays)
 }
 
 // computeOnRanks returns the outputs, unless the ranks wrote them to their file.

@@ -86,15 +86,8 @@ func (job Job) Run() ([]data.Named, error) {
 		return job.onRanks(source, c, given)
 	}
 	outputs, err := job.whole(source, c, given)
-	if !errors.Is(err, eval.ErrMemory) {
-		return outputs, err
-	}
-	tooLarge := err
-	if cut, err = cutOf(sys); err == nil {
-		outputs, err = job.stream(source, cut, c, given, nil)
-	}
-	if chunk.IsRefusal(err) || errors.Is(err, data.ErrNoRoom) {
-		return nil, errors.Join(tooLarge, err)
+	if errors.Is(err, eval.ErrMemory) {
+		return job.streamInstead(err, source, c, given)
 	}
 	return outputs, err
 }
@@ -180,6 +173,10 @@ func (job Job) key(source *scandetect.Source) []string {
 
 func (job Job) build(source *scandetect.Source, program *scandetect.Program) (string, error) {
 	key := job.key(source)
+	if program.Source != source.System {
+		key = append(key, "one block")
+	}
+	key := key
 	return driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
 		_, _, err := module.Add(program)

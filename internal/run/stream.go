@@ -5,6 +5,7 @@ package run
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/scandetect/scandetect"
@@ -25,6 +26,19 @@ func cutOf(sys *ir.System) (*chunk.Cut, error) {
 		return nil, chunk.Explain(sys, err)
 	}
 	return cut, nil
+}
+
+// streamInstead streams a run that was too large for the memory, or adds to that error why it cannot.
+func (job Job) streamInstead(
+	tooLarge error, source *scandetect.Source, c call, given *data.Inputs,
+) ([]data.Named, error) {
+	cut, err := cutOf(source.System)
+	if err != nil {
+		return nil, errors.Join(tooLarge, err)
+	} else if job.Output == "" && len(cut.Streams) > len(streamedInputs(cut)) {
+		return nil, fmt.Errorf("%w; give --output FILE to stream it", tooLarge)
+	}
+	return job.stream(source, cut, c, given, nil)
 }
 
 // stream is Run for a cut. The feed is nil unless it gives the streams.
