@@ -176,7 +176,6 @@ func (job Job) build(source *scandetect.Source, program *scandetect.Program) (st
 	if program.Source != source.System {
 		key = append(key, "one block")
 	}
-	key := key
 	return driver.Cached(key, driver.SIMD, func() (*driver.Module, error) {
 		module := new(driver.Module)
 		_, _, err := module.Add(program)
