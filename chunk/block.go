@@ -235,6 +235,7 @@ func (b *builder) carry(n *node, v *ir.Variable, rows, in, out poly.Expr) *ir.Ex
 	b.define(after, cells.Intersect(held).Subtract(fresh),
 		ir.Read(before.Name, n.Type, at(out.Add(poly.Dim(0)).Sub(in))...), n.Pos)
 	b.define(after, cells.Subtract(held), ir.Const(n.Type, 0), n.Pos)
-	b.added, b.Carries = append(b.added, before, after), append(b.Carries, Carry{Before: before, After: after, Of: n.Name})
+	b.added = append(b.added, before, after)
+	b.Carries = append(b.Carries, Carry{Before: before, After: after, Of: n.Name})
 	return ir.Read(before.Name, n.Type, at(b.step(n, poly.Dim(0)).Sub(in))...)
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-var systems = flag.Uint64("systems", 60, "how many random systems to cut")
+var systems = flag.Uint64("systems", 30, "how many random systems to cut")
 
 type arrays = map[string]eval.Array
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -177,9 +178,12 @@ func (e *entry) checkParams() {
 				negative = append(negative, e.frame.params[param]+" < 0")
 			}
 		}
-		e.fail(strings.Join(append(negative, "!("+allowed+")"), " || "),
-			newError("the parameters must satisfy"+schedule.Condition(context, nil, " ")))
+		e.fail(strings.Join(append(negative, "!("+allowed+")"), " || "), brokenContext(context))
 	}
+}
+
+func brokenContext(context poly.Set) string {
+	return newError("the parameters must satisfy" + schedule.Condition(context, nil, " "))
 }
 
 func (e *entry) checkLengths() {

@@ -18,7 +18,6 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 //go:embed internal/saved/saved.go
@@ -224,7 +223,7 @@ func (t *streamType) callForError(lo, hi string, given map[string]string) {
 func (t *streamType) checkParams(results ...string) {
 	context := t.Source.Context.Simplify()
 	if allowed := t.sizes().Condition(context); allowed != "" {
-		t.fail("!("+allowed+")", newError("the parameters must satisfy"+schedule.Condition(context, nil, " ")), results...)
+		t.fail("!("+allowed+")", brokenContext(context), results...)
 	}
 }
 

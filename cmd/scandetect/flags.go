@@ -26,8 +26,8 @@ func flagHelp() kong.Vars {
 		"passes": "Turn passes off, for experiments.\n\n" + strings.Join(passes, "\n\n"),
 		"values": "Parameters and inputs, each a number, a JSON array, @FILE (.npy, .csv) or @FILE.csv:COLUMN. " +
 			"Parameters that the shapes determine need not be given.",
-		"stream": "The type that takes the data chunk by chunk, for a system that runs forwards: plain runs the plain " +
-			"loop; fast has vectors and threads, for twice the code; none leaves it out.",
+		"stream": "The type that takes the data chunk by chunk, for a system that runs forwards: plain runs " +
+			"the plain loop; fast has vectors and threads, for twice the code; none leaves it out.",
 		"chunk": "Stream N rows at a time, in bounded memory. Data that would not fit is streamed anyway.",
 		"input": "Read parameters and inputs by name from a .npz, .json or .csv file, or with - from CSV on " +
 			"standard input. May be repeated.",

@@ -34,7 +34,8 @@ func readInPieces(path string, count int, backward bool) (eval.Array, error) {
 	}
 	for _, start := range starts {
 		if end := min(start+7, count); err == nil {
-			err = read(eval.Array{Type: ir.Int, Shape: []int{end - start}, Data: all.Data[8*start : 8*end]}, int64(start))
+			piece := eval.Array{Type: ir.Int, Shape: []int{end - start}, Data: all.Data[8*start : 8*end]}
+			err = read(piece, int64(start))
 		}
 	}
 	if err != nil {

@@ -50,7 +50,9 @@ func (s *Shared) Call(sys *ir.System, params map[string]int64, arrays map[string
 	for name, array := range arrays {
 		if s.file.Size > 0 && len(array.Data) > 0 {
 			offset := uintptr(unsafe.Pointer(&array.Data[0])) - uintptr(unsafe.Pointer(&s.Memory[0]))
-			s.process.regions[name] = region.Region{File: s.file.File, Offset: int64(offset), Size: int64(len(array.Data))}
+			s.process.regions[name] = region.Region{
+				File: s.file.File, Offset: int64(offset), Size: int64(len(array.Data)),
+			}
 			delete(args.Inputs, name)
 		}
 	}

@@ -187,7 +187,8 @@ func (job Job) openSink(p *pipeline, c call) (data.Sink, error) {
 func (job Job) startEngine(source *scandetect.Source, p *pipeline, size int64) (memory []byte, stop func(), err error) {
 	var program *scandetect.Program
 	if !job.Evaluate {
-		if program, err = scandetect.CompileBlock(p.Cut, job.Options); err != nil && !errors.Is(err, schedule.ErrNoOrder) {
+		program, err = scandetect.CompileBlock(p.Cut, job.Options)
+		if err != nil && !errors.Is(err, schedule.ErrNoOrder) {
 			return nil, nil, err
 		}
 	}

@@ -1,7 +1,8 @@
 // Package saved is the format in which a generated stream saves its state. It imports only the standard library.
 //
 // Version 1 is little-endian: the text "scandetect stream\n", the version in 2 bytes, the system's fingerprint in 16,
-// the fields, and the CRC-32 of all that. An int takes 8 bytes, and an array is its length as an int, then its elements.
+// the fields, and the CRC-32 of all that. An int takes 8 bytes, and an array is its length as an int, then its
+// elements.
 package saved
 
 import (
