@@ -102,6 +102,7 @@ type Program struct {
 	// and the generated function runs this schedule if it was not.
 	AsWritten *schedule.Schedule
 
+	options  Options
 	variants []codegen.Variant
 	rivals   []*Program // for the other equations that variants have
 	resumed  bool       // as in codegen.Options
@@ -113,7 +114,7 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Source: sys}
+	p := &Program{Source: sys, options: options}
 	if p.Detection, err = detect.Run(sys, s.detect); err != nil {
 		return nil, err
 	}

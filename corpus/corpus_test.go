@@ -53,15 +53,18 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func TestCorpus(t *testing.T) {
+func corpusPaths(t *testing.T) []string {
 	paths, err := filepath.Glob("*/*")
 	check(t, err)
-	paths = slices.DeleteFunc(paths, func(path string) bool {
+	return slices.DeleteFunc(paths, func(path string) bool {
 		return filepath.Ext(path) != ".sys" && !scandetect.IsLoopCode(path)
 	})
+}
+
+func TestCorpus(t *testing.T) {
 	var module driver.Module
 	var generated []*file
-	for _, path := range paths {
+	for _, path := range corpusPaths(t) {
 		f := &file{name: strings.TrimSuffix(filepath.ToSlash(path), ".sys"), path: path}
 		t.Run(f.name, func(t *testing.T) {
 			if f.load(t); f.system == nil {

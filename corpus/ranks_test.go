@@ -7,7 +7,6 @@ import (
 	"math"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/scandetect/scandetect"
@@ -26,18 +25,18 @@ func TestRanks(t *testing.T) {
 		t.Skip(err)
 	}
 	t.Setenv(cache.Variable, t.TempDir())
-	paths, err := filepath.Glob("*/*")
-	check(t, err)
 	var calls []launch.Call
 	var tests []func(launch.Result) error
 	binary, err := launch.Cached(nil, func(module *launch.Module) error {
-		for _, path := range paths {
-			if !regexp.MustCompile(*onRanks).MatchString(filepath.ToSlash(path)) || strings.HasPrefix(path, "refused") {
+		for _, path := range corpusPaths(t) {
+			if !regexp.MustCompile(*onRanks).MatchString(filepath.ToSlash(path)) {
 				continue
 			}
 			t.Run(path, func(t *testing.T) {
 				f := &file{path: path}
-				f.load(t)
+				if f.load(t); f.system == nil {
+					return
+				}
 				program, err := scandetect.Compile(f.system, scandetect.Options{})
 				check(t, err)
 				plan, err := program.Distribute(false)

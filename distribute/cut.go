@@ -70,12 +70,13 @@ func (k *knife) offsets(position poly.Expr, uses []*use) (all poly.Interval) {
 	return all
 }
 
-// cut returns the system for one block. It keeps the recurrences, so it regroups just what the whole system would.
+// cut returns the system for one block, which is not empty. It keeps the recurrences, so it regroups just what
+// the whole system would.
 func (k *knife) cut(sys *ir.System, ends []string) *ir.System {
 	sys = sys.Clone()
 	all := findUses(sys)
 	sys.Params = slices.Concat(sys.Params, ends)
-	sys.Context = sys.Context.With(poly.Ge(k.lo, poly.Const(0)), poly.Le(k.lo, k.hi))
+	sys.Context = sys.Context.With(poly.Ge(k.lo, poly.Const(0)), poly.Lt(k.lo, k.hi))
 	for _, v := range sys.Variables {
 		uses := filter(all, func(u *use) bool { return u.of == v })
 		if v.Role == ir.Input {

@@ -103,7 +103,7 @@ func (g *group) cost() int {
 	if g.strips != nil && g.strips.axes[g.members[0].Name] > 0 {
 		cost++ // such strips are not consecutive in memory
 	}
-	return cost << (6 * min(dims(g.members), 4))
+	return cost << (6 * min(dims(g.members), 3))
 }
 
 func dims(variables []*ir.Variable) (most int) {
@@ -161,11 +161,11 @@ func isSmall(variables []*ir.Variable) bool {
 // bestCut tries each index of the first cycle, and returns the groups of all the cycles that the best one reaches.
 func (p *planner) bestCut(cycles [][]*ir.Variable) (best []*group, reasons []string) {
 	seed := slices.MaxFunc(cycles[0], func(a, b *ir.Variable) int { return a.Domain.Dims() - b.Domain.Dims() })
-	uses, least := p.among(slices.Concat(cycles...)), 0
+	uses, least := p.among(slices.Concat(cycles...)), []int{}
 	for axis := range seed.Domain.Dims() {
 		along := spread(seed, axis, uses)
 		var groups []*group
-		cost := 0
+		highest, total := 0, 0
 		for k, cycle := range cycles {
 			g := p.examine(cycle, along)
 			if k == 0 && g.kind == Repeated {
@@ -177,9 +177,10 @@ func (p *planner) bestCut(cycles [][]*ir.Variable) (best []*group, reasons []str
 			} else if _, reached := along[cycle[0].Name]; !reached {
 				g.kind = Summarised // it gets a layout of its own, at the price of some messages
 			}
-			cost += g.cost()
+			highest, total = max(highest, g.cost()), total+g.cost()
 		}
-		if groups != nil && (best == nil || cost < least) {
+		// Cycles that fuse run as the worst of them does.
+		if cost := []int{highest, total}; groups != nil && (best == nil || slices.Compare(cost, least) < 0) {
 			best, least = groups, cost
 		}
 	}
@@ -210,19 +211,20 @@ func (p *planner) redistribute() {
 	}
 }
 
-// group fuses as many cycles into each phase as it can without making it worse than the worst of them.
+// group fuses as many cycles into each phase as it can without making it worse than the worst of its largest.
 func (p *planner) group() {
 	layoutOf := func(cycle []*ir.Variable) int { return p.layout[cycle[0].Name] }
 	for cycles := p.byLayout(); len(cycles) > 0; {
 		layout, count := layoutOf(cycles[0]), 0
 		var best *group
-		worst := Independent
+		worst := map[int]Kind{} // by the number of indices
 		for k := 0; k < len(cycles) && layoutOf(cycles[k]) == layout; k++ {
 			g := &group{members: slices.Concat(cycles[:k+1]...), kind: Repeated}
 			if layout != Whole {
-				worst, g = max(worst, p.examine(cycles[k], p.axes).kind), p.examine(g.members, p.axes)
+				worst[dims(cycles[k])] = max(worst[dims(cycles[k])], p.examine(cycles[k], p.axes).kind)
+				g = p.examine(g.members, p.axes)
 			}
-			if layout == Whole || g.kind <= worst {
+			if layout == Whole || g.kind <= worst[dims(g.members)] {
 				best, count = g, k+1
 			}
 		}

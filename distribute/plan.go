@@ -152,6 +152,16 @@ func New(sys *ir.System, options Options) (plan *Plan, err error) {
 	return p.Plan, nil
 }
 
+// Waiting describes the phases that ranks do not speed up.
+func (p *Plan) Waiting() (lines []string) {
+	for _, phase := range p.Phases {
+		if phase.Kind == InOrder {
+			lines = append(lines, phase.Describe())
+		}
+	}
+	return lines
+}
+
 // Describe says in a line how a phase is shared.
 func (p *Phase) Describe() string {
 	g := p.group

@@ -82,7 +82,7 @@ func (s summariser) newSummarise() *ir.System {
 	sys, layout := s.phase.Finish.Clone(), s.Layouts[s.phase.Layout]
 	sys.Variables = filter(sys.Variables, func(v *ir.Variable) bool { return v.Role != ir.Output })
 	inside := between(0, layout.Positions, s.knife.lo.Plus(-s.Margin), s.knife.hi.Plus(s.Margin-1))
-	sys.Context = sys.Context.With(poly.Lt(s.knife.lo, s.knife.hi)).Intersect(inside).Simplify()
+	sys.Context = sys.Context.Intersect(inside).Simplify()
 	return sys
 }
 
@@ -238,7 +238,9 @@ func (s summariser) reduce(kernel *ir.System, of *ir.Recurrence) (totals []*ir.E
 		poly.Le(here.Scale(step), last.Scale(step)))
 	for k, value := range ir.Fill(r.Step, map[ir.SlotKind][]*ir.Expr{ir.State: before}) {
 		part := like(v, r.State[k].Variable, ir.Local, all)
-		part.Type = value.Type
+		if part.Type = value.Type; len(before) > 1 {
+			value = seemingToRead(before[(k+1)%len(before)], value)
+		}
 		part.Branches = []*ir.Branch{
 			{Domain: start, Value: of.Summary.Identity[k], Pos: v.Pos},
 			{Domain: r.Domain, Value: value, Pos: v.Pos, Recurrence: r},
@@ -246,6 +248,16 @@ func (s summariser) reduce(kernel *ir.System, of *ir.Recurrence) (totals []*ir.E
 		kernel.Variables = append(kernel.Variables, part)
 	}
 	return totals
+}
+
+// seemingToRead returns a value with a read that is never made. A ring of those puts all the parts of a summary on one
+// cycle, and so in one loop, where they can be regrouped together.
+func seemingToRead(read, value *ir.Expr) *ir.Expr {
+	test := read
+	if read.Type != ir.Bool {
+		test = ir.Binary(ir.OpEq, read, ir.Number(read.Type, 0))
+	}
+	return ir.Select(ir.Binary(ir.OpOr, ir.Truth(true), test), value, ir.Const(value.Type, 0))
 }
 
 // summarising returns the step and the summary of the recurrence that summarises another.

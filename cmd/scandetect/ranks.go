@@ -33,18 +33,8 @@ func (f mpiFlags) forRanks(program *scandetect.Program, options codegen.Options)
 	if err != nil {
 		return nil, err
 	}
-	printNotes(waitingPhases(plan))
+	printNotes(plan.Waiting())
 	return program.GenerateMPI(plan, options)
-}
-
-// waitingPhases describes those that ranks do not speed up.
-func waitingPhases(plan *distribute.Plan) (notes []string) {
-	for _, phase := range plan.Phases {
-		if phase.Kind == distribute.InOrder {
-			notes = append(notes, phase.Describe())
-		}
-	}
-	return notes
 }
 
 type ranksFlags struct {
@@ -80,6 +70,6 @@ func (f ranksFlags) ranks(print func(notes []string)) *run.Ranks {
 		Ranks:        launch.Ranks{Count: *f.Ranks, HostFile: f.Hostfile},
 		Settings:     rank.Settings{Strip: f.Strip, Threads: max(threads, 0)},
 		Redistribute: f.Redistribute,
-		Planned:      func(plan *distribute.Plan) { print(waitingPhases(plan)) },
+		Planned:      func(plan *distribute.Plan) { print(plan.Waiting()) },
 	}
 }

@@ -18,9 +18,6 @@ type prediction struct {
 
 func (s *stage) scan() error {
 	restarts, replays := s.Restarts(), s.Replayed()
-	if s.ranks == 1 {
-		return s.finish(prediction{start: s.cells}, restarts)
-	}
 	last := s.block(s.Layout, s.ranks-1) // no other is shorter
 	shortest := last.Hi - last.Lo
 	if shortest <= 2*Margin {
@@ -28,6 +25,9 @@ func (s *stage) scan() error {
 			return errUnsteady
 		}
 		return s.pipeline(s.Finish)
+	}
+	if s.ranks == 1 {
+		return s.finish(prediction{start: s.cells}, restarts)
 	}
 	p := s.predict(shortest >= followedBlock)
 	if !p.steady {

@@ -38,7 +38,7 @@ func (s *stage) scanAgrees(scan Scan, predicted []piece) bool {
 			if math.Float64bits(truth) == math.Float64bits(guess) || math.IsNaN(truth) && math.IsNaN(guess) {
 				continue
 			}
-			if scan.Exact || truth == guess || !s.keepsDirection(scan, truth, guess) {
+			if scan.Exact || !s.keepsDirection(scan, truth, guess) {
 				return false
 			}
 			apart = max(apart, math.Abs(truth-guess))
@@ -48,12 +48,13 @@ func (s *stage) scanAgrees(scan Scan, predicted []piece) bool {
 }
 
 // keepsDirection reports whether a running sum rises, falls or stays level across the seam as it does in its block.
+// Its zeros must have the same sign.
 func (s *stage) keepsDirection(scan Scan, truth, guess float64) bool {
 	if scan.First == Loose || s.cells[scan.First].data == nil {
 		return true
 	}
 	first := realAt(s.cells[scan.First].data, s.Slots[scan.First].Size)
-	return cmp.Compare(first, truth) == cmp.Compare(first, guess)
+	return truth != guess && cmp.Compare(first, truth) == cmp.Compare(first, guess)
 }
 
 func realAt(raw []byte, size int) float64 {

@@ -117,7 +117,10 @@ func (s *stage) pipeline(kernel *Kernel) (first error) {
 			strip = Range{max(all.Hi-done-rows, all.Lo), all.Hi - done}
 		}
 		s.receiveCarry(s.Carry, strip)
-		first = cmp.Or(first, s.call(kernel, s.mine, strip))
+		// An empty block passes on the carry that it was given.
+		if (s.Layout == Whole || s.mine.Lo < s.mine.Hi) && (s.Strips == nil || strip.Lo < strip.Hi) {
+			first = cmp.Or(first, s.call(kernel, s.mine, strip))
+		}
 		s.sendCarry(s.Carry)
 	}
 	return first
@@ -132,5 +135,6 @@ func (s *stage) stripRows(rows int) int {
 	case s.ranks == 1:
 		return max(rows, 1)
 	}
-	return (rows/(stripsPerRank*(s.ranks-1))/gang + 1) * gang
+	// The last row of a strip also writes the carry, so it runs apart from the gangs.
+	return (rows/(stripsPerRank*(s.ranks-1))/gang+1)*gang + 1
 }
