@@ -126,7 +126,7 @@ func (k *kernel) outlastsTile(c *schedule.Carried) bool {
 // canRake reports whether lanes may take stretches of their own and run the step along them.
 func (k *kernel) canRake() bool {
 	return k.levels > 0 && k.minLanes == 1 && !slices.ContainsFunc(k.list, func(s *stage) bool {
-		return !s.reduces && !s.Summary.Exact && !s.Summary.Seams
+		return !s.reduces && !s.Summary.Exact && !s.Summary.Seams && !s.Summary.Rough
 	})
 }
 

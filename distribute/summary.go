@@ -275,9 +275,10 @@ func summarising(of *ir.Recurrence) *ir.Recurrence {
 	if !summary.Seams && slices.Equal(then(earlier), summary.Apply) {
 		return &r
 	}
-	// Any other needs no guard: it is exact, or seams will test what it predicts.
+	// Any other needs no guard: it is exact, or seams will test what it predicts. Sums keep their grouping by halves.
 	r.Step, r.Unordered = then(summary.Lift), nil
 	r.Summary = &ir.Summary{Lift: summary.Lift, Identity: summary.Identity, Combine: summary.Combine, Apply: then(earlier),
-		Advance: summary.Advance, Normalise: summary.Normalise, Rescale: summary.Rescale, Exact: summary.Exact}
+		Advance: summary.Advance, Normalise: summary.Normalise, Rescale: summary.Rescale, Exact: summary.Exact,
+		Rough: summary.Seams}
 	return &r
 }

@@ -82,6 +82,10 @@ type Summary struct {
 	// which keeps a sum of non-negative values from stepping down.
 	Seams bool
 
+	// Rough says that the result is itself only a prediction, which the caller tests. The Step may then run along
+	// stretches with no seams between them.
+	Rough bool
+
 	// Relative measures an inexact seam against the state there instead. It is for steps that can make a large state
 	// of a small one, as a product or a quotient can.
 	Relative bool
