@@ -26,6 +26,7 @@ func (p *planner) findLevels(g *group, uses []*use) (levels [][]*ir.Recurrence, 
 		}
 	}
 	var scans []*ir.Recurrence
+	depths := map[string]int64{}
 	for _, u := range uses {
 		d, r := u.distance(g.blocks.offset(u)), scanOf[u.of.Name]
 		switch {
@@ -39,6 +40,12 @@ func (p *planner) findLevels(g *group, uses []*use) (levels [][]*ir.Recurrence, 
 			return nil, fmt.Sprintf("%v, which is further back than the state of its scan", u)
 		case !slices.Contains(scans, r):
 			scans = append(scans, r)
+		}
+		depths[u.of.Name] = max(depths[u.of.Name], -d.lo, d.hi)
+	}
+	for _, r := range scans {
+		if slices.ContainsFunc(r.State, func(c ir.Carried) bool { return depths[c.Variable] < int64(c.Lag) }) {
+			return nil, "the equations carry less than the state of a scan"
 		}
 	}
 	if scans == nil {

@@ -205,7 +205,7 @@ func (p *planner) redistribute() {
 		if p.layout[cycle[0].Name] == Whole || p.examine(cycle, p.axes).kind < Pipelined {
 			continue
 		}
-		if best, _ := p.bestCut([][]*ir.Variable{cycle}); best[0].kind == Independent {
+		if best, _ := p.bestCut([][]*ir.Variable{cycle}); best != nil && best[0].kind == Independent {
 			p.newLayout(best...)
 		}
 	}

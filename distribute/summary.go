@@ -23,7 +23,9 @@ func (p *planner) writeLevels(phase *Phase, blocks *knife) {
 	s := summariser{p, phase, blocks, phase.Finish.ByName()}
 	levels := phase.group.levels
 	phase.Reduces = s.wantsOnlyEnd() &&
-		!slices.ContainsFunc(levels[len(levels)-1], func(r *ir.Recurrence) bool { return r.Summary.Seams })
+		!slices.ContainsFunc(levels[len(levels)-1], func(r *ir.Recurrence) bool {
+			return r.Summary.Guarded() && !isOwnSummary(r.Summary)
+		})
 	var earlier []string
 	for k, scans := range levels {
 		level := &Level{Summarise: s.newSummarise(), Apply: s.newApply()}
@@ -178,9 +180,6 @@ func (s summariser) applyToState(kernel *ir.System, r *ir.Recurrence, slots map[
 	}
 	after := ir.Fill(r.Summary.Apply, slots)
 	for _, name := range r.Variables() {
-		if s.named[name+carry] == nil {
-			panic("distribute: the state " + name + " is not carried")
-		}
 		cells := poly.Where(1, poly.Ge(poly.Dim(0), poly.Const(0)), poly.Lt(poly.Dim(0), poly.Const(lag(r, name))))
 		in, out := like(s.named[name], name+carry, ir.Input, cells), like(s.named[name], name+carry+next, ir.Output, cells)
 		for k, c := range r.State {
@@ -260,25 +259,33 @@ func seemingToRead(read, value *ir.Expr) *ir.Expr {
 	return ir.Select(ir.Binary(ir.OpOr, ir.Truth(true), test), value, ir.Const(value.Type, 0))
 }
 
+// extended returns the summary in the State slots, followed by another.
+func extended(summary *ir.Summary, later []*ir.Expr) []*ir.Expr {
+	state := ir.Holes(ir.State, summary.Lift)
+	both := ir.Fill(summary.Combine, map[ir.SlotKind][]*ir.Expr{ir.Earlier: state, ir.Later: later})
+	if summary.Normalise == nil {
+		return both
+	}
+	return ir.Fill(summary.Normalise, map[ir.SlotKind][]*ir.Expr{ir.Earlier: both})
+}
+
+// isOwnSummary reports whether the state that is reached from the identity is the summary, as it is for a sum.
+func isOwnSummary(summary *ir.Summary) bool {
+	return !summary.Seams && slices.Equal(extended(summary, ir.Holes(ir.Earlier, summary.Lift)), summary.Apply)
+}
+
 // summarising returns the step and the summary of the recurrence that summarises another.
 func summarising(of *ir.Recurrence) *ir.Recurrence {
 	r, summary := *of, of.Summary
-	state, earlier := ir.Holes(ir.State, summary.Lift), ir.Holes(ir.Earlier, summary.Lift)
-	then := func(later []*ir.Expr) []*ir.Expr {
-		both := ir.Fill(summary.Combine, map[ir.SlotKind][]*ir.Expr{ir.Earlier: state, ir.Later: later})
-		if summary.Normalise == nil {
-			return both
-		}
-		return ir.Fill(summary.Normalise, map[ir.SlotKind][]*ir.Expr{ir.Earlier: both})
+	if isOwnSummary(summary) {
+		return &r // with its guards, and its quicker ways to reduce
 	}
-	// A state that is its own summary, as a sum's is, keeps its guards and its quicker ways to reduce.
-	if !summary.Seams && slices.Equal(then(earlier), summary.Apply) {
-		return &r
+	// Any other needs no guard: it is exact, or the seams between ranks will test what it predicts.
+	r.Step, r.Unordered = extended(summary, summary.Lift), nil
+	r.Summary = &ir.Summary{
+		Lift: summary.Lift, Identity: summary.Identity, Combine: summary.Combine, Advance: summary.Advance,
+		Apply: extended(summary, ir.Holes(ir.Earlier, summary.Lift)), Normalise: summary.Normalise,
+		Rescale: summary.Rescale, Exact: summary.Exact, Rough: summary.Seams,
 	}
-	// Any other needs no guard: it is exact, or seams will test what it predicts. Sums keep their grouping by halves.
-	r.Step, r.Unordered = then(summary.Lift), nil
-	r.Summary = &ir.Summary{Lift: summary.Lift, Identity: summary.Identity, Combine: summary.Combine, Apply: then(earlier),
-		Advance: summary.Advance, Normalise: summary.Normalise, Rescale: summary.Rescale, Exact: summary.Exact,
-		Rough: summary.Seams}
 	return &r
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/tune"
 )
 
@@ -26,7 +29,15 @@ func runScripts(t *testing.T, folder string) {
 	params := testscript.Params{
 		Dir:                 folder,
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "parses": parses},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "parses": parses, "mpirun": mpirun,
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "mpi" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return launch.Available() == nil, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv(cache.Variable, filepath.Join(env.WorkDir, "cache"))
 			env.Setenv(tune.Variable, filepath.Join(env.WorkDir, "config", "machine.tune"))
@@ -50,4 +61,13 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
 		script.Fatalf("got %v, want exit status %s", err, args[0])
 	}
+}
+
+// mpirun runs `mpirun RANKS PROGRAM` on this machine, with the settings that `run --ranks` uses.
+func mpirun(script *testscript.TestScript, _ bool, args []string) {
+	count, err := strconv.Atoi(args[0])
+	script.Check(err)
+	command, err := launch.Ranks{Count: count}.Command(context.Background(), args[1])
+	script.Check(err)
+	script.Check(script.Exec("mpirun", append([]string{"--timeout", "600"}, command.Args[1:]...)...))
 }

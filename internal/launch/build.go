@@ -71,7 +71,7 @@ func main() {
 }
 `
 
-// Module is the source of a program for ranks, in which each function is a package. Its zero value has no functions.
+// Module is the source of a program for ranks, in which each function is a package.
 type Module struct {
 	Tuning codegen.Tuning // for the functions that are added while it is set
 
@@ -86,9 +86,6 @@ func (m *Module) Add(program *scandetect.Program, plan *distribute.Plan) (driver
 	})
 	if err != nil {
 		return 0, err
-	}
-	if m.files == nil {
-		m.files = map[string][]byte{"rank/rank.go": rankSource}
 	}
 	for _, file := range generated.Runtime {
 		if strings.Contains(file.Path, "/") {
@@ -111,9 +108,11 @@ func Cached(key []string, fill func(*Module) error) (string, error) {
 		return "", err
 	}
 	return driver.CachedFiles(key, driver.MPI, func() (map[string][]byte, error) {
-		var m Module
+		m := Module{files: map[string][]byte{"rank/rank.go": rankSource}}
 		if err := fill(&m); err != nil {
 			return nil, err
+		} else if m.count == 0 {
+			return nil, errors.New("there is no function to run on ranks")
 		}
 		var imports, plans strings.Builder
 		for k := range m.count {
