@@ -133,6 +133,11 @@ func TestUnreadableFiles(t *testing.T) {
 	}
 	for source, want := range map[string]string{
 		"void f(void) {\n  /* é */ int x = ;\n}":   "a.c:2:19: unexpected ';'",
+		"int x;\nvoid f(double *":                  "a.c:2:16: the file ends in the middle",
+		"void f(int a[const":                       "a.c:1:19: the file ends in the middle",
+		"void f(void) {\n  int x;\n":               "a.c:2:9: the file ends in the middle",
+		"int *;;":                                  "a.c:1:",
+		"*\xff":                                    "a.c:1:",
 		"#include \"nowhere.h\"":                   "a.c:1:10: include file not found",
 		"int x = " + strings.Repeat("(", 2000):     "deeper than the limit",
 		"int x = " + strings.Repeat("- ", 200_000): "longer than the limit",

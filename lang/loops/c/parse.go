@@ -35,6 +35,10 @@ const (
 // The folders, not on disk, of the standard headers and of those that are found nowhere.
 const standardFolder, absentFolder = "<standard>", "<absent>"
 
+// ending is parsed after every file. Within the qualifiers of a pointer or an array, the parser skips what it does not
+// expect until it meets a name, and would never stop at the end of the text.
+var ending = cc.Source{Name: standardFolder + "/ending.h", Value: "int __ending;\n"}
+
 //go:embed headers.txtar
 var headerArchive []byte
 
@@ -95,7 +99,7 @@ func (f *file) tree(text string) (tree *cc.AST, err error) {
 	if err := gauge(expanded.Bytes(), true); err != nil {
 		return nil, err
 	}
-	return cc.Parse(config, sources)
+	return cc.Parse(config, append(sources, ending))
 }
 
 // gauge checks a text against the limits.
@@ -172,6 +176,10 @@ func (f *file) explain(source *syntax.Source, err error) error {
 		line, _ := strconv.Atoi(parts[2])
 		column, _ := strconv.Atoi(parts[3])
 		message, pos = parts[4], f.at(line, column)
+	} else if parts != nil && parts[1] == ending.Name {
+		lines := strings.Split(strings.TrimRight(source.Text(), " \t\n"), "\n")
+		pos = ir.Pos{Line: len(lines), Column: utf8.RuneCountInString(lines[len(lines)-1]) + 1}
+		message = "the file ends in the middle of a declaration or a function"
 	}
 	return build.Unreadable(source, pos, strings.Join(append([]string{message}, f.notes...), "; "))
 }
