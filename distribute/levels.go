@@ -12,8 +12,8 @@ import (
 
 // findLevels sorts the scans of a group with one index, so that the data of each depends only on those before it. If
 // the carry is anything but the states of scans, it says why.
-func (p *planner) findLevels(g *group, uses []*use) (levels [][]*ir.Recurrence, why string) {
-	layout := newLayout(p.System, g.members, g.blocks)
+func (p *planner) findLevels(g *group, layout Layout) (levels [][]*ir.Recurrence, why string) {
+	uses := p.among(g.members)
 	interior := func(v *ir.Variable) poly.Set {
 		return layout.interior(1, poly.Dim(0).Plus(g.blocks.shifts[v.Name]).Sub(layout.Origin), p.Margin)
 	}

@@ -80,7 +80,7 @@ func (p *planner) examine(members []*ir.Variable, along axes) *group {
 	first := members[0]
 	g.kind, g.why = InOrder, "no other index can be cut into strips"
 	if !slices.ContainsFunc(members, func(v *ir.Variable) bool { return v.Domain.Dims() > 1 }) {
-		if g.levels, g.why = p.findLevels(g, uses); g.levels != nil {
+		if g.levels, g.why = p.findLevels(g, newLayout(p.System, members, g.blocks)); g.levels != nil {
 			g.kind = Summarised
 		}
 	}
@@ -266,5 +266,13 @@ func (p *planner) findLayouts() {
 			}
 		}
 		p.Layouts[layout] = newLayout(p.System, members, all)
+	}
+	// A scan must run from one end of its layout to the other, so one that is shorter than the rest gets its own.
+	for _, phase := range p.Phases {
+		if g := phase.group; phase.Kind == Summarised {
+			if levels, _ := p.findLevels(g, p.Layouts[phase.Layout]); levels == nil {
+				phase.Layout, p.Layouts = len(p.Layouts), append(p.Layouts, newLayout(p.System, g.members, g.blocks))
+			}
+		}
 	}
 }
