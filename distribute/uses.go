@@ -30,11 +30,12 @@ func findUses(sys *ir.System) (uses []*use) {
 	named := sys.ByName()
 	for _, v := range sys.Variables {
 		for _, branch := range v.Branches {
-			for _, read := range ir.Reads(branch.Value) {
+			unread := unreadState(v, branch)
+			for _, read := range slices.Concat(ir.Reads(branch.Value), unread) {
 				of := named[read.Name]
 				point, dims := ir.Reach(read, v.Domain.Dims())
 				where := sys.Allowed(branch.Domain).Extend(dims)
-				if dims > v.Domain.Dims() {
+				if dims > v.Domain.Dims() || slices.Contains(unread, read) {
 					where = where.Intersect(of.Domain.Preimage(dims, point))
 				}
 				if !where.IsEmpty() {
@@ -44,6 +45,24 @@ func findUses(sys *ir.System) (uses []*use) {
 		}
 	}
 	return uses
+}
+
+// unreadState returns reads of the earlier values of a variable that its summary takes, though no equation does.
+func unreadState(v *ir.Variable, branch *ir.Branch) (reads []*ir.Expr) {
+	r := branch.Recurrence
+	if r == nil || r.Summary == nil {
+		return nil
+	}
+	for _, carried := range r.Unread() {
+		if carried.Variable == v.Name {
+			point := poly.Identity(v.Domain.Dims())
+			for k, step := range r.Directions[len(r.Directions)-1] {
+				point[k] = point[k].Sub(step.Scale(int64(carried.Lag)))
+			}
+			reads = append(reads, ir.Read(v.Name, v.Type, point...))
+		}
+	}
+	return reads
 }
 
 func (u *use) distance(e poly.Expr) distance {

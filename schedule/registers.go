@@ -170,6 +170,11 @@ func (s *Segment) findScans(line *Line) {
 		seen[r] = true
 		if lines, ok := s.interleaving(line, r, statement.Point); ok {
 			s.Scans = append(s.Scans, &Scan{Recurrence: r.Rewrite(ir.Mover(statement.Point)), Lines: lines})
+			for _, member := range s.Body {
+				if member.Recurrence() == r && line.Carried(member.Variable.Name) == nil {
+					line.carry(member.Variable, lines)
+				}
+			}
 		}
 	}
 }
@@ -192,7 +197,10 @@ func (s *Segment) interleaving(line *Line, r *ir.Recurrence, point []poly.Expr) 
 		if slices.EqualFunc(before, poly.SubstAll(point, line.Back(lines)), poly.Expr.Equal) {
 			return lines, !slices.ContainsFunc(r.State, func(c ir.Carried) bool {
 				carried := line.Carried(c.Variable)
-				return carried == nil || carried.Depth < c.Lag*lines ||
+				if carried == nil {
+					return !slices.Contains(r.Unread(), c)
+				}
+				return carried.Depth < c.Lag*lines ||
 					s.loads(ir.Read(c.Variable, carried.Variable.Type, poly.SubstAll(point, line.Back(c.Lag*lines))...))
 			})
 		}

@@ -51,6 +51,18 @@ func (r *Recurrence) Variables() []string {
 	return names
 }
 
+// Unread returns the parts of the state that the step does not use. Without substitution, the state holds every
+// variable of the cycle, even those that are read only at their own point.
+func (r *Recurrence) Unread() (unread []Carried) {
+	nodes := Nodes(r.Step...)
+	for k, carried := range r.State {
+		if !slices.Contains(nodes, Hole(State, k, r.Step[k].Type)) {
+			unread = append(unread, carried)
+		}
+	}
+	return unread
+}
+
 // MaxBlock is the most points that one Summary is asked to describe.
 const MaxBlock = 1 << 16
 
