@@ -88,3 +88,8 @@ func monomials(x []float64, degree int) []float64 {
 	}
 	return products
 }
+
+// Fit returns what the tuner's model of some samples predicts at any place.
+func Fit(places, values [][]float64) func(place []float64) []float64 {
+	return fit(places, values).predict
+}

@@ -29,3 +29,6 @@ func thisMachine() Machine {
 		Threads: runtime.GOMAXPROCS(0),
 	}
 }
+
+// Processor describes this machine's, as a parameter file does.
+func Processor() string { return thisMachine().Processor }
