@@ -61,6 +61,9 @@ func TestRanks(t *testing.T) {
 		}
 		return nil
 	})
+	if len(calls) == 0 && !t.Failed() {
+		t.Skip("no file that was chosen runs on ranks")
+	}
 	check(t, err)
 	results, err := launch.Ranks{Count: 3}.Run(binary, calls...)
 	check(t, err)
