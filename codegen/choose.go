@@ -62,16 +62,18 @@ func (k *kernel) choose() (ways [len(backEnds)]way) {
 	plain := k.price(plan{target: vector.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
 	var searches sync.WaitGroup
 	var limits [len(backEnds)]error // a back end whose addresses overflow gets no kernel
+	var tried [len(backEnds)][]priced
 	for backEnd := range backEnds {
 		if k.omits(backEnd) {
 			continue
 		}
 		// Each search fills caches of its own.
 		own := *k
-		own.varying = maps.Clone(k.varying)
+		own.varying, own.tried = maps.Clone(k.varying), nil
 		searches.Go(func() {
 			defer poly.Catch(&limits[backEnd])
 			ways[backEnd] = own.chooseFor(backEnds[backEnd].Target, plain.perPoint)
+			tried[backEnd] = own.tried
 		})
 	}
 	searches.Wait()
@@ -79,6 +81,9 @@ func (k *kernel) choose() (ways [len(backEnds)]way) {
 		if len(ways[backEnd].loops()) == 0 {
 			ways[backEnd] = ways[backEnds[backEnd].narrower]
 		}
+	}
+	if k.Weigh {
+		k.recordWays(ways, plain, tried)
 	}
 	return ways
 }
@@ -212,7 +217,11 @@ func (k *kernel) price(p plan, plainCost float64, build func(*group)) priced {
 	}
 	cost.Once = max(cost.Once, cost.Latency)
 	perPoint := cost.Turn / size / float64(max(p.turns, 1))
-	return priced{g, cost, perPoint, perPoint + (cost.Once+(size-1)/2*plainCost)/length}
+	result := priced{g, cost, perPoint, perPoint + (cost.Once+(size-1)/2*plainCost)/length}
+	if k.Weigh {
+		k.tried = append(k.tried, result)
+	}
+	return result
 }
 
 func (k *kernel) bytesPerPoint() int {

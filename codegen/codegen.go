@@ -38,6 +38,9 @@ type Options struct {
 	// run in order, unless the scalar inputs show that no step amplifies an error.
 	Resumed bool
 
+	// Weigh fills in Package.Weighings. It changes no code.
+	Weigh bool
+
 	Tuning Tuning
 
 	private map[string]bool // the arguments that are known to overlap nothing
@@ -49,6 +52,8 @@ type Package struct {
 	Files    []File   // the function's own
 	Runtime  []File   // the same for every function of the package
 	Ways     []string // for each loop, how it runs on each back end
+
+	Weighings []Weighing // what the cost model compared, if Options.Weigh is set
 
 	// Vectorised holds the variables of the source whose recurrences run on some vector back end.
 	Vectorised map[string]bool
@@ -97,6 +102,7 @@ type generator struct {
 	gangs      map[gangsKey]*gangs
 	preludes   map[string]func(*entry) // by function
 	ways       []string
+	weighings  []Weighing
 	vectorised map[string]bool
 }
 
@@ -125,7 +131,7 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}
 	write(g)
 
-	p = &Package{Function: g.Function, Ways: g.ways, Vectorised: g.vectorised}
+	p = &Package{Function: g.Function, Ways: g.ways, Weighings: g.weighings, Vectorised: g.vectorised}
 	stem := strings.ToLower(g.Function) + "_scan"
 	add := func(suffix, constraint string, body *gotext.Writer) {
 		if body.String() != "" && err == nil {

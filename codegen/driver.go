@@ -31,9 +31,7 @@ func (k *kernel) newDriver() *driver {
 		d.ways = k.choose()
 	}
 	if !k.Plain {
-		k.ways = append(k.ways, fmt.Sprintf("%s for %s: %s",
-			subject(k.segment.Body), k.segment.Where(k.line, k.names),
-			onEachBackEnd(func(backEnd int) string { return d.ways[backEnd].describe() })))
+		k.ways = append(k.ways, k.title()+": "+onEachBackEnd(func(backEnd int) string { return d.ways[backEnd].describe() }))
 	}
 	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
 		return d

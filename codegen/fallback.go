@@ -17,9 +17,9 @@ func (g *generator) writeWithFallback(checked, fallback *schedule.Schedule) {
 	first, second := g.global("Regrouped"), g.global("AsWritten")
 	both := g.common.Divert(func() {
 		g.writeSchedule(checked, first)
-		ways := g.ways
+		ways, weighings := g.ways, g.weighings
 		g.writeSchedule(fallback, second)
-		g.ways = ways
+		g.ways, g.weighings = ways, weighings
 	})
 	e := g.newEntry(&g.common)
 	e.w.Func(e.doc(), e.signature(), func() {

@@ -91,6 +91,7 @@ func (g *group) handOn() {
 
 // summarise builds the loop that gives only the summaries of the scans at one level.
 func (g *group) summarise(level int) {
+	g.summarises = true
 	for _, s := range g.list {
 		switch {
 		case s.reduces || s.level != level:

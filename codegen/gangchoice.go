@@ -150,6 +150,9 @@ func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {
 		return pricedGang{}, false
 	}
 	priced := pricedGang{gang: g, Cost: g.b.Cost()}
+	if k.Weigh {
+		k.triedGangs = append(k.triedGangs, priced)
+	}
 	return priced, priced.Size <= maxGangSize
 }
 
@@ -217,11 +220,7 @@ func describeGangs(gangs []pricedGang, alone rowPrices) string {
 	}
 	var texts []string
 	for _, g := range gangs {
-		text := fmt.Sprintf("%d x %d lanes from %d points", g.vectors, g.b.Lanes, g.least)
-		if g.most < math.MaxInt32 {
-			text += fmt.Sprintf(" to %d", g.most)
-		}
-		texts = append(texts, text)
+		texts = append(texts, fmt.Sprintf("%d x %d lanes %s", g.vectors, g.b.Lanes, g.lengths()))
 	}
 	points := min(max(typicalRow, gangs[0].least), gangs[0].most)
 	return fmt.Sprintf("%s (%.2g cycles a point against %.2g row by row, at %d)", strings.Join(texts, ", then "),

@@ -46,7 +46,10 @@ func (s site) gangsOf(loop *schedule.Loop, stage int, jammed bool) *gangs {
 	g.inTile = loop.Tiling != nil && !jammed
 	g.driver = g.driverOf(line, g.Segment)
 	if g.prices, ok = g.driver.alonePrices(loop); ok {
-		g.chosen, g.copies = g.driver.chooseGangs(loop, g.prices, jammed)
+		g.driver.triedGangs = nil
+		if g.chosen, g.copies = g.driver.chooseGangs(loop, g.prices, jammed); s.Weigh {
+			g.recordGangs(g.driver.triedGangs)
+		}
 	}
 	for _, priced := range slices.Concat(g.chosen[:]...) {
 		if !slices.Contains(g.kernels, priced.gang) {
@@ -64,8 +67,9 @@ func (s site) gangsOf(loop *schedule.Loop, stage int, jammed bool) *gangs {
 	return g
 }
 
-func (g *gangs) report() {
-	d, how := g.driver, "lanes across "+g.loop.Name
+// how says in a few words how the rows run together.
+func (g *gangs) how() string {
+	how := "lanes across " + g.loop.Name
 	if g.Along {
 		how = g.loop.Name + " unrolled and jammed"
 	}
@@ -75,11 +79,15 @@ func (g *gangs) report() {
 	if g.copies > 1 {
 		how += fmt.Sprintf(", with %s unrolled %d times and jammed", g.names[g.loop.Depth-1], g.copies)
 	}
+	return how
+}
+
+func (g *gangs) report() {
+	d := g.driver
 	describe := func(backEnd int) string {
 		return describeGangs(g.chosen[backEnd], g.prices.with(d.ways[backEnd]))
 	}
-	g.ways = append(g.ways, fmt.Sprintf("%s for %s, %s: %s",
-		subject(g.Segment.Body), g.Segment.Where(d.line, d.names), how, onEachBackEnd(describe)))
+	g.ways = append(g.ways, fmt.Sprintf("%s, %s: %s", d.title(), g.how(), onEachBackEnd(describe)))
 	for _, statement := range d.body {
 		if slices.ContainsFunc(g.kernels, func(k *gang) bool { return k.target != vector.Portable }) {
 			g.vectorised[statement.Variable.Source] = true

@@ -30,7 +30,8 @@ type group struct {
 	summaries map[*stage][]parts // of each stretch
 	buffer    *buffer
 
-	strips *strips
+	strips     *strips
+	summarises bool // it gives a summary, and finishes nothing
 
 	streams    []*stream
 	dealt      map[streamAt][]vector.Value

@@ -21,6 +21,10 @@ type kernel struct {
 
 	varying, pinned map[*ir.Expr]bool
 	stages
+
+	// What has been priced, if Options.Weigh asks for that.
+	tried      []priced
+	triedGangs []pricedGang
 }
 
 func (s site) newKernel(line *schedule.Line, segment *schedule.Segment) *kernel {
@@ -49,6 +53,11 @@ func (d *driver) at(s site) *driver {
 	moved, k := *d, *d.kernel
 	moved.kernel, k.counters = &k, append(slices.Clip(s.counters), d.counter())
 	return &moved
+}
+
+// title names the kernel for a reader.
+func (k *kernel) title() string {
+	return subject(k.segment.Body) + " for " + k.segment.Where(k.line, k.names)
 }
 
 func (k *kernel) counter() string { return k.counters[k.line.Depth] }

@@ -35,15 +35,19 @@ func DOT(sys *ir.System) string {
 		}
 	}
 	for _, dep := range graph.Dependences {
-		label := dep.Read.Format(ir.Names{Indices: dep.Reader.Variable.Indices, Leaf: func(e *ir.Expr) (string, bool) {
-			return "...", e.Op != ir.OpIndex && e != dep.Read
-		}})
-		if distance, uniform := distanceOf(dep.Read, dep.Reader.Domain); uniform {
-			label = formatVector(distance)
-		}
-		drawing.Edge(drawn[dep.Writer], drawn[dep.Reader], label)
+		drawing.Edge(drawn[dep.Writer], drawn[dep.Reader], Label(dep))
 	}
 	return drawing.String()
+}
+
+// Label spells the distance of a dependence, or its read if that varies.
+func Label(dep *ir.Dependence) string {
+	if distance, uniform := distanceOf(dep.Read, dep.Reader.Domain); uniform {
+		return formatVector(distance)
+	}
+	return dep.Read.Format(ir.Names{Indices: dep.Reader.Variable.Indices, Leaf: func(e *ir.Expr) (string, bool) {
+		return "...", e.Op != ir.OpIndex && e != dep.Read
+	}})
 }
 
 // formatVector spells a direction as Scan does.

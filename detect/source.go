@@ -32,6 +32,12 @@ func (r *Result) Source() (text string, err error) {
 	return string(formatted), err
 }
 
+// Equations returns any system as a .sys file of plain equations, with no Scan or reduce.
+func Equations(sys *ir.System) (text string, err error) {
+	defer poly.Catch(&err)
+	return (&Result{System: sys, printed: ir.ExpandReduce(sys)}).Source()
+}
+
 type printer struct {
 	*Result
 	*namer

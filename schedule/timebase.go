@@ -46,6 +46,16 @@ func timeBases(graph *ir.Graph) []timeBase {
 	return bases
 }
 
+// TimeBase returns the step at which a branch of a variable can run as one array operation, or 0 if it has no points.
+func (s *Schedule) TimeBase(variable string, branch int) int {
+	for _, base := range s.bases {
+		if base.branch == (branchID{variable, branch}) {
+			return base.step
+		}
+	}
+	return 0
+}
+
 // delivers reports whether a component only copies one slice of a wider variable.
 func delivers(component *ir.Graph) bool {
 	node := component.Nodes[0]

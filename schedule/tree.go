@@ -152,6 +152,9 @@ type Statement struct {
 // Recurrence returns the recurrence whose step the statement is, or nil.
 func (s *Statement) Recurrence() *ir.Recurrence { return s.Variable.Branches[s.Branch].Recurrence }
 
+// Counters returns the counters of the loops around the statement, outermost first, over its variable's indices.
+func (s *Statement) Counters() []poly.Expr { return s.counters }
+
 // Values returns what the statements compute.
 func Values(statements []*Statement) []*ir.Expr {
 	values := make([]*ir.Expr, len(statements))

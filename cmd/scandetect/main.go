@@ -49,6 +49,7 @@ type commands struct {
 	Detect   detectCommand   `cmd:"" help:"Print a system rewritten with Scan."`
 	Schedule scheduleCommand `cmd:"" help:"Print the time base of each branch, and the loop structure."`
 	Graph    graphCommand    `cmd:"" help:"Print the dependence graph as DOT."`
+	Explain  explainCommand  `cmd:"" help:"Write one web page that shows every stage of the compiler."`
 	Gen      genCommand      `cmd:"" help:"Write a faster drop-in for a Go function, or systems as a Go package."`
 	Run      runCommand      `cmd:"" help:"Run a system or loop code on data."`
 	Verify   verifyCommand   `cmd:"" help:"Compare every back end with plain evaluation, on random and awkward data."`
