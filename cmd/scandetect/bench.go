@@ -3,8 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/internal/bench"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/tune"
@@ -14,10 +17,42 @@ type benchCommand struct {
 	oneFile
 	dataFlags
 	tunedFlags
+	Sweep   bool     `help:"Time sizes that grow fourfold, and numbers of threads that double."`
+	Points  []int    `placeholder:"N" help:"Time these sizes, each the most points of a run."`
+	Threads []int    `placeholder:"N" help:"Time these numbers of threads."`
+	Count   int      `default:"1" placeholder:"N" help:"Time everything this many times; benchstat wants at least 6."`
+	Output  []string `short:"o" sep:"none" placeholder:"FILE" help:"Also write a .csv, an .svg plot, or a .txt for benchstat."`
 }
 
 func (benchCommand) Help() string {
 	return "It makes up whatever is not given: a tiny, an in-cache and a large size, and ordinary data."
+}
+
+func (c benchCommand) sweep() bench.Sweep {
+	sweep := bench.Brief()
+	if c.Sweep {
+		sweep = bench.Full()
+	}
+	if sweep.Count = c.Count; len(c.Points) > 0 {
+		sweep.Points = c.Points
+	}
+	if len(c.Threads) > 0 {
+		sweep.Threads = c.Threads
+	}
+	return sweep
+}
+
+// Validate refuses at once what would otherwise fail after all the timing.
+func (c benchCommand) Validate() error {
+	for _, path := range c.Output {
+		if _, err := bench.FormatOf(path); err != nil {
+			return err
+		}
+		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+			return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+		}
+	}
+	return c.sweep().Validate()
 }
 
 func (c benchCommand) Run() error {
@@ -34,7 +69,7 @@ func (c benchCommand) Run() error {
 
 	status := showStatus("building (the first time, Go also compiles its standard library)")
 	defer status.clear()
-	b, err := bench.New(program, given)
+	b, err := bench.New(program, given, c.sweep())
 	if err != nil {
 		return err
 	}
@@ -46,13 +81,32 @@ func (c benchCommand) Run() error {
 	if !b.Ordinary {
 		fmt.Println("\nThe made-up data meets extreme values, which can distort times: give NAME=VALUE or --input.")
 	}
-	status.show("timing")
-	return b.Run(func(race bench.Race) {
+	results, err := b.Run(status.showBar, func(race bench.Race) {
 		status.clear()
 		fmt.Printf("\n%s: %s\n", race.Name, data.FormatParams(program.Source, race.Params))
 		printTimings(race)
-		status.show("timing")
 	})
+	if status.clear(); err != nil {
+		return err
+	}
+	for _, path := range c.Output {
+		if err := writeResults(path, results); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeResults(path string, results bench.Results) error {
+	format, err := bench.FormatOf(path)
+	if err != nil {
+		return err
+	}
+	text, err := format(results)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, text)
 }
 
 // printTimings gives the time of a whole call where its fixed cost matters, and otherwise the time of a point.
@@ -64,6 +118,6 @@ func printTimings(race bench.Race) {
 	fmt.Printf("  %-14s %-9s %7s %10s %9s %9s\n", "code", "back end", "threads", unit, "speed-up", "replayed")
 	for _, t := range race.Timings {
 		fmt.Printf("  %-14s %-9s %7d %10.*f %8.2fx %9d\n", t.Code, cmp.Or(t.BackEnd, "-"), t.Threads,
-			digits, t.Nanoseconds/count, race.Timings[0].Nanoseconds/t.Nanoseconds, t.Replayed)
+			digits, t.Nanoseconds()/count, race.SpeedUp(t), t.Replayed)
 	}
 }

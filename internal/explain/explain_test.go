@@ -143,7 +143,7 @@ func TestPagesAreWhole(t *testing.T) {
 			"y[i] = case { i | i = 999999999 } : 0; { i | i < 999999999 } : y[i+1] + 1; esac;"),
 	}
 	for _, name := range []string{
-		"c/horner.c", "fortran/substitution.f", "golang/drawdown.go", "nests/knapsack.sys", "nests/product.sys",
+		"c/offsets.c", "fortran/substitution.f", "golang/drawdown.go", "nests/knapsack.sys", "nests/product.sys",
 		"structure/sliding.sys",
 	} {
 		paths = append(paths, inCorpus(name))

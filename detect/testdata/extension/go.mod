@@ -1,6 +1,6 @@
 module example.com/extension
 
-go 1.26.0
+go 1.26.5
 
 require github.com/scandetect/scandetect v0.0.0
 
