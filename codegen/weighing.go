@@ -21,6 +21,9 @@ type Scale struct {
 	BackEnd string
 	Verdict string // how the loop runs there, which may be by the plans of a narrower back end
 	Plans   []WeighedPlan
+
+	// Summaries are for the pass that threads make first, which only summarises a block.
+	Summaries []WeighedPlan
 }
 
 // WeighedPlan is a plan with its price.
@@ -59,8 +62,6 @@ func (k *kernel) recordWays(ways [len(backEnds)]way, plain priced, tried [len(ba
 			switch {
 			case p.Size > maxLoopSize:
 				plan.Note = tooLarge
-			case p.summarises:
-				plan.Note = "only the summary, which threads need first"
 			case p.group == w.partitioned && w.near != nil:
 				plan.Note = "for lines that fit the cache"
 			case p.group == w.inRegisters && w.OnlyShared:
@@ -71,7 +72,11 @@ func (k *kernel) recordWays(ways [len(backEnds)]way, plain priced, tried [len(ba
 			if p.eager && p.turns == 0 {
 				plan.Name += ", shorter chains"
 			}
-			s.Plans = append(s.Plans, plan)
+			if p.summarises {
+				s.Summaries = append(s.Summaries, plan)
+			} else {
+				s.Plans = append(s.Plans, plan)
+			}
 		}
 		return s
 	}))

@@ -39,7 +39,7 @@ func TestFormats(t *testing.T) {
 			"/n=100/code=SIMD-build/threads=1\t1\t100.00 ns/op\t8000.00 MB/s\n",
 			"/n=100/code=SIMD-build/threads=1\t1\t160.00 ns/op\t5000.00 MB/s\n",
 		},
-		"a.SVG": {">=a &lt;b&gt;, threads: 2<", ">=a &lt;b&gt;, n=100<", ">memory roof<", ">SIMD build (avx2)<"},
+		"a.SVG": {", threads: 2<", ">=a &lt;b&gt;, n=100<", ">memory roof<", ">SIMD build (avx2)<"},
 	} {
 		format, err := FormatOf(path)
 		if err != nil {

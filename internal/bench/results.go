@@ -96,7 +96,7 @@ func (r Results) plots() ([]byte, error) {
 
 	var plots []plot.Plot
 	for _, threads := range slices.Compact([]int{fewest, most}) {
-		p := plot.Plot{Title: fmt.Sprintf("%s, threads: %d", r.System.Name, threads), Y: speed,
+		p := plot.Plot{Title: fmt.Sprintf("%s on %s, threads: %d", r.System.Name, processor(), threads), Y: speed,
 			X: plot.Axis{Label: "points", Log: true}}
 		for _, race := range r.Races {
 			for _, t := range race.Timings {
@@ -115,7 +115,6 @@ func (r Results) plots() ([]byte, error) {
 		}
 		plots = append(plots, p)
 	}
-	plots[0].Title += "\n" + processor()
 	return plot.SVG(plots...)
 }
 

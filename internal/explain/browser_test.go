@@ -110,7 +110,7 @@ func TestInBrowser(t *testing.T) {
 	t.Run("it fits narrow and wide windows", func(t *testing.T) {
 		b := tab{t, ctx}
 		b.open(inCorpus("thesis/polynomial.sys"))
-		b.list(`all("details").forEach(e => e.open = true); []`)
+		b.list(`all("#passes details, #ways details").forEach(e => e.open = true); []`)
 		for _, width := range []int64{340, 1400} {
 			check(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)))
 			b.expect("what sticks out", `all("html, .card, .listing, summary").

@@ -10,7 +10,6 @@ import (
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/data"
-	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"
@@ -18,7 +17,6 @@ import (
 
 const (
 	maxPictures = 48
-	drawnSize   = 7 // what the parameters are set to, where they may be
 	maxSide     = 9 // points
 	hues        = 5 // that page.css has for branches
 
@@ -71,15 +69,17 @@ func drawDomains(sys *ir.System, program *scandetect.Program) domains {
 		p.findTiles(p.schedule.Root)
 	}
 	flow := ir.NewGraph(p.sys)
-	p.instance, p.cycleOf = newInstance(flow, sample.NewSizer(p.sys).Near(nil, drawnSize)), cycles(flow)
+	p.instance, p.cycleOf = newInstance(flow, smallParams(p.sys, flow)), cycles(flow)
 	for _, node := range flow.Nodes {
 		p.nodes[node.Variable] = append(p.nodes[node.Variable], node)
 	}
 
 	var cyclic, others []*ir.Variable
+	detected := sys.ByName()
 	for _, v := range p.sys.Variables {
 		switch {
 		case len(v.Indices) == 0 || p.nodes[v] == nil:
+		case program != nil && program.AsWritten != nil && detected[v.Name] == nil: // it only checks the rounding
 		case slices.ContainsFunc(p.nodes[v], func(node *ir.Node) bool { return p.cycleOf[node] != nil }):
 			cyclic = append(cyclic, v)
 		default:

@@ -139,6 +139,10 @@ func TestWeighingChangesNoCode(t *testing.T) {
 func TestPagesAreWhole(t *testing.T) {
 	paths := []string{
 		written(t, "empty.sys", "output y : real; y = 1;"),
+		written(t, "unordered.sys", `param n; output y : { i, j | 0 <= i < n, 0 <= j < n } of real; y[i, j] = case
+			{ i, j | 0 < i < n-1, 4 <= j < n-3 } : y[i-1, j+3] * y[i+1, j-4];
+			{ i, j | i = 0 or i = n-1 or j < 4 or j >= n-3 } : 2;
+		esac;`),
 		written(t, "huge.sys", "output y : { i | 0 <= i < 1000000000 } of int;\n"+
 			"y[i] = case { i | i = 999999999 } : 0; { i | i < 999999999 } : y[i+1] + 1; esac;"),
 	}
@@ -160,6 +164,9 @@ func TestPagesAreWhole(t *testing.T) {
 			}
 			if strings.Contains(text, "ZgotmplZ") || strings.Contains(text, "Not drawn") {
 				t.Error("a value was refused by the template, or a graph was not drawn")
+			}
+			if strings.Contains(text, "only the evaluator") != strings.HasSuffix(path, "unordered.sys") {
+				t.Error("the page is wrong about whether there is code")
 			}
 			if text != html(t, pageOf(t, path)) {
 				t.Error("a second page differs")

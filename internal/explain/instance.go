@@ -4,11 +4,16 @@ package explain
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
+
+// drawnSize is what the parameters are set to, where they may be.
+const drawnSize = 7
 
 // maxVisits bounds the search for time steps, since constants can make a domain large whatever the parameters.
 const maxVisits = 50_000
@@ -26,6 +31,33 @@ type instance struct {
 type place struct {
 	node  *ir.Node
 	point string
+}
+
+// smallParams sets each parameter to the size of a picture, or lower if more branches then have points, as for a window.
+func smallParams(sys *ir.System, flow *ir.Graph) map[string]int64 {
+	const lower, mostTried = 3, 6
+	inhabited := func(params map[string]int64) (count int) {
+		var values []poly.Constraint
+		for _, name := range sys.Params {
+			values = append(values, poly.Eq(poly.Param(name), poly.Const(params[name])))
+		}
+		for _, node := range flow.Nodes {
+			if !node.Domain.With(values...).IsEmpty() {
+				count++
+			}
+		}
+		return count
+	}
+	sizer := sample.NewSizer(sys)
+	best := sizer.Near(nil, drawnSize)
+	for _, name := range sys.Params[:min(len(sys.Params), mostTried)] {
+		tried := maps.Clone(best)
+		tried[name] = lower
+		if tried = sizer.Near(tried, drawnSize); inhabited(tried) > inhabited(best) {
+			best = tried
+		}
+	}
+	return best
 }
 
 func newInstance(flow *ir.Graph, params map[string]int64) *instance {

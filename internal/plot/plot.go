@@ -61,7 +61,8 @@ func SVG(plots ...Plot) ([]byte, error) {
 			return nil, fmt.Errorf("the plot %q: %w", p.Title, err)
 		}
 		drawings, legends = append(drawings, drawing), append(legends, legend)
-		legendWidth = max(legendWidth, legend.Rectangle(draw.Canvas{}).Size().X+margin)
+		const slack = 1.15 // for a viewer that has only a wider font
+		legendWidth = max(legendWidth, slack*legend.Rectangle(draw.Canvas{}).Size().X+margin)
 	}
 	image := vgsvg.New(width+legendWidth, height*vg.Length(len(plots)))
 	whole := draw.New(image)
