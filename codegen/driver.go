@@ -31,7 +31,8 @@ func (k *kernel) newDriver() *driver {
 		d.ways = k.choose()
 	}
 	if !k.Plain {
-		k.ways = append(k.ways, k.title()+": "+onEachBackEnd(func(backEnd int) string { return d.ways[backEnd].describe() }))
+		describe := func(backEnd int) string { return d.ways[backEnd].describe() }
+		k.ways = append(k.ways, k.title()+": "+onEachBackEnd(describe))
 	}
 	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
 		return d

@@ -53,7 +53,9 @@ func (k *kernel) recordWays(ways [len(backEnds)]way, plain priced, tried [len(ba
 	k.weighings = append(k.weighings, k.weighing("", "the plain loop", func(backEnd int) Scale {
 		w := ways[backEnd]
 		keepsPlain := len(w.loops()) == 0 || w.OnlyShared
-		s := Scale{Verdict: w.describe(), Plans: []WeighedPlan{{Name: "plain loop", Cycles: plain.perPoint, Kept: keepsPlain}}}
+		s := Scale{Verdict: w.describe(), Plans: []WeighedPlan{
+			{Name: "plain loop", Cycles: plain.perPoint, Kept: keepsPlain},
+		}}
 		for _, p := range tried[backEnd] {
 			plan := WeighedPlan{
 				Name:   fmt.Sprintf("%s, %d x %d", p.method(), p.vectors, p.b.Lanes),

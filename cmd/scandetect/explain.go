@@ -19,7 +19,8 @@ type explainCommand struct {
 
 // Validate keeps a slip from putting the page in the place of a source.
 func (c explainCommand) Validate() error {
-	if extension := strings.ToLower(filepath.Ext(c.Output)); c.Output != "" && extension != ".html" && extension != ".htm" {
+	extension := strings.ToLower(filepath.Ext(c.Output))
+	if c.Output != "" && extension != ".html" && extension != ".htm" {
 		return fmt.Errorf("the name of the page must end in .html, and %q does not", c.Output)
 	}
 	return nil

@@ -84,7 +84,8 @@ func TestMerging(t *testing.T) {
 			t.Errorf("%s: got %q, want %s", page.Graphs[k].Title, got, want)
 		}
 	}
-	if got := changed(page); !slices.Contains(got, "merge") || !slices.Contains(got, "fuse") || slices.Contains(got, "tile") {
+	got := changed(page)
+	if !slices.Contains(got, "merge") || !slices.Contains(got, "fuse") || slices.Contains(got, "tile") {
 		t.Errorf("the passes that changed something are %q", got)
 	}
 	if got := changed(pageOf(t, inCorpus("thesis/polynomial.sys"), "merge")); slices.Contains(got, "merge") {
@@ -107,7 +108,7 @@ func TestWavefront(t *testing.T) {
 	}
 	const inner = drawnSize * drawnSize
 	if arrows[scanning] != inner || arrows[fixed] != 2*inner || len(picture.Tiles) != len(picture.Points) {
-		t.Errorf("there are the arrows %v, and %d of %d points in tiles", arrows, len(picture.Tiles), len(picture.Points))
+		t.Errorf("arrows: %v; in tiles: %d of %d points", arrows, len(picture.Tiles), len(picture.Points))
 	}
 }
 
@@ -128,7 +129,8 @@ func TestWeighingChangesNoCode(t *testing.T) {
 	}
 	for _, w := range weighed.Weighings {
 		for _, scale := range w.BackEnds {
-			if len(scale.Plans) < 2 || !slices.ContainsFunc(scale.Plans, func(p codegen.WeighedPlan) bool { return p.Kept }) {
+			isKept := func(p codegen.WeighedPlan) bool { return p.Kept }
+			if len(scale.Plans) < 2 || !slices.ContainsFunc(scale.Plans, isKept) {
 				t.Errorf("%s: %+v", w.Loop, scale)
 			}
 		}

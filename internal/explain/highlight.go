@@ -38,16 +38,16 @@ func newLanguage(comment, text string, isKeyword func(string) bool) language {
 // languageOf goes by the extension of a file.
 func languageOf(path string) language {
 	const slashes, quoted = `//.*|/\*(?s:.*?)\*/`, `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`
-	const fortranWords = "call do else elseif end enddo endif function if implicit integer intent logical real return " +
-		"subroutine then while continue double precision complex module"
+	const fortranWords = "call do else elseif end enddo endif function if implicit integer intent logical real " +
+		"return subroutine then while continue double precision complex module"
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case !scandetect.IsLoopCode(path):
 		return newLanguage(`#.*`, "", lang.IsReserved)
 	case extension == ".go":
 		return newLanguage(slashes, quoted+"`[^`]*`|", token.IsKeyword)
 	case extension == ".c":
-		return newLanguage(slashes, quoted, oneOf("break case char const continue do double else float for if int long "+
-			"restrict return short static struct switch typedef unsigned void while"))
+		return newLanguage(slashes, quoted, oneOf("break case char const continue do double else float for if int "+
+			"long restrict return short static struct switch typedef unsigned void while"))
 	case slices.Contains([]string{".f", ".for", ".ftn", ".f77"}, extension):
 		return newLanguage(`^[cC*].*|!.*`, quoted, oneOf(fortranWords))
 	}

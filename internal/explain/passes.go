@@ -85,10 +85,10 @@ func replay(sys *ir.System, options scandetect.Options, schedules bool) []stage 
 	}
 	stages := []stage{{"Detection", "It rewrites the equations, and marks the cycles that are scans.", append([]step{
 		listing(syntax, "equations", "the system as it was read, with each reduce as a recurrence", written),
-		compare(syntax, "recognise", "try each cycle, as it stands, in each algebra", snapshot{written}, snapshots[0][0]),
+		compare(syntax, "recognise", "try each cycle as it is in each algebra", snapshot{written}, snapshots[0][0]),
 	}, steps(0, 0, detecting)...)}}
 	if schedules {
-		stages = append(stages, stage{"Scheduling", "It puts the points in loops, and the values in storage.", append([]step{
+		stages = append(stages, stage{"Scheduling", "It puts points in loops, and values in storage.", append([]step{
 			listing(syntax, "time bases", "one step after another, over whole arrays", snapshots[detecting][1][0]),
 		}, steps(1, detecting, len(passes))...)})
 	}

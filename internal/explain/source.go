@@ -45,7 +45,8 @@ func markSource(source *scandetect.Source, findings []detect.Finding, equations 
 		ending[last] = append(ending[last], f)
 	}
 	carried := func(line int, word string) bool {
-		return slices.ContainsFunc(onLine[line], func(f detect.Finding) bool { return slices.Contains(f.Variables, word) })
+		holds := func(f detect.Finding) bool { return slices.Contains(f.Variables, word) }
+		return slices.ContainsFunc(onLine[line], holds)
 	}
 
 	var lines []sourceLine
