@@ -21,7 +21,7 @@ type benchCommand struct {
 	Points  []int    `placeholder:"N" help:"Time these sizes, each the most points of a run."`
 	Threads []int    `placeholder:"N" help:"Time these numbers of threads."`
 	Count   int      `default:"1" placeholder:"N" help:"Time everything this many times; benchstat wants at least 6."`
-	Output  []string `short:"o" sep:"none" placeholder:"FILE" help:"Also write a .csv, an .svg plot, or a .txt for benchstat."`
+	Output  []string `short:"o" sep:"none" placeholder:"FILE" help:"Write a .csv, .svg, or .txt for benchstat."`
 }
 
 func (benchCommand) Help() string {

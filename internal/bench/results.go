@@ -75,7 +75,8 @@ func (r Results) benchmarks() ([]byte, error) {
 		for _, t := range race.Timings {
 			for _, nanoseconds := range t.Samples {
 				text = fmt.Appendf(text, "%s/code=%s/threads=%d\t1\t%.2f ns/op\t%.2f MB/s\n",
-					name, strings.ReplaceAll(t.Code, " ", "-"), t.Threads, nanoseconds, 1e3*float64(race.Bytes)/nanoseconds)
+					name, strings.ReplaceAll(t.Code, " ", "-"), t.Threads, nanoseconds,
+					1e3*float64(race.Bytes)/nanoseconds)
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (s Sweep) Validate() error {
 	const mostPoints = 1 << 30
 	for _, points := range s.Points {
 		if points < 1 || points > mostPoints {
-			return fmt.Errorf("the points must be from 1 to %d, not %d; NAME=VALUE gives any one size", mostPoints, points)
+			return fmt.Errorf("the points must be from 1 to %d, not %d", mostPoints, points)
 		}
 	}
 	for _, threads := range s.Threads {

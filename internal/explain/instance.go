@@ -33,7 +33,7 @@ type place struct {
 	point string
 }
 
-// smallParams sets each parameter to the size of a picture, or lower if more branches then have points, as for a window.
+// smallParams sets each parameter to the size of a picture, or lower if more branches then have points.
 func smallParams(sys *ir.System, flow *ir.Graph) map[string]int64 {
 	const lower, mostTried = 3, 6
 	inhabited := func(params map[string]int64) (count int) {
