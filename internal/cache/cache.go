@@ -131,8 +131,26 @@ var identity = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if id := buildID(path); id != "" {
+		return id, nil
+	}
 	return checksum(path)
 })
+
+// buildID returns the digests of its inputs and content that Go puts near the start of a program, or nothing. Reading
+// the whole of so large a file would take a good part of a small run.
+func buildID(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	head := make([]byte, 16<<10)
+	size, _ := io.ReadFull(file, head)
+	// The first form is a note of ELF, and the second is that of other formats.
+	id := regexp.MustCompile(`Go(?:\x00\x00| build ID: ")[\w-]{20}(?:/[\w-]{20}){3}`)
+	return string(id.Find(head[:size]))
+}
 
 // checksum covers a file's content and mode. It guards against accidents only, so it is two CRCs, which processors
 // compute as fast as they read.
