@@ -3,46 +3,81 @@ package probe
 import (
 	"fmt"
 	"math"
+	"math/cmplx"
 	"reflect"
 )
 
 // compare calls both functions, each on its own copy of the same arguments.
 func (p Pair) compare(size Size, change func(*frame)) error {
-	var values [2][]reflect.Value
-	var panics [2]string
 	c := comparison{anyCapacity: p.AnyCapacity}
-	for k, function := range []any{p.Original, p.Fast} {
-		f := p.newFrame(function, size)
-		for _, input := range p.Inputs {
-			values[k] = append(values[k], f.locate(input.Place))
-			c.measure(f.locate(input.Place))
+	wanted, wantedPanic := p.outcome(p.Original, size, c.measure, change)
+	got, panicked := p.outcome(p.Fast, size, c.measure, change)
+	if panicked != wantedPanic {
+		return fmt.Errorf("the fast function ends with %q, and the original with %q", panicked, wantedPanic)
+	}
+	nudged, _ := p.outcome(p.Original, size, nudge, change)
+	for k, want := range wanted {
+		if c.measure(want); len(nudged) == len(wanted) {
+			c.measureSway(nudged[k], want)
 		}
-		change(f)
-		results, panicked := f.call()
-		values[k], panics[k] = append(values[k], results...), panicked
 	}
-	if panics[0] != panics[1] {
-		return fmt.Errorf("the fast function ends with %q, and the original with %q", panics[1], panics[0])
-	}
-	for _, want := range values[0] {
-		c.measure(want)
-	}
-	for k, want := range values[0] {
+	for k, want := range wanted {
 		name := fmt.Sprint("result ", k-len(p.Inputs)+1)
 		if k < len(p.Inputs) {
 			name = p.Inputs[k].Path
 		}
-		if err := c.differ(values[1][k], want); err != nil {
+		if err := c.differ(got[k], want); err != nil {
 			return fmt.Errorf("%s%w", name, err)
 		}
 	}
 	return nil
 }
 
+// outcome calls a function, after passing each input to prepare. It returns the inputs and then the results.
+func (p Pair) outcome(
+	function any, size Size, prepare func(reflect.Value), change func(*frame),
+) (values []reflect.Value, panicked string) {
+	f := p.newFrame(function, size)
+	for _, input := range p.Inputs {
+		values = append(values, f.locate(input.Place))
+		prepare(f.locate(input.Place))
+	}
+	change(f)
+	results, panicked := f.call()
+	return append(values, results...), panicked
+}
+
+// nudge moves the reals of an array up and down in their last few bits.
+func nudge(v reflect.Value) {
+	for _, run := range runs(v) {
+		share := map[reflect.Kind]float64{reflect.Float64: 0x1p-44, reflect.Float32: 0x1p-22}[run.Type().Elem().Kind()]
+		for k := 0; share > 0 && run.Len() > 1 && k < run.Len(); k++ {
+			run.Index(k).SetFloat(run.Index(k).Float() * (1 + share*float64(k%3-1)))
+		}
+	}
+}
+
+// measureSway notes how far a nudge has moved the original's own results.
+func (c *comparison) measureSway(nudged, want reflect.Value) {
+	moved := runs(nudged)
+	for r, run := range runs(want) {
+		if r >= len(moved) || moved[r].Len() != run.Len() || run.Type().Elem().Kind() < reflect.Float32 {
+			continue
+		}
+		for k := range run.Len() {
+			if apart := cmplx.Abs(number(moved[r].Index(k)) - number(run.Index(k))); apart > c.sway {
+				c.sway = apart
+			}
+		}
+	}
+}
+
 // comparison allows reals the rounding of a sum of as many terms as the longest array, as large as the largest real.
+// It allows somewhat more where the original is itself that sensitive, as on dividing by a sum that passes near zero.
 type comparison struct {
 	terms   int
 	largest float64
+	sway    float64
 	single  bool // some real has 32 bits
 
 	anyCapacity bool
@@ -74,7 +109,8 @@ func (c *comparison) near(got, want float64) bool {
 	if c.single {
 		share = max(1e-4, float64(c.terms)*0x1p-24)
 	}
-	return got == want || math.IsNaN(got) && math.IsNaN(want) || math.Abs(got-want) <= share*c.largest
+	allowed := share*c.largest + min(8*c.sway, 1e-3*c.largest)
+	return got == want || math.IsNaN(got) && math.IsNaN(want) || math.Abs(got-want) <= allowed
 }
 
 // differ returns an error, to follow a value's name, at the first difference.
