@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
-	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -94,51 +92,29 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 		k.Tuning.Method == PlainLoop {
 		return way{}
 	}
-	short, forcesShort := k.Tuning.narrow(k.registerPlans(target))
-	partitions, forcesLong := k.Tuning.narrow(k.partitionPlans(target))
-	if forcesShort {
-		partitions = nil
-	}
+	short, forced := k.Tuning.narrow(k.registerPlans(target))
 	enough := vectorMargin * plainCost
 	if target == vector.Portable {
 		enough = portableMargin * plainCost
-	} else if k.AlwaysVectorise || forcesShort {
+	} else if k.AlwaysVectorise || forced {
 		enough = math.MaxFloat64
 	}
-	w := way{Way: scan.Way{Lanes: lanes, Size: k.blockSize()}, target: target}
-	best := k.cheapest(short, plainCost, (*group).finish)
-	if best.score < enough {
-		w.inRegisters, w.Group = best.group, best.size()
-		gain := max(math.Abs(plainCost-best.perPoint), (1-vectorMargin)*plainCost)
-		w.Least = max(minStretch, 2*w.Group, int(shortMargin*(best.Once+callCost)/gain)+w.Group)
-	} else if k.exact() && target == vector.Portable && best.group != nil {
-		w.inRegisters, w.Group, w.Least, w.OnlyShared = best.group, best.size(), k.Tuning.MinShared, true
+	w := way{
+		Way: scan.Way{Lanes: lanes, Size: k.blockSize()}, target: target,
+		cost: k.cheapest(short, plainCost, (*group).finish), memory: cyclesPerByte * float64(k.bytesPerPoint()),
 	}
-
-	// Partition cannot overlap its work with fetching, so it suits data in memory only if the work is heavy.
-	memory := cyclesPerByte * float64(k.bytesPerPoint())
-	rival := min(best.perPoint*partitionMargin, enough)
-	long := k.cheapest(partitions, 0, (*group).finish)
-	long.perPoint += crowding * float64(max(k.bytesPerPoint()-3*k.laneBits/8, 0))
-	suitsMemory := long.group != nil && long.leaps || long.perPoint+1.5*memory < max(rival, memory)+0.3*min(rival, memory)
-	if forcesLong && long.group != nil && target != vector.Portable {
-		rival, suitsMemory = math.Inf(1), true
+	if w.cost.score < enough {
+		w.inRegisters, w.Group = w.cost.group, w.cost.size()
+		gain := max(math.Abs(plainCost-w.cost.perPoint), (1-vectorMargin)*plainCost)
+		w.Least = max(minStretch, 2*w.Group, int(shortMargin*(w.cost.Once+callCost)/gain)+w.Group)
+	} else if k.exact() && target == vector.Portable && w.cost.group != nil {
+		w.inRegisters, w.Group, w.Least, w.OnlyShared = w.cost.group, w.cost.size(), k.Tuning.MinShared, true
 	}
-	if long.perPoint < rival && (suitsMemory || k.line.Depth == 0) {
-		near := w.Way
-		near.Chunk, near.Size = long.size(), max(w.Size/long.size(), 1)*long.size()
-		if w.inRegisters == nil || w.OnlyShared {
-			near.Group, near.Least, near.OnlyShared = 0, near.Chunk+lanes, false
-		}
-		if w.partitioned = long.group; suitsMemory {
-			w.Way, w.Scattered, best = near, !long.leaps, long
-		} else {
-			w.near = &near
-		}
+	if !forced {
+		k.addPartition(&w, min(w.cost.perPoint*partitionMargin, enough))
 	}
-	w.cost, w.memory = best, memory
-	if k.shareable() && (w.inRegisters != nil || suitsMemory && w.partitioned != nil) {
-		k.share(&w, best, plainCost)
+	if k.shareable() && (w.inRegisters != nil || w.Chunk > 0) {
+		k.share(&w, plainCost)
 	}
 	if w.OnlyShared && w.Threads == 0 {
 		w.inRegisters, w.Way = nil, scan.Way{}
@@ -149,36 +125,30 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 	return w
 }
 
-// share adds the summarising passes, and works out how many threads it takes to repay them.
-func (k *kernel) share(w *way, best priced, plainCost float64) {
-	work := best.perPoint
-	var summaries []*group
-	for level := range k.levels {
-		// Regrouped reals must be grouped as they are when the block is finished.
-		same := best.plan
-		same.settled = !k.exact()
-		plans := [][]plan{{same}}
-		if k.exact() {
-			plans = slices.Concat(k.registerPlans(w.target), plans)
-		}
-		plans = slices.DeleteFunc(plans, func(series []plan) bool {
-			return series[0].stretch > 0 && slices.ContainsFunc(k.list, func(s *stage) bool {
-				return s.level == level && !s.reduces && s.blockSummary() == s.Unordered
-			})
-		})
-		summary := k.cheapest(plans, 0, func(g *group) { g.summarise(level) })
-		if summary.group == nil || w.Size%summary.size() != 0 {
-			return
-		}
-		summaries, work = append(summaries, summary.group), work+summary.perPoint
+// addPartition adds a loop for long stretches, if that costs less than a rival. It cannot overlap its work with
+// fetching, so it also takes data in memory only if the work is heavy.
+func (k *kernel) addPartition(w *way, rival float64) {
+	plans, forced := k.Tuning.narrow(k.partitionPlans(w.target))
+	long := k.cheapest(plans, 0, (*group).finish)
+	if long.group == nil {
+		return
 	}
-	if w.target == vector.Portable {
-		work /= portableMargin * portableMargin
+	long.perPoint += crowding * float64(max(k.bytesPerPoint()-3*k.laneBits/8, 0))
+	forced = forced && w.target != vector.Portable
+	suitsMemory := forced || long.leaps || long.perPoint+1.5*w.memory < max(rival, w.memory)+0.3*min(rival, w.memory)
+	if !forced && long.perPoint >= rival || !suitsMemory && k.line.Depth > 0 {
+		return
 	}
-	alone := min(best.perPoint, plainCost)
-	w.summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+w.memory)/(alone+w.memory))))
-	w.Shared = k.leastShared(alone)
-	w.Work, w.Bursts = int(100*work/alone), best.turns > 0
+	near := w.Way
+	near.Chunk, near.Size = long.size(), max(w.Size/long.size(), 1)*long.size()
+	if w.inRegisters == nil || w.OnlyShared {
+		near.Group, near.Least, near.OnlyShared = 0, near.Chunk+w.Lanes, false
+	}
+	if w.partitioned = long.group; suitsMemory {
+		w.Way, w.Scattered, w.cost = near, !long.leaps, long
+	} else {
+		w.near = &near
+	}
 }
 
 // cheapest prices each series of plans for as long as they get better.
@@ -222,43 +192,6 @@ func (k *kernel) price(p plan, plainCost float64, build func(*group)) priced {
 		k.tried = append(k.tried, result)
 	}
 	return result
-}
-
-func (k *kernel) bytesPerPoint() int {
-	bytes := 0
-	seen := map[string]bool{}
-	count := func(name string, t ir.Type) {
-		if !seen[name] {
-			seen[name], bytes = true, bytes+t.Bits()/8
-		}
-	}
-	for _, statement := range k.body {
-		if statement.Store {
-			count(statement.Variable.Name, statement.Variable.Type)
-		}
-		for _, read := range ir.Reads(statement.Value) {
-			if _, inRegister := k.segment.Registers[read]; !inRegister && k.varies(read) {
-				count(read.Name, read.Type)
-			}
-		}
-	}
-	return bytes
-}
-
-// blockSize returns the points in a block, which depend on the kernel alone.
-func (k *kernel) blockSize() int {
-	const least = 1 << 12
-	return min(max(1<<(bits.Len(uint(k.Tuning.BlockBytes/max(k.bytesPerPoint(), 1)))-1), least), ir.MaxBlock)
-}
-
-// leastShared returns the fewest points that threads share, given the cycles for each. The lines of a nest would also
-// lose what one thread keeps in its cache from line to line.
-func (k *kernel) leastShared(cycles float64) int {
-	const heavy = 8 // cycles
-	if k.line.Depth > 0 {
-		cycles = 1
-	}
-	return int(heavy/min(max(cycles, 1), heavy)) * k.Tuning.MinShared
 }
 
 // describe says in a few words how a way runs.

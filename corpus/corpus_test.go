@@ -83,13 +83,15 @@ func TestCorpus(t *testing.T) {
 	t.Setenv(cache.Variable, t.TempDir())
 	vetted := make(chan error, 1)
 	dir := t.TempDir()
-	check(t, module.Write(dir))
-	go func() { vetted <- driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./...") }()
-	defer func() { check(t, <-vetted) }()
+	go func() { vetted <- module.Vet(dir) }()
+	t.Cleanup(func() { check(t, <-vetted) })
 	binary, err := module.Build(driver.SIMD)
 	check(t, err)
 	for _, f := range generated {
-		t.Run(f.name+"/generated", func(t *testing.T) { f.checkGenerated(t, binary) })
+		t.Run(f.name+"/generated", func(t *testing.T) {
+			t.Parallel()
+			f.checkGenerated(t, binary)
+		})
 	}
 }
 

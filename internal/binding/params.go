@@ -132,14 +132,7 @@ func (c *Call) undefined(p loops.Parameter) error {
 // short as it can be.
 func (c *Call) inferParams() error {
 	possible := poly.Where(0)
-	narrow := func(fact poly.Set) bool {
-		narrowed := possible.Intersect(fact)
-		if narrowed.IsEmpty() {
-			return false
-		}
-		possible = narrowed.Simplify()
-		return true
-	}
+	narrow := data.Narrower(&possible)
 	equals := func(name string, n int64) poly.Set { return poly.Where(0, poly.Eq(poly.Param(name), poly.Const(n))) }
 	var longest int64
 	for _, p := range c.model.Parameters {

@@ -75,18 +75,23 @@ func (in *Inputs) givenParams() (map[string]int64, error) {
 	return params, nil
 }
 
-// possibleParams returns the parameter values that agree with the known ones, the shapes and the system's constraints.
-// It passes over a fact that contradicts the earlier ones, as the later checks can then say what was expected.
-func (in *Inputs) possibleParams(known map[string]int64) (possible poly.Set, conflict error) {
-	possible = poly.Where(0)
-	narrow := func(fact poly.Set) bool {
+// Narrower returns a function that adds a fact to a set unless that would empty it, and reports whether it did.
+func Narrower(possible *poly.Set) func(fact poly.Set) bool {
+	return func(fact poly.Set) bool {
 		narrowed := possible.Intersect(fact)
 		if narrowed.IsEmpty() {
 			return false
 		}
-		possible = narrowed.Simplify()
+		*possible = narrowed.Simplify()
 		return true
 	}
+}
+
+// possibleParams returns the parameter values that agree with the known ones, the shapes and the system's constraints.
+// It passes over a fact that contradicts the earlier ones, as the later checks can then say what was expected.
+func (in *Inputs) possibleParams(known map[string]int64) (possible poly.Set, conflict error) {
+	possible = poly.Where(0)
+	narrow := Narrower(&possible)
 	for _, name := range in.system.Params {
 		possible = possible.With(poly.Ge(poly.Param(name), poly.Const(0)))
 		if n, ok := known[name]; ok {

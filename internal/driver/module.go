@@ -175,6 +175,15 @@ func write(dir string, files map[string][]byte) error {
 	return nil
 }
 
+// Vet runs go vet on the generated code, in a folder that it fills. Nothing that imports that code is vetted, so it
+// need not be compiled.
+func (m *Module) Vet(dir string) error {
+	if err := m.Write(dir); err != nil {
+		return err
+	}
+	return Go(dir, SIMD, "vet", "-trimpath", "./"+kernel+"/...")
+}
+
 // Build returns the path of the module's driver in the cache.
 func (m *Module) Build(flavour Flavour) (string, error) {
 	files := m.files()

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/cache"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
@@ -47,6 +48,7 @@ type subject struct {
 	variant verify.Variant
 
 	alwaysVectorise bool // so that the cost model hides no kernel
+	tuning          codegen.Tuning
 }
 
 // disabledPasses turns passes off for every third seed, so that each is off once in each dozen seeds.
@@ -68,7 +70,10 @@ func withSubject(t *testing.T, seed uint64, test func(*testing.T, *subject)) {
 	}
 	s := &subject{System: draw(seed), Rand: rand.New(rand.NewPCG(seed, 1)), name: fmt.Sprint("seed", seed)}
 	s.options = scandetect.Options{Strict: s.Strict, Disable: disabledPasses(seed)}
-	s.alwaysVectorise = seed%4 == 1
+	if s.alwaysVectorise = seed%4 == 1; seed%4 == 2 {
+		s.tuning.Method = codegen.Methods[1+s.IntN(len(codegen.Methods)-1)]
+		s.tuning.Unroll = codegen.Unrollings[s.IntN(len(codegen.Unrollings))]
+	}
 	s.run(t, func(t *testing.T) {
 		var err error
 		s.system, err = lang.Parse(s.name+".sys", []byte(s.Source))
@@ -84,7 +89,7 @@ func (s *subject) run(t *testing.T, test func(*testing.T)) {
 				t.Errorf("panic: %v\n%s", r, debug.Stack())
 			}
 			if t.Failed() {
-				t.Logf("with %+v and AlwaysVectorise %t:\n%s", s.options, s.alwaysVectorise, s.Source)
+				t.Logf("with %+v, %+v and AlwaysVectorise %t:\n%s", s.options, s.tuning, s.alwaysVectorise, s.Source)
 			}
 		}()
 		test(t)
@@ -119,7 +124,7 @@ func compareBatch(t *testing.T, from, to uint64) {
 	for seed := from; seed < to; seed++ {
 		withSubject(t, seed, func(t *testing.T, s *subject) {
 			var err error
-			module.AlwaysVectorise = s.alwaysVectorise
+			module.AlwaysVectorise, module.Tuning = s.alwaysVectorise, s.tuning
 			s.variant, err = verify.AddVariant(&module, "generated", s.system, s.options)
 			check(t, err)
 			subjects = append(subjects, s)
@@ -131,9 +136,7 @@ func compareBatch(t *testing.T, from, to uint64) {
 		s.run(t, func(t *testing.T) { s.compare(t, binary) })
 	}
 	if *vet {
-		dir := t.TempDir()
-		check(t, module.Write(dir))
-		check(t, driver.Go(dir, driver.SIMD, "vet", "-trimpath", "./..."))
+		check(t, module.Vet(t.TempDir()))
 	}
 }
 
