@@ -136,6 +136,7 @@ func TestUnreadableFiles(t *testing.T) {
 		"int x;\nvoid f(double *":                  "a.c:2:16: the file ends in the middle",
 		"void f(int a[const":                       "a.c:1:19: the file ends in the middle",
 		"void f(void) {\n  int x;\n":               "a.c:2:9: the file ends in the middle",
+		"char *s = \"a\\":                          "a.c:1:11: string literal not terminated",
 		"int *;;":                                  "a.c:1:",
 		"*\xff":                                    "a.c:1:",
 		"#include \"nowhere.h\"":                   "a.c:1:10: include file not found",

@@ -39,6 +39,9 @@ const standardFolder, absentFolder = "<standard>", "<absent>"
 // expect until it meets a name, and would never stop at the end of the text.
 var ending = cc.Source{Name: standardFolder + "/ending.h", Value: "int __ending;\n"}
 
+// lastLines end every text. A backslash may take the first, and the scanner ends an open string only at a line's end.
+const lastLines = "\n\n"
+
 //go:embed headers.txtar
 var headerArchive []byte
 
@@ -57,7 +60,7 @@ type file struct {
 
 func parse(path string, source *syntax.Source) (*file, error) {
 	f := &file{path: path, lines: strings.Split(source.Text(), "\n"), locals: map[*cc.Declaration]declared{}}
-	tree, err := f.tree(source.Text() + "\n")
+	tree, err := f.tree(source.Text() + lastLines)
 	if err = errors.Join(f.tooLarge, err); err != nil {
 		return nil, f.explain(source, err)
 	}
@@ -149,7 +152,7 @@ func (f *file) Open(name string) (fs.File, error) {
 		f.tooLarge = fmt.Errorf("in %q, %w", name, gauge([]byte(text), false))
 		return nil, f.tooLarge
 	}
-	return fstest.MapFS{"header": {Data: []byte(text + "\n")}}.Open("header")
+	return fstest.MapFS{"header": {Data: []byte(text + lastLines)}}.Open("header")
 }
 
 func readHeader(path string) (*syntax.Source, error) {
