@@ -74,8 +74,11 @@ func UsersGo(dir string, args ...string) error {
 	return err
 }
 
-// Run runs a program that has been built from the user's code.
+// Run runs a program that has been built from the user's code, under the emulator if this program is under it too.
 func Run(dir, binary string, args ...string) error {
+	if emulator := os.Getenv(NEONVariable); emulator != "" && runtime.GOARCH == architecture() {
+		binary, args = emulator, append([]string{binary}, args...)
+	}
 	_, err := execute(dir, nil, binary, args, "the original code stopped")
 	return err
 }
