@@ -18,7 +18,9 @@ func writeModule(t *testing.T, name string) (dir string) {
 	check(t, os.CopyFS(dir, os.DirFS("testdata/"+name)))
 	writeFile(t, dir, "go.mod", []byte("module "+name+"\n\ngo 1.26.0\n"))
 	for _, program := range programsIn(t, name) {
-		generated, err := program.Generate(codegen.Options{Package: name, ImportPath: name})
+		// With these thresholds, small arrays reach threads and the loops for data in memory.
+		tuning := codegen.Tuning{MinShared: codegen.LeastShared, CachedBytes: 1 << 20}
+		generated, err := program.Generate(codegen.Options{Package: name, ImportPath: name, Tuning: tuning})
 		check(t, err)
 		for _, file := range append(generated.Files, generated.Runtime...) {
 			writeFile(t, dir, file.Path, file.Text)
