@@ -44,7 +44,8 @@ func (k *kernel) registerPlans(target vector.Target) [][]plan {
 	for vectors := 1; vectors <= 8; vectors *= 2 {
 		consecutive = append(consecutive, plan{target: target, vectors: vectors})
 		if inPasses && vectors*target.Bits >= 1024 {
-			raked = append(raked, plan{target: target, vectors: vectors, raked: true, turns: stripVectors / vectors, eager: true})
+			turns := stripVectors / vectors
+			raked = append(raked, plan{target: target, vectors: vectors, raked: true, turns: turns, eager: true})
 		} else if !inPasses && vectors >= 4 {
 			raked = append(raked, plan{target: target, vectors: vectors, raked: true})
 		}

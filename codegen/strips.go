@@ -1,7 +1,8 @@
 package codegen
 
-// This file runs a group in passes over a strip of turns. Each level of a chain has two: one summarises the points of
-// each lane, and one scans across the lanes. The steps follow in the next. Memory is still read and written in order.
+// This file runs a group in passes over a strip of turns. Each level of a chain has three: they summarise each lane's
+// points, scan across the lanes, and carry the result from turn to turn. The steps follow in the next pass. Memory is
+// still read and written in order.
 
 import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"

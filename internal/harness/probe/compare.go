@@ -15,12 +15,21 @@ func (p Pair) compare(size Size, change func(*frame)) error {
 	if panicked != wantedPanic {
 		return fmt.Errorf("the fast function ends with %q, and the original with %q", panicked, wantedPanic)
 	}
-	nudged, _ := p.outcome(p.Original, size, nudge, change)
-	for k, want := range wanted {
-		if c.measure(want); len(nudged) == len(wanted) {
+	for _, want := range wanted {
+		c.measure(want)
+	}
+	if p.firstDifference(&c, got, wanted) == nil {
+		return nil
+	}
+	if nudged, _ := p.outcome(p.Original, size, nudge, change); len(nudged) == len(wanted) {
+		for k, want := range wanted {
 			c.measureSway(nudged[k], want)
 		}
 	}
+	return p.firstDifference(&c, got, wanted)
+}
+
+func (p Pair) firstDifference(c *comparison, got, wanted []reflect.Value) error {
 	for k, want := range wanted {
 		name := fmt.Sprint("result ", k-len(p.Inputs)+1)
 		if k < len(p.Inputs) {
