@@ -20,6 +20,8 @@ type genCommand struct {
 	Output  string `short:"o" placeholder:"DIR" help:"The package's folder, inside a Go module."`
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
 	Replace bool   `help:"Give a drop-in the function's own name, and rename the loop: Ema becomes emaPlain."`
+	Regroup bool   `help:"Let a drop-in regroup reals, which then differ by rounding. --strict takes it back."`
+	Reset   bool   `help:"Forget the --regroup, --disable and --untuned that a drop-in was given before."`
 	Stream  string `enum:"plain,fast,none" default:"plain" help:"${stream}"`
 	Check   bool   `help:"Write nothing; list the files that are stale, and fail if there are any."`
 	mpiFlags
@@ -27,7 +29,8 @@ type genCommand struct {
 
 func (genCommand) Help() string {
 	return "For a Go file F.go and no --output, it writes a drop-in beside it: F_scan.go, where EmaScan has the " +
-		"signature of Ema, and a test and a benchmark against the original."
+		"signature of Ema, and a test and a benchmark against the original. A drop-in has the original's bits " +
+		"unless it is given --regroup, and keeps its flags from one run to the next."
 }
 
 func (c genCommand) Validate() error {
@@ -37,6 +40,10 @@ func (c genCommand) Validate() error {
 		return errors.New("give --output DIR, or else one Go file, for a drop-in beside it")
 	case c.Replace && !isDropIn:
 		return errors.New("--replace is for a drop-in, which takes one Go file and no --output")
+	case c.Reset && !isDropIn:
+		return errors.New("--reset is for a drop-in, which takes one Go file and no --output")
+	case c.Regroup && c.Strict:
+		return errors.New("--strict takes --regroup back, so give only one of them")
 	case c.MPI && isDropIn:
 		return errors.New("a drop-in runs in one process, so --mpi needs --output")
 	case c.Redistribute && !c.MPI:
@@ -58,7 +65,8 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 			return nil, nil, err
 		}
 		return dropin.Plan(file, dropin.Request{
-			Func: c.Func, Replace: c.Replace, Strict: c.Strict, Disable: c.Disable, Untuned: c.Untuned,
+			Func: c.Func, Replace: c.Replace, Regroup: c.Regroup, Disable: c.Disable, Untuned: c.Untuned,
+			Strict: c.Strict, Reset: c.Reset,
 		})
 	}
 	var programs []*scandetect.Program

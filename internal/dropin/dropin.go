@@ -22,15 +22,6 @@ import (
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
-// Request asks for a drop-in.
-type Request struct {
-	Func    string   `json:"func"`              // Ema or Filter.Run; may be empty if only one function holds loops
-	Replace bool     `json:"replace,omitempty"` // the drop-in takes the function's name
-	Strict  bool     `json:"strict,omitempty"`
-	Disable []string `json:"disable,omitempty"`
-	Untuned bool     `json:"untuned,omitempty"`
-}
-
 const (
 	requestMark  = "//scandetect:dropin "
 	kernelFolder = "internal/scandetect"
@@ -68,6 +59,7 @@ func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
 	if request, err = p.complete(request, requests); err != nil {
 		return nil, nil, err
 	}
+	request = p.recall(request, requests)
 	requests = append(slices.DeleteFunc(requests, func(r Request) bool { return r.Func == request.Func }), request)
 	slices.SortFunc(requests, func(a, b Request) int { return strings.Compare(a.Func, b.Func) })
 	var dropIns []*dropIn

@@ -83,16 +83,26 @@ func (p *project) rename(decl *ast.FuncDecl, name string) {
 
 // doc returns the comment of a drop-in. One that has taken a function's name also takes its comment.
 func (d *dropIn) doc() string {
-	const promise = "It runs vector, threaded code, whose reals may differ by rounding, and\n" +
-		"calls %s for short inputs and whatever else that code does not cover.\n"
 	if !d.Replace || d.decl.Doc.Text() == "" {
-		return fmt.Sprintf("%s does what %s does. "+promise, d.fast, d.original, d.original)
+		return fmt.Sprintf("%s does what %s does.\n%s", d.fast, d.original, d.promise())
 	}
 	own := d.decl.Doc.Text()
 	if before, after, found := strings.Cut("\n"+own, "\n"+d.original+" "); found {
 		own = (before + "\n" + d.fast + " " + after)[1:]
 	}
-	return own + "\n" + fmt.Sprintf(promise, d.original)
+	return own + "\n" + d.promise()
+}
+
+func (d *dropIn) promise() string {
+	if len(d.instances) == 0 {
+		return fmt.Sprintf("It only calls %s.\n", d.original)
+	}
+	results := "whose results have the same bits"
+	if d.Regroup {
+		results = "whose reals may differ by rounding"
+	}
+	return fmt.Sprintf("It runs vector, threaded code, %s, and\n"+
+		"calls %s for short inputs and whatever else that code does not cover.\n", results, d.original)
 }
 
 // fresh returns a name like the hint that none of some sets holds, and adds it to the first.

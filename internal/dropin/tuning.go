@@ -14,7 +14,7 @@ type tuningError struct{ error }
 
 // options returns how to compile an instance, with the variants that its directives and parameter file ask for.
 func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
-	options := scandetect.Options{Strict: d.Strict, Disable: d.Disable}
+	options := scandetect.Options{Strict: !d.Regroup, Disable: d.Disable}
 	if d.Untuned || !tune.Concerns(p.file) {
 		return options, nil
 	}
