@@ -114,6 +114,8 @@ func (f *File) Explain(err error) error {
 	// The temporary name would only confuse.
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
+	} else if cause, ok := errors.AsType[*os.LinkError](err); ok {
+		err = cause.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", f.path, err)
 }

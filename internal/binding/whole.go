@@ -25,6 +25,15 @@ func (c *Call) WholeInputs() map[string]string {
 	return arguments
 }
 
+// ReadsAll reports whether each argument that was given, and that the code reads, is all of an input.
+func (c *Call) ReadsAll() bool {
+	whole := c.WholeInputs()
+	return !slices.ContainsFunc(c.model.Bindings, func(b loops.Binding) bool {
+		_, given := c.shapeOf(b.Variable)
+		return given && b.Input != nil && whole[b.Input.Name] == ""
+	})
+}
+
 // WholeOutputs returns the call's outputs with no data, and the name of each in the system. It returns nothing unless
 // each is just an output of the system. f is nil for other languages than Go.
 func (c *Call) WholeOutputs(f *golang.Function) (outputs []data.Named, names []string) {

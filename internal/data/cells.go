@@ -5,6 +5,8 @@ package data
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect/lang/eval"
@@ -57,22 +59,48 @@ func (t *table) parseRow(s *selection, r *row, into *eval.Array, offset int) err
 		mark = ','
 	}
 	for k := range s.width {
-		cell := r.cell(s.column + k)
+		cell, clock := r.cell(s.column+k), t.clocks[s.column+k]
 		number, short := parseShort(s.element, cell, mark)
-		if !short {
-			if t.decimalComma {
-				if decimal, _ := classify(cell); decimal {
-					cell = strings.Replace(cell, ",", ".", 1)
-				}
-			}
+		if !short || clock != nil {
 			var err error
-			if number, err = parseScalar(s.element, cell); err != nil {
+			if number, err = t.parseCell(s.element, cell, clock); err != nil {
 				return at(fmt.Sprintf("line %d, column %d", r.line, s.column+k+1), err)
 			}
 		}
 		into.Set(offset+k, number)
 	}
 	return nil
+}
+
+func (t *table) parseCell(element ir.Type, cell string, clock *clock) (ir.Value, error) {
+	switch missing := isMissing(cell); {
+	case missing && element.IsReal():
+		return element.Round(math.NaN()), nil
+	case missing:
+		return 0, fmt.Errorf("the value is missing (%q), and %v has no NaN: fill it in, or use a real", cell, element)
+	case clock != nil:
+		return clock.parse(element, cell)
+	}
+	if t.decimalComma {
+		if decimal, _ := classify(cell); decimal {
+			cell = strings.Replace(cell, ",", ".", 1)
+		}
+	}
+	number, err := parseScalar(element, cell)
+	if err != nil && kindOfKey(cell) == dateKey {
+		err = fmt.Errorf("%w; dates are read in ISO form, such as 2024-12-31, from a column that holds nothing else "+
+			"and is read by itself", err)
+	}
+	return number, err
+}
+
+// missingWords is what spreadsheets, databases, R, Stata, Python and C write for a missing value, beside NaN.
+var missingWords = []string{"NA", "N/A", "#N/A", "<NA>", "null", "None", ".", "-nan"}
+
+func isMissing(cell string) bool {
+	const longest = 4
+	return cell == "" || len(cell) <= longest &&
+		slices.ContainsFunc(missingWords, func(word string) bool { return strings.EqualFold(word, cell) })
 }
 
 // batch is the arrays of a table that are likely to be wanted. They are all read when the first is.

@@ -19,10 +19,10 @@ func (in *Inputs) columnValue(name, path, label string) (value, error) {
 		return value{}, err
 	}
 	if findColumn(path, text, label) == nil {
-		return value{}, fmt.Errorf("%s: none of the first %d rows is a header with the column %s",
-			path, maxTitleRows, label)
+		return value{}, fmt.Errorf("%s: none of the first %d rows is a header with the column %s%s",
+			path, maxTitleRows, label, encodingHint(path, text))
 	}
-	return csvValue(path, text, label, in.ranks[name])
+	return in.csvValue(name, path, text, label)
 }
 
 // findColumn returns the table whose header holds a label, or nil.

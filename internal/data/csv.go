@@ -1,53 +1,78 @@
 package data
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 )
 
 // addCSV reads a column for each name. Columns may differ in length, as a scalar's does from an array's, but the
-// longest must reach the last row: otherwise its empty cells are values that are missing.
+// longest reaches the last row: its empty cells are values that are missing. Fit decides about the others.
 func (in *Inputs) addCSV(path string, text *io.SectionReader) error {
+	hint := encodingHint(path, text)
 	t := findTable(path, text, in.countNames)
 	if t == nil {
-		return fmt.Errorf("%s: none of the first %d rows is a header with any of the names %s; "+
-			"choose a column as NAME=@%[1]s:COLUMN, or give a file without a header as NAME=@%[1]s",
-			path, maxTitleRows, strings.Join(in.names(), ", "))
+		return fmt.Errorf("%s: none of the first %d rows is a header with any of the names %s%s", path, maxTitleRows,
+			strings.Join(in.names(), ", "), cmp.Or(hint, fmt.Sprintf(
+				"; choose a column as NAME=@%s:COLUMN, or give a file without a header as NAME=@%[1]s", path)))
 	}
+	in.encodingHint += hint
 	found, err := in.match(t.header.cells)
 	if err != nil {
 		return t.fault(t.header.line, "%v", err)
 	}
-	if err := t.survey(slices.Sorted(maps.Values(found))); err != nil {
+	in.holdTable(t, found)
+	arrays := in.useColumns(t, found)
+	if err := t.survey(); err != nil {
 		return err
 	}
-	longest, length, columns := "", 0, &batch{table: t}
+	longest, columns := 0, &batch{table: t}
+	for _, column := range arrays {
+		longest = max(longest, t.length(column))
+	}
 	for _, name := range in.names() {
 		column, ok := found[name]
 		if !ok {
 			continue
 		}
-		s, origin := selection{column: column, width: 1, rows: t.length(column)}, path
-		if s.rows < t.rows {
-			origin += fmt.Sprintf(", where its cells are empty from line %d", t.lineOf(s.rows))
-		}
-		if in.ranks[name] > 0 {
-			s.element = in.types[name]
-			columns.pending = append(columns.pending, s)
-			if longest == "" || s.rows > length {
-				longest, length = name, s.rows
+		s := selection{column: column, width: 1, rows: t.length(column), element: in.types[name]}
+		full, isArray := selection{column, 1, t.rows, s.element}, in.ranks[name] > 0
+		cut := t.checkReaches(t.last, column)
+		if isArray && s.rows == longest {
+			if s = full; cut != nil {
+				return cut
 			}
 		}
-		in.values[name] = columns.value(origin, s)
-	}
-	if longest != "" && length < t.rows {
-		return t.fault(t.lineOf(length), "the cell for %s is empty", longest)
+		if isArray {
+			columns.pending = append(columns.pending, s)
+		}
+		v := columns.value(path, s)
+		if s.rows < t.rows {
+			v.origin += fmt.Sprintf(", where its cells are empty from line %d", t.lineOf(s.rows))
+			if isArray && s.element.IsReal() && cut == nil {
+				v.full = new(columns.value(path, full))
+			}
+		}
+		in.values[name] = v
 	}
 	return nil
+}
+
+// useColumns tells a table which columns hold names, and returns those of arrays.
+func (in *Inputs) useColumns(t *table, found map[string]int) (arrays []int) {
+	var scalars []int
+	for _, name := range in.names() {
+		if column, ok := found[name]; ok && in.ranks[name] > 0 {
+			arrays = append(arrays, column)
+		} else if ok {
+			scalars = append(scalars, column)
+		}
+	}
+	t.use(arrays, scalars)
+	return arrays
 }
 
 func (in *Inputs) countNames(labels []string) int {
@@ -58,40 +83,47 @@ func (in *Inputs) countNames(labels []string) int {
 	return len(found)
 }
 
-// csvValue reads a file that holds one array: the column with its name, or else all the cells, as a row, a column or
-// a matrix, below any rows of text.
-func csvValue(path string, text *io.SectionReader, name string, rank int) (value, error) {
-	isName := func(label string) bool { return strings.EqualFold(label, name) }
-	t := findColumn(path, text, name)
-	var columns []int
-	var err error
-	if t != nil {
-		column := slices.Index(t.header.cells, name)
-		if column < 0 {
-			column = slices.IndexFunc(t.header.cells, isName)
-		}
-		if slices.Contains(t.header.cells[column+1:], t.header.cells[column]) {
-			return value{}, t.fault(t.header.line, "the name %s appears twice", name)
-		}
-		columns = []int{column}
-	} else if t, err = findGrid(path, text); err != nil {
+// csvValue reads a file that holds the one array name: the column with a label, or else all the cells, as a row, a
+// column or a matrix, below any rows of text.
+func (in *Inputs) csvValue(name, path string, text *io.SectionReader, label string) (value, error) {
+	t := findColumn(path, text, label)
+	if t == nil {
+		return in.gridValue(name, path, text)
+	}
+	column := slices.Index(t.header.cells, label)
+	if column < 0 {
+		column = slices.IndexFunc(t.header.cells, func(other string) bool { return strings.EqualFold(other, label) })
+	}
+	if slices.Contains(t.header.cells[column+1:], t.header.cells[column]) {
+		return value{}, t.fault(t.header.line, "the name %s appears twice", label)
+	}
+	in.holdTable(t, map[string]int{name: column})
+	t.use([]int{column}, nil)
+	if err := t.survey(); err != nil {
 		return value{}, err
 	}
-	for column := range t.gridWidth {
-		columns = append(columns, column)
-	}
-	if err := t.survey(columns); err != nil {
+	return (&batch{table: t}).value(path, selection{column: column, width: 1, rows: t.rows}), t.checkReaches(t.last, column)
+}
+
+func (in *Inputs) gridValue(name, path string, text *io.SectionReader) (value, error) {
+	t, err := findGrid(path, text)
+	if err != nil {
 		return value{}, err
 	}
-	s := selection{width: len(columns), rows: t.rows}
-	if len(columns) > 0 {
-		s.column = columns[0]
+	in.holdTable(t, map[string]int{name: 0})
+	t.use(nil, nil)
+	if err := t.survey(); err != nil {
+		return value{}, fmt.Errorf("%w%s", err, encodingHint(path, text))
 	}
-	v := (&batch{table: t}).value(path, s)
-	if isMatrix := t.rows > 1 && len(columns) > 1; isMatrix || rank == 2 && len(t.header.cells) == 0 {
-		v.shape, v.flat = []int{t.rows, len(columns)}, !isMatrix
+	width := t.columns
+	for width > 1 && t.length(width-1) == 0 { // each row ends in a separator
+		width--
 	}
-	return v, nil
+	v := (&batch{table: t}).value(path, selection{width: width, rows: t.rows})
+	if isMatrix := t.rows > 1 && width > 1; isMatrix || in.ranks[name] == 2 {
+		v.shape, v.flat = []int{t.rows, width}, !isMatrix
+	}
+	return v, t.checkReaches(t.last, width-1)
 }
 
 // writeCSV writes a column for each output, in row-major order. A shorter column ends in empty cells.

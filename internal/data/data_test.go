@@ -36,7 +36,13 @@ const mixed = "param n; input k : real; input x : { i | 0 <= i < n } of real; in
 
 // summarise returns the parameters and the inputs as one line.
 func summarise(in *Inputs) (string, error) {
-	params, err := in.Params()
+	var params map[string]int64
+	err := in.Fit(func() (err error) {
+		if params, err = in.Params(); err != nil || len(params) < len(in.system.Params) {
+			return err
+		}
+		return in.CheckShapes(params)
+	})
 	if err != nil {
 		return "", err
 	}
@@ -76,7 +82,7 @@ func (test readTest) run(t *testing.T) {
 		} else {
 			files, path, isFile = append(files, arg), arg, true
 		}
-		if isFile {
+		if path, _, _ = strings.Cut(path, ":"); isFile {
 			if err := os.WriteFile(path, []byte(test.content), 0o666); err != nil {
 				t.Fatal(err)
 			}
@@ -163,47 +169,6 @@ var jsonTests = []readTest{
 func TestJSON(t *testing.T) { runAll(t, jsonTests) }
 
 const clean = "n=2 {k:0.5,x:[1.5,-2],c:[7,8]}"
-
-var csvTests = []readTest{
-	{"clean", mixed, "a.csv", "k,x,c\n0.5,1.5,7\n,-2,8\n", clean},
-	{"saved on Windows", mixed, "a.csv", "\ufeffK, X ,C\r\n0.5, \"1.5\",7\r\n\r\n,−2,8\r\n,,\r\n", clean},
-	{"semicolons", mixed, "a.csv", "Prices, daily\n\ndate;k;x;c\n1.2.2024;0,5;1,5;7\n2.2.2024;;-2;8", clean},
-	{"UTF-16 with tabs", vector("int"), "a.csv", "\xff\xfed\x00\t\x00x\x00\n\x00\t\x007\x00", "n=1 {x:[7]}"},
-	{"one column of decimal commas", vector("real"), "a.csv", "x\n1,5\n2,250\n", "n=2 {x:[1.5,2.25]}"},
-	{"thousands or not", vector("real"), "a.csv", "d,x\na,\"1,234\"\n", "error: a.csv:2: 1,234 may be"},
-	{"points between semicolons", vector("int"), "a.csv", "d;x\na;1.000\n", "error: a.csv:2: 1.000 may be"},
-	{"both marks", vector("real"), "a.csv", "d;x\na;1.234\nb;1,5\n", "error: use one decimal mark"},
-	{"empty cell", vector("real"), "a.csv", "d,x\na,\nb,2\n", "error: at line 2, column 2: the value is empty"},
-	{"empty last cell", vector("real"), "a.csv", "d,x\na,1\nb,\n", "error: a.csv:3: the cell for x is empty"},
-	{"blank in one column", vector("real"), "a.csv", "x\n1\n\n2\n", "error: a.csv:4: a blank line"},
-	{"blank first cell", vector("real"), "a.csv", "x\n\n2\n", "error: a.csv:3: a blank line"},
-	{"carriage returns", vector("int"), "a.csv", "d,x\ra,1\rb,2\r", "n=2 {x:[1,2]}"},
-	{"total", vector("int"), "a.csv", "d,x\na,1\nb,2\nTotal,3\n", "error: looks like a total"},
-	{"long row", vector("real"), "a.csv", "d,x\na,1,5\n", "error: a.csv:2: the row has 3 cells"},
-	{"twice", vector("real"), "a.csv", "x,x\n1,2\n", "error: x appears twice"},
-	{"no header", vector("real"), "a.csv", "1\n2\n", "error: NAME=@a.csv"},
-	{"matrix in a column", matrix("int"), "a.csv n=2 m=2", "x\n1\n2\n3\n4\n", "n=2 m=2 {x:[[1,2],[3,4]]}"},
-	{"quoted lines", vector("int"), "a.csv", "d,x\n\"a\n\"\"\n,\",1\nb,2\nc,z\n", "error: at line 6, column 2"},
-	{"stray quote", vector("int"), "a.csv", "d,x\na,1\nb,2\nc\",3\nd,4\n", "error: line 4, column 2: bare"},
-	{"first fault", vector("int"), "a.csv", "x\n1\n2.5\n3\nz\n", "error: at line 3, column 1: 2.5 is not a whole"},
-	{"late decimal comma", vector("real"), "a.csv", "d;x\na;1,234\nb;2\nc;0,5e1\n", "n=3 {x:[1.234,2,5]}"},
-	{"bare column", vector("int"), "x=@a.csv", "1\n2\n", "n=2 {x:[1,2]}"},
-	{"bare row", vector("int"), "x=@a.csv", "1;2\n", "n=2 {x:[1,2]}"},
-	{"other title", vector("int"), "x=@a.csv", "price\n1\n2\n", "n=2 {x:[1,2]}"},
-	{"missing first value", vector("int"), "x=@a.csv", "NA\n1\n2\n", `error: "NA" is not a number`},
-	{"named column", vector("int"), "x=@a.csv", "w,x\n1,2\n3,4\n", "n=2 {x:[2,4]}"},
-	{"bare matrix", matrix("int"), "x=@a.csv", "a,b,c\n1,2,3\n4,5,6\n", "n=2 m=3 {x:[[1,2,3],[4,5,6]]}"},
-	{"ragged matrix", matrix("int"), "x=@a.csv", "1,2\n4,\n", "error: a.csv:2: the row has 1 values"},
-}
-
-func TestCSV(t *testing.T) { runAll(t, csvTests) }
-
-func TestCSVAcrossBlocks(t *testing.T) {
-	defer func(usual int) { blockSize = usual }(blockSize)
-	for blockSize = 1; blockSize < 16; blockSize += 2 {
-		runAll(t, csvTests)
-	}
-}
 
 func npy[T any](descr, order, shape string, elements ...T) string {
 	var byteOrder binary.ByteOrder = binary.LittleEndian

@@ -32,21 +32,22 @@ type Feed struct {
 	columns map[string]int
 	streams []string
 	next    func() (*row, bool)
-	waiting *row // the first, until it is read
+	waiting *row // one that has been checked, until it is read
+	ahead   *row // one that has not
 	marks   decimalMarks
-	line    int // the last of the latest row
+	latest  outline
 	err     error
 }
 
 // NewFeed starts to read a pipe.
 func NewFeed(r io.Reader) *Feed { return &Feed{rest: bufio.NewReaderSize(r, 1<<16)} }
 
-// Follow reads down to the header, and reports whether the arrays in it are just the streams, with no length. If so,
-// the feed gives Open only the scalars of its first row, and the streams come from Read.
+// Follow reads down to the first row of data, and reports whether the arrays in it are just the streams, with no
+// length. If so, the feed gives Open only the scalars of that row, and the streams come from Read.
 func (f *Feed) Follow(sys *ir.System, streams []string, length string) bool {
 	in := newInputs(sys)
 	var t *table
-	for line := 0; t == nil && line < maxTitleRows; line++ {
+	for line := 0; (t == nil || !slices.ContainsFunc(t.top, isData)) && line < maxTitleRows; line++ {
 		text, err := f.rest.ReadBytes('\n')
 		f.head = append(f.head, text...)
 		if err != nil || f.head[0] >= 0xfe { // UTF-16's mark
@@ -66,12 +67,15 @@ func (f *Feed) Follow(sys *ir.System, streams []string, length string) bool {
 		return false
 	}
 	f.table, f.columns, f.streams = t, found, streams
+	in.useColumns(t, found)
+	f.latest, f.marks = t.start(), t.firstMarks()
 	f.next, _ = iter.Pull(func(yield func(*row) bool) {
-		if err := visitQuotedRows(f.rest, t.above+1, t.separator, yield); err != nil {
+		below := bytes.SplitAfterN(decodeText(f.head), []byte("\n"), t.above+1)[t.above]
+		text := io.MultiReader(bytes.NewReader(below), f.rest)
+		if err := visitQuotedRows(text, t.above+1, t.separator, yield); err != nil {
 			f.err = fmt.Errorf("%s: %w", feedName, err)
 		}
 	})
-	f.line = t.above
 	return true
 }
 
@@ -81,25 +85,34 @@ func (f *Feed) row() (*row, error) {
 		f.waiting = nil
 		return r, nil
 	}
-	r, more := f.next()
-	if !more {
-		return nil, f.err
+	t, r := f.table, f.ahead
+	if f.ahead = nil; r == nil {
+		if r, _ = f.next(); r == nil {
+			return nil, f.err
+		}
 	}
-	if err := f.table.checkRow(r, f.line); err != nil {
+	before, next := f.latest, t.outline(r)
+	if err := cmp.Or(t.checkAfter(before, next), t.checkRow(r)); err != nil {
 		return nil, err
 	}
-	if label := r.cells[0]; f.line > f.table.above && isTitle(label) && totalLabel.MatchString(label) {
-		return nil, f.table.fault(r.line, totalRow)
+	// A row that cannot be the last waits for the next.
+	if fault := t.checkLast(before, r); fault != nil {
+		r = r.clone()
+		if f.ahead, _ = f.next(); f.ahead == nil {
+			return nil, cmp.Or(f.err, fault)
+		} else if err := t.checkAfter(next, t.outline(f.ahead)); err != nil {
+			return nil, err
+		}
 	}
-	f.line = r.lastLine
-	for _, column := range f.columns {
-		f.marks.see(r, r.cell(column))
+	for _, name := range f.streams {
+		if err := t.checkReaches(next, f.columns[name]); err != nil {
+			return nil, err
+		}
 	}
-	return r, f.table.settleDecimalMark(f.marks)
+	f.latest = next
+	f.marks.see(r, t.used)
+	return r, t.settleDecimalMark(f.marks)
 }
-
-// isTitle spares most cells the slower test for a total.
-func isTitle(cell string) bool { return cell != "" && cell[0] > '9' }
 
 // Read fills an array for each stream, all of one length, and returns the elements that each got. That is short of the
 // length only at the end.
@@ -135,13 +148,14 @@ func (in *Inputs) addFeed() (err error) {
 		}
 		return in.addCSV(feedName, text)
 	}
+	in.holdTable(f.table, f.columns)
 	if len(f.columns) == len(f.streams) {
 		return nil
 	}
 	if f.waiting, err = f.row(); f.waiting == nil || err != nil {
 		return err
 	}
-	first := &row{f.waiting.line, f.waiting.lastLine, slices.Clone(f.waiting.cells)}
+	first := f.waiting.clone()
 	for name, column := range f.columns {
 		if slices.Contains(f.streams, name) || first.cell(column) == "" {
 			continue

@@ -8,7 +8,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -81,6 +85,29 @@ func TestLongOutputsReadBack(t *testing.T) {
 		must(t, in.Verify())
 		in.Close()
 	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestNothingIsSpeltAfterAFailedWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var returned atomic.Bool
+		err := writeItems(fullDisk{}, 2*itemsPerPiece, func(text []byte, k int) []byte {
+			if k == itemsPerPiece {
+				time.Sleep(time.Second) // on the test's own clock: until all else waits
+				if returned.Load() {
+					t.Error("an item is read once the caller may have changed it")
+				}
+			}
+			return text
+		})
+		returned.Store(true)
+		if time.Sleep(time.Minute); !errors.Is(err, syscall.ENOSPC) {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestJSONShapes(t *testing.T) {

@@ -42,8 +42,8 @@ func FuzzCSV(f *testing.F) {
 	fuzz(f, csvTests, func(in *Inputs, content []byte) {
 		text := csvInMemory(content)
 		in.addCSV("a.csv", text)
-		in.values["vector"], _ = csvValue("a.csv", text, "x", 1)
-		in.values["matrix"], _ = csvValue("a.csv", text, "w", 2)
+		in.values["vector"], _ = in.csvValue("x", "a.csv", text, "x")
+		in.values["matrix"], _ = in.csvValue("w", "a.csv", text, "w")
 	})
 }
 

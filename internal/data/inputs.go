@@ -29,6 +29,7 @@ type value struct {
 	shape  []int
 	flat   bool // a CSV column, which may hold an array of any shape in row-major order
 	read   func(ir.Type) (eval.Array, error)
+	full   *value  // if not nil, the same column of reals down to the last row
 	stored *stored // nil unless it can be used where it lies
 
 	// pieces, if not nil, reads the value a part at a time. It is told if they will be asked for last first.
@@ -46,6 +47,10 @@ type Inputs struct {
 	streamed bool                     // some value was read in Pieces
 	feed     *Feed
 	spools   []*os.File
+
+	held         []item          // all that the files hold
+	taken        map[string]item // what each name is read from
+	encodingHint string          // about the files that are not UTF-8
 }
 
 // Open reads files of named arrays, then NAME=VALUE assignments. A later one overrides an earlier one.
@@ -74,7 +79,7 @@ func OpenWith(feed *Feed, sys *ir.System, files, assignments []string) (*Inputs,
 func newInputs(sys *ir.System) *Inputs {
 	in := &Inputs{
 		system: sys, ranks: map[string]int{}, values: map[string]value{}, types: map[string]ir.Type{},
-		files: map[*os.File]os.FileInfo{}, lent: map[string]bool{},
+		files: map[*os.File]os.FileInfo{}, lent: map[string]bool{}, taken: map[string]item{},
 	}
 	for _, name := range sys.Params {
 		in.ranks[name] = 0
@@ -144,7 +149,9 @@ func (in *Inputs) addFile(path string) error {
 		if err != nil {
 			return err
 		}
-		return in.addJSON(path, decodeText(raw))
+		text := decodeText(raw)
+		in.encodingHint += encodingHint(path, io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))))
+		return in.addJSON(path, text)
 	case ".csv":
 		text, err := in.openCSV(path)
 		if err != nil {
@@ -164,6 +171,7 @@ func (in *Inputs) assign(assignment string) (err error) {
 			in.system.Name, name, strings.Join(in.names(), ", "))
 	}
 	const origin = "the command line"
+	delete(in.taken, name)
 	switch text = strings.TrimSpace(text); {
 	case strings.HasPrefix(text, "@"):
 		in.values[name], err = in.fileValue(name, text[1:])
@@ -189,6 +197,7 @@ func (in *Inputs) fileValue(name, path string) (value, error) {
 		if err != nil {
 			return value{}, err
 		}
+		in.hold(path, []string{"its array"}, map[string]int{name: 0})
 		open := func() (io.Reader, error) { return io.NewSectionReader(file, 0, size), nil }
 		return in.npyValue(path, region.Region{File: file, Size: size}, open)
 	case ".csv":
@@ -196,7 +205,7 @@ func (in *Inputs) fileValue(name, path string) (value, error) {
 		if err != nil {
 			return value{}, err
 		}
-		return csvValue(path, text, name, in.ranks[name])
+		return in.csvValue(name, path, text, name)
 	}
 	return value{}, fmt.Errorf("%s: a file after @ must end in .npy or .csv; give others with --input", path)
 }
@@ -256,9 +265,13 @@ func (in *Inputs) Complete() error {
 }
 
 // Missing returns the error for an input that was not given.
-func Missing(name string) error {
-	return fmt.Errorf("the input %s is missing: give %[1]s=VALUE, or %[1]s=@FILE, "+
-		"or an --input file that holds that name", name)
+func Missing(name string) error { return missingError(name) }
+
+type missingError string
+
+func (name missingError) Error() string {
+	return fmt.Sprintf("the input %s is missing: give %[1]s=VALUE, or %[1]s=@FILE, "+
+		"or an --input file that holds that name", string(name))
 }
 
 // Shape returns the shape of what was given for a name.
@@ -276,6 +289,12 @@ func (in *Inputs) Array(name string, t ir.Type) (eval.Array, error) {
 	}
 	array.Shape = given.shape
 	return array, nil
+}
+
+// CheckShapes checks the shapes of the inputs that were given against the parameters.
+func (in *Inputs) CheckShapes(params map[string]int64) error {
+	_, err := in.Arrays(params, in.names()...)
+	return err
 }
 
 // Arrays checks the shapes of the inputs that were given against the parameters, and reads all but some.

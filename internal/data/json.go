@@ -36,6 +36,7 @@ func (in *Inputs) addJSON(path string, text []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	in.hold(path, labels, found)
 	for _, name := range in.names() {
 		if k, ok := found[name]; ok {
 			if in.values[name], err = jsonValue(path, members[k]); err != nil {

@@ -2,7 +2,11 @@ package data
 
 // Which mark is the decimal one in a CSV file.
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // sighting is a number with some mark: the first that is certain, or else the last.
 type sighting struct {
@@ -18,16 +22,44 @@ func (s *sighting) add(later sighting) {
 	}
 }
 
-type decimalMarks struct{ point, comma sighting }
+type decimalMarks struct {
+	point, comma sighting // in the columns that are used
+	continental  sighting // in any column: a cell as they write it where a point sets off thousands
+}
 
-func (m *decimalMarks) see(r *row, cell string) {
-	seen := &m.point
-	if strings.IndexByte(cell, ',') >= 0 {
-		seen = &m.comma
+var (
+	continentalDate   = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}\b`)
+	continentalNumber = regexp.MustCompile(`^[-+]?(\d{1,3}(\.\d{3})+,\d+|\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d+)(\s?[%€])?$`)
+)
+
+// firstMarks returns what the first row's dates suggest. Commas between the cells speak against decimal commas.
+func (t *table) firstMarks() (m decimalMarks) {
+	if len(t.top) > 0 && t.separator != ',' {
+		if k := slices.IndexFunc(t.top[0].cells, continentalDate.MatchString); k >= 0 {
+			m.continental = sighting{cell: t.top[0].cells[k], line: t.top[0].line}
+		}
 	}
-	if !seen.certain {
-		if decimal, grouped := classify(cell); decimal {
-			*seen = sighting{cell, r.line, len(r.cells) == 1, !grouped}
+	return m
+}
+
+func (m *decimalMarks) see(r *row, used []int) {
+	for _, column := range used {
+		cell, seen := r.cell(column), &m.point
+		if strings.IndexByte(cell, ',') >= 0 {
+			seen = &m.comma
+		}
+		if !seen.certain {
+			if decimal, grouped := classify(cell); decimal {
+				*seen = sighting{cell, r.line, len(r.cells) == 1, !grouped}
+			}
+		}
+	}
+	if m.point.certain || m.continental.certain {
+		return
+	}
+	for _, cell := range r.cells {
+		if strings.IndexByte(cell, ',') >= 0 && continentalNumber.MatchString(cell) {
+			m.continental = sighting{cell: cell, line: r.line, certain: true}
 		}
 	}
 }
@@ -35,10 +67,13 @@ func (m *decimalMarks) see(r *row, cell string) {
 func (m *decimalMarks) add(later decimalMarks) {
 	m.point.add(later.point)
 	m.comma.add(later.comma)
+	m.continental.add(later.continental)
 }
 
 func (m decimalMarks) clone() decimalMarks {
-	m.point.cell, m.comma.cell = strings.Clone(m.point.cell), strings.Clone(m.comma.cell)
+	for _, s := range []*sighting{&m.point, &m.comma, &m.continental} {
+		s.cell = strings.Clone(s.cell)
+	}
 	return m
 }
 
@@ -71,8 +106,8 @@ func cutDigits(text string) (digits, rest string) {
 	return text[:end], text[end:]
 }
 
-// settleDecimalMark refuses to guess whether 1,234 is a thousand or about one, and likewise 1.234 between semicolons,
-// unless another number shows which mark is the decimal one.
+// settleDecimalMark refuses to guess whether 1,234 is a thousand or about one, and likewise 1.234 between semicolons
+// or beside decimal commas, unless another number that is used shows which mark is the decimal one.
 func (t *table) settleDecimalMark(marks decimalMarks) error {
 	const doubt = "%s may be a decimal or a count of thousands; save the file with commas between the cells, " +
 		"decimal points and no thousands separators"
@@ -84,6 +119,8 @@ func (t *table) settleDecimalMark(marks decimalMarks) error {
 		return t.fault(comma.line, doubt, comma.cell)
 	case point.cell != "" && !point.certain && t.separator == ';' && !point.alone:
 		return t.fault(point.line, doubt, point.cell)
+	case point.cell != "" && !point.certain && marks.continental.cell != "":
+		return t.fault(point.line, "beside %s on line %d, "+doubt, marks.continental.cell, marks.continental.line, point.cell)
 	}
 	t.decimalComma = marks.comma.certain
 	return nil

@@ -62,6 +62,7 @@ func (in *Inputs) addNPZ(path string, file io.ReaderAt, size int64) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	in.hold(path, labels, found)
 	for _, name := range in.names() {
 		if k, ok := found[name]; ok {
 			member := archive.File[k]

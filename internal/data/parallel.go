@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -30,7 +31,9 @@ const itemsPerPiece = 1 << 13
 func writeItems(w io.Writer, count int, spell func(text []byte, k int) []byte) error {
 	pieces := (count + itemsPerPiece - 1) / itemsPerPiece
 	slots := make([]chan []byte, min(pieces, 4*runtime.GOMAXPROCS(0)))
-	start := func(piece int, text []byte) {
+	var spelling sync.WaitGroup
+	defer spelling.Wait() // after a failed write too, the caller is free to change the items
+	fill := func(piece int, text []byte) {
 		for k := piece * itemsPerPiece; k < min(count, (piece+1)*itemsPerPiece); k++ {
 			text = spell(text, k)
 		}
@@ -38,7 +41,7 @@ func writeItems(w io.Writer, count int, spell func(text []byte, k int) []byte) e
 	}
 	for piece := range slots {
 		slots[piece] = make(chan []byte, 1)
-		go start(piece, nil)
+		spelling.Go(func() { fill(piece, nil) })
 	}
 	for piece := range pieces {
 		text := <-slots[piece%len(slots)]
@@ -46,7 +49,7 @@ func writeItems(w io.Writer, count int, spell func(text []byte, k int) []byte) e
 			return err
 		}
 		if next := piece + len(slots); next < pieces {
-			go start(next, text[:0])
+			spelling.Go(func() { fill(next, text[:0]) })
 		}
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 // blockSize is a variable so that tests can put a seam after every row.
 var blockSize = 1 << 18
 
-// row is a record that is not blank, with its cells trimmed.
+// row is a record that is not a blank line, with its cells trimmed.
 type row struct {
 	line, lastLine int
 	cells          []string
@@ -39,6 +39,8 @@ func (r *row) width() int {
 	}
 	return width
 }
+
+func (r *row) clone() *row { return &row{r.line, r.lastLine, slices.Clone(r.cells)} }
 
 // block is a range of a file that starts and ends between rows.
 type block struct {
@@ -132,7 +134,8 @@ func visitRows(text string, line int, separator byte, visit func(*row) bool) err
 			}
 			cells, start, more = append(cells, cell), end+1, end < len(text) && text[end] == separator
 		}
-		if r.line, r.lastLine, r.cells = line, line, cells; r.width() > 0 && !visit(r) {
+		blank := len(cells) == 1 && cells[0] == "" && !strings.HasPrefix(text[rowStart:], `""`)
+		if r.line, r.lastLine, r.cells = line, line, cells; !blank && !visit(r) {
 			break
 		}
 	}
@@ -172,13 +175,14 @@ func visitQuotedRows(text io.Reader, line int, separator byte, visit func(*row) 
 			}
 			return err
 		}
-		first, _ := reader.FieldPos(0)
+		first, column := reader.FieldPos(0)
+		quotesAlone := cells[0] == "" && column == 1 // a line of spaces has its cell after them
 		last, _ := reader.FieldPos(len(cells) - 1)
 		*r = row{first + line - 1, last + line - 1 + strings.Count(cells[len(cells)-1], "\n"), cells}
 		for k, cell := range cells {
 			cells[k] = strings.TrimSpace(cell)
 		}
-		if r.width() > 0 && !visit(r) {
+		if blank := len(cells) == 1 && cells[0] == "" && !quotesAlone; !blank && !visit(r) {
 			return nil
 		}
 	}
@@ -190,7 +194,7 @@ func firstRows(text *io.SectionReader, separator byte) (rows []row) {
 	const enoughBytes = 1 << 20 // so that a wide matrix is not read whole for each separator
 	head := io.NewSectionReader(text, 0, text.Size())
 	visitQuotedRows(head, 1, separator, func(r *row) bool {
-		rows = append(rows, row{r.line, r.lastLine, slices.Clone(r.cells)})
+		rows = append(rows, *r.clone())
 		position, _ := head.Seek(0, io.SeekCurrent)
 		return len(rows) < maxTitleRows && position < enoughBytes
 	})

@@ -1,35 +1,35 @@
 package data
 
-// The layout of a CSV file as people save it: its separator, its header and the extent of its columns.
+// The survey of a CSV file: where its rows are, and how far its columns reach.
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-// maxTitleRows is how far down a header is looked for.
-const maxTitleRows = 100
-
-var separators = []byte{';', '\t', '|', ','}
-
-// table is the rows of a file below its header or titles. It keeps none of them, only where they are.
+// table is the rows of a file below its header or titles. It keeps only the first few, and where the others are.
 type table struct {
 	path      string
 	text      *io.SectionReader
 	separator byte
-	header    row
-	above     int // the last line of the header or titles
+	header    row   // it has no cells in a grid, which is a file that is read whole
+	above     int   // the last line of the header or titles
+	titled    bool  // more than one row is above the data
+	top       []row // the first rows of data
 
-	// With no header, each row must be as wide as the first.
-	gridWidth, gridLine int
+	// These are known after use.
+	used      []int
+	columns   int
+	fullCells int      // a row with as many cells lacks at most scalars
+	clocks    []*clock // for each column; nil for one of numbers
+	key       keyKind
 
 	// These are known after survey.
 	parts        []part
 	rows         int
+	last         outline
 	decimalComma bool
 }
 
@@ -37,104 +37,93 @@ type table struct {
 type part struct {
 	block
 	start, rows int   // the number of its first row in the table, and how many it has
-	filled      []int // for each column of a header, the rows down to its last cell that is not empty
+	filled      []int // for each column that is used, the rows down to its last cell that is not empty
 	marks       decimalMarks
-
-	firstLine, lastLine int
-	startsWithOneCell   bool
-	lastRowLine         int
-	lastLabel           string
+	first, last outline
 }
 
-// findTable takes as the header the first row that holds the most names, under any separator. It returns nil if no row
-// holds any.
-func findTable(path string, text *io.SectionReader, countNames func(labels []string) int) (best *table) {
-	most := 0
-	for _, separator := range separators {
-		for _, r := range firstRows(text, separator) {
-			if n := countNames(r.cells); n > most {
-				best, most = &table{path: path, text: text, separator: separator, header: r, above: r.lastLine}, n
-			}
+// use says which columns will be read, as arrays and as scalars. In a grid all are.
+func (t *table) use(arrays, scalars []int) {
+	t.used, t.columns = slices.Concat(arrays, scalars), len(t.header.cells)
+	t.fullCells = t.header.width()
+	for slices.Contains(scalars, t.fullCells-1) {
+		t.fullCells--
+	}
+	if t.columns == 0 && len(t.top) > 0 {
+		t.columns = len(t.top[0].cells)
+		for column := range t.columns {
+			t.used = append(t.used, column)
+		}
+		t.fullCells = t.columns
+	}
+	t.clocks = make([]*clock, t.columns)
+	if len(t.header.cells) == 0 && t.columns > 1 {
+		return // dates beside a matrix are its labels, not its values
+	}
+	for _, column := range t.used {
+		if k := slices.IndexFunc(t.top, func(r row) bool { return !isMissing(r.cell(column)) }); k >= 0 {
+			t.clocks[column] = findClock(t.top[k].cell(column))
 		}
 	}
-	return best
-}
-
-// findGrid lays out a file that has no header. Its separator is the first that its last line holds, and its rows start
-// below any of text.
-func findGrid(path string, text *io.SectionReader) (*table, error) {
-	tail := make([]byte, min(text.Size(), 1<<16))
-	if err := readAt(text, tail, text.Size()-int64(len(tail))); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if len(t.top) > 0 && !slices.Contains(t.used, 0) {
+		t.key = kindOfKey(t.top[0].cells[0])
 	}
-	tail = bytes.TrimSpace(tail)
-	last := tail[bytes.LastIndexAny(tail, "\r\n")+1:]
-	t := &table{path: path, text: text, separator: ','}
-	if k := slices.IndexFunc(separators, func(c byte) bool { return slices.Contains(last, c) }); k >= 0 {
-		t.separator = separators[k]
-	}
-	if rows := firstRows(text, t.separator); len(rows) > 0 {
-		start := max(0, slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, isValue) }))
-		t.gridWidth, t.gridLine = rows[start].width(), rows[start].line
-		if start > 0 {
-			t.above = rows[start-1].lastLine
-		}
-	}
-	return t, nil
 }
-
-// isValue reports whether a cell is a value, even a faulty or missing one, and so must not be passed over as a title.
-func isValue(cell string) bool {
-	return cell != "" && (!titleStart.MatchString(cell) || valueWord.MatchString(cell))
-}
-
-var (
-	titleStart = regexp.MustCompile(`^(# )?[\pL_]`) // NumPy's savetxt puts "# " before a header
-	valueWord  = regexp.MustCompile(`(?i)^(true|false|inf|infinity|nan|n/?a|null|none)$`)
-	totalLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
-)
 
 // survey counts and checks the rows, and settles the decimal mark of the columns that are used.
-func (t *table) survey(columns []int) error {
+func (t *table) survey() error {
 	blocks, err := cutBlocks(t.text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.path, err)
 	}
 	t.parts = make([]part, len(blocks))
 	if err := inParallel(len(blocks), func(k int) (err error) {
-		t.parts[k], err = t.surveyBlock(blocks[k], columns)
+		t.parts[k], err = t.surveyBlock(blocks[k])
 		return err
 	}); err != nil {
 		return err
 	}
 	t.parts = slices.DeleteFunc(t.parts, func(p part) bool { return p.rows == 0 })
 
-	var marks decimalMarks
-	last := &part{lastLine: t.above}
+	marks := t.firstMarks()
+	before := t.start()
 	for k := range t.parts {
 		p := &t.parts[k]
-		if last.lastLine > 0 && p.firstLine > last.lastLine+1 && p.startsWithOneCell && len(t.header.cells) <= 1 {
-			return t.fault(p.firstLine, blankLine)
+		if err := t.checkAfter(before, p.first); err != nil {
+			return err
 		}
-		p.start, t.rows, last = t.rows, t.rows+p.rows, p
+		if p.start, t.rows = t.rows, t.rows+p.rows; k == len(t.parts)-1 {
+			if err := t.checkEnd(before, p); err != nil {
+				return err
+			}
+		}
+		before = p.last
 		marks.add(p.marks)
 	}
-	if t.rows > 1 && totalLabel.MatchString(last.lastLabel) {
-		return t.fault(last.lastRowLine, totalRow)
-	}
+	t.last = before
 	return t.settleDecimalMark(marks)
 }
 
-const totalRow = "the last row looks like a total and not data: remove it"
+// checkEnd checks the last row of the last part, given the row before that part.
+func (t *table) checkEnd(before outline, p *part) (fault error) {
+	err := t.visit(p, func(number int, r *row) bool {
+		if number == t.rows-1 {
+			fault = t.checkLast(before, r)
+		}
+		before = t.outline(r)
+		return true
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.path, err)
+	}
+	return fault
+}
 
-const blankLine = "a blank line comes before this one; in a file of one column that is an empty cell, " +
-	"so remove it or give it a value"
-
-func (t *table) surveyBlock(b block, columns []int) (part, error) {
-	p := part{block: b, filled: make([]int, len(t.header.cells))}
+func (t *table) surveyBlock(b block) (part, error) {
+	p := part{block: b, filled: make([]int, t.columns)}
 	var fault error
 	err := b.read(t.text, func(content string) error {
-		defer func() { p.lastLabel, p.marks = strings.Clone(p.lastLabel), p.marks.clone() }()
+		defer func() { p.marks = p.marks.clone() }()
 		// Most blocks can show nothing but a decimal point, and need show that only once.
 		commas := strings.Contains(content, `"`) || t.separator != ',' && strings.Contains(content, ",")
 		points := strings.Contains(content, ".")
@@ -142,43 +131,30 @@ func (t *table) surveyBlock(b block, columns []int) (part, error) {
 			if r.line <= t.above {
 				return true
 			}
-			if fault = t.checkRow(r, p.lastLine); fault != nil {
-				return false
-			}
+			next := t.outline(r)
 			if p.rows++; p.rows == 1 {
-				p.firstLine, p.startsWithOneCell = r.line, len(r.cells) == 1
+				p.first = next
+			} else if next.cells != p.last.cells || next.line != p.last.lastLine+1 {
+				fault = t.checkAfter(p.last, next)
 			}
-			p.lastRowLine, p.lastLine, p.lastLabel = r.line, r.lastLine, r.cells[0]
-			for _, column := range columns {
-				if column < len(p.filled) && r.cell(column) != "" {
+			if p.last = next; fault == nil {
+				fault = t.checkRow(r)
+			}
+			for _, column := range t.used {
+				if r.cell(column) != "" {
 					p.filled[column] = p.rows
 				}
-				if commas || points && !p.marks.point.certain {
-					p.marks.see(r, r.cell(column))
-				}
 			}
-			return true
+			if commas || points && !p.marks.point.certain {
+				p.marks.see(r, t.used)
+			}
+			return fault == nil
 		})
 	})
 	if err != nil {
 		return p, fmt.Errorf("%s: %w", t.path, err)
 	}
 	return p, fault
-}
-
-// checkRow checks a row, given the last line of the one before it in its block, or 0.
-func (t *table) checkRow(r *row, previous int) error {
-	switch labels := len(t.header.cells); {
-	case labels > 0 && r.width() > labels:
-		return t.fault(r.line, "the row has %d cells, but the header on line %d has %d; "+
-			"a number with a decimal comma needs quotes, or semicolons between the cells",
-			r.width(), t.header.line, labels)
-	case labels <= 1 && len(r.cells) == 1 && previous > 0 && r.line > previous+1:
-		return t.fault(r.line, blankLine)
-	case labels == 0 && r.width() != t.gridWidth:
-		return t.fault(r.line, "the row has %d values, but line %d has %d", r.width(), t.gridLine, t.gridWidth)
-	}
-	return nil
 }
 
 // length returns the number of rows down to the last cell of a column that is not empty.
@@ -219,7 +195,7 @@ func (t *table) partsBefore(rows int) int {
 // lineOf returns the line on which a row starts.
 func (t *table) lineOf(wanted int) int {
 	p := &t.parts[t.partsBefore(wanted+1)-1]
-	line := p.firstLine // near enough for a message, should the file have changed
+	line := p.first.line // near enough for a message, should the file have changed
 	t.visit(p, func(number int, r *row) bool {
 		line = r.line
 		return number < wanted

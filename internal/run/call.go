@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/scandetect/scandetect"
@@ -8,6 +9,7 @@ import (
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/loops"
 )
 
 // call leads from what the user gave to the system's own parameters and inputs, and back from its outputs.
@@ -21,15 +23,19 @@ type call struct {
 	wholeOutputs func() ([]data.Named, []string)
 }
 
-func newCall(source *scandetect.Source, given *data.Inputs) (call, error) {
+func newCall(source *scandetect.Source, given *data.Inputs) (c call, err error) {
 	if source.Model == nil {
-		return callOfSystem(source.System, given)
+		err = given.Fit(func() (err error) {
+			c, err = callOfSystem(source.System, given)
+			return err
+		})
+		return c, err
 	}
-	bound, err := binding.New(source.Model, given)
+	bound, err := bind(source.Model, given)
 	if err != nil {
 		return call{}, err
 	}
-	c := call{params: bound.Params, inputs: bound.Inputs, wholeInputs: bound.WholeInputs()}
+	c = call{params: bound.Params, inputs: bound.Inputs, wholeInputs: bound.WholeInputs()}
 	c.wholeOutputs = func() ([]data.Named, []string) { return bound.WholeOutputs(source.Function.Go) }
 	c.outputs = func(arrays map[string]eval.Array) ([]data.Named, error) {
 		outputs, err := bound.Outputs(arrays)
@@ -41,6 +47,23 @@ func newCall(source *scandetect.Source, given *data.Inputs) (call, error) {
 	return c, nil
 }
 
+// bind prefers shapes with which the code reads each argument whole. Otherwise one column whose last value is missing
+// would cut the others short.
+func bind(model *loops.Model, given *data.Inputs) (bound *binding.Call, err error) {
+	fit := func(whole bool) error {
+		return given.Fit(func() (err error) {
+			if bound, err = binding.New(model, given); err == nil && whole && !bound.ReadsAll() {
+				return errors.New("an argument is longer than the code needs")
+			}
+			return err
+		})
+	}
+	if fit(true) != nil {
+		err = fit(false)
+	}
+	return bound, err
+}
+
 func callOfSystem(sys *ir.System, given *data.Inputs) (c call, err error) {
 	if err := given.Complete(); err != nil {
 		return c, err
@@ -49,7 +72,10 @@ func callOfSystem(sys *ir.System, given *data.Inputs) (c call, err error) {
 	if err != nil {
 		return c, err
 	}
-	return callWith(sys, given, params)
+	if c, err = callWith(sys, given, params); err != nil {
+		return c, err
+	}
+	return c, given.CheckShapes(params)
 }
 
 func callWith(sys *ir.System, given *data.Inputs, params map[string]int64) (c call, err error) {

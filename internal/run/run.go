@@ -69,6 +69,9 @@ func (job Job) Run() ([]data.Named, error) {
 		return nil, err
 	}
 	defer given.Close()
+	if err := given.CheckOverwrite(job.Output); err != nil {
+		return nil, err
+	}
 	if live {
 		c, err := liveCall(cut, given)
 		if err != nil {

@@ -1,0 +1,164 @@
+package data
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scandetect/scandetect/lang/eval"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+var layoutTests = []readTest{
+	{"clean", mixed, "a.csv", "k,x,c\n0.5,1.5,7\n,-2,8\n", clean},
+	{"saved on Windows", mixed, "a.csv", "\ufeffK, X ,C\r\n0.5, \"1.5\",7\r\n\r\n,−2,8\r\n \r\n", clean},
+	{"semicolons", mixed, "a.csv", "Prices, daily\n\ndate;k;x;c\n1.2.2024;0,5;1,5;7\n2.2.2024;;-2;8", clean},
+	{"UTF-16 with tabs", vector("int"), "a.csv", "\xff\xfed\x00\t\x00x\x00\n\x00\t\x007\x00", "n=1 {x:[7]}"},
+	{"one column of decimal commas", vector("real"), "a.csv", "x\n1,5\n2,250\n", "n=2 {x:[1.5,2.25]}"},
+	{"thousands or not", vector("real"), "a.csv", "d,x\na,\"1,234\"\n", "error: a.csv:2: 1,234 may be"},
+	{"points between semicolons", vector("int"), "a.csv", "d;x\na;1.000\n", "error: a.csv:2: 1.000 may be"},
+	{"both marks", vector("real"), "a.csv", "d;x\na;1.234\nb;1,5\n", "error: use one decimal mark"},
+	{"empty cell", vector("real"), "a.csv", "d,x\na,\nb,2\n", "n=2 {x:[NaN,2]}"},
+	{"empty last cell", vector("real"), "a.csv", "d,x\na,1\nb,\n", "n=2 {x:[1,NaN]}"},
+	{"blank in one column", vector("real"), "a.csv", "x\n1\n\n2\n", "error: a.csv:4: a blank line"},
+	{"blank first cell", vector("real"), "a.csv", "x\n\n2\n", "error: a.csv:3: a blank line"},
+	{"carriage returns", vector("int"), "a.csv", "d,x\ra,1\rb,2\r", "n=2 {x:[1,2]}"},
+	{"total", vector("int"), "a.csv", "d,x\na,1\nb,2\nTotal,3\n", "error: looks like a total"},
+	{"long row", vector("real"), "a.csv", "d,x\na,1,5\n", "error: a.csv:2: the row has 3 cells"},
+	{"twice", vector("real"), "a.csv", "x,x\n1,2\n", "error: x appears twice"},
+	{"no header", vector("real"), "a.csv", "1\n2\n", "error: NAME=@a.csv"},
+	{"matrix in a column", matrix("int"), "a.csv n=2 m=2", "x\n1\n2\n3\n4\n", "n=2 m=2 {x:[[1,2],[3,4]]}"},
+	{"quoted lines", vector("int"), "a.csv", "d,x\n\"a\n\"\"\n,\",1\nb,2\nc,z\n", "error: at line 6, column 2"},
+	{"stray quote", vector("int"), "a.csv", "d,x\na,1\nb,2\nc\",3\nd,4\n", "error: line 4, column 2: bare"},
+	{"first fault", vector("int"), "a.csv", "x\n1\n2.5\n3\nz\n", "error: at line 3, column 1: 2.5 is not a whole"},
+	{"late decimal comma", vector("real"), "a.csv", "d;x\na;1,234\nb;2\nc;0,5e1\n", "n=3 {x:[1.234,2,5]}"},
+	{"bare column", vector("int"), "x=@a.csv", "1\n2\n", "n=2 {x:[1,2]}"},
+	{"bare row", vector("int"), "x=@a.csv", "1;2\n", "n=2 {x:[1,2]}"},
+	{"other title", vector("int"), "x=@a.csv", "price\n1\n2\n", "n=2 {x:[1,2]}"},
+	{"missing first value", vector("int"), "x=@a.csv", "NA\n1\n2\n", `error: line 1, column 1: the value is missing ("NA")`},
+	{"named column", vector("int"), "x=@a.csv", "w,x\n1,2\n3,4\n", "n=2 {x:[2,4]}"},
+	{"bare matrix", matrix("int"), "x=@a.csv", "a,b,c\n1,2,3\n4,5,6\n", "n=2 m=3 {x:[[1,2,3],[4,5,6]]}"},
+	{"ragged matrix", matrix("int"), "x=@a.csv", "1,2\n4\n", "error: a.csv:2: the row is cut short"},
+}
+
+var reals, ints = vector("real"), vector("int")
+
+const (
+	pair    = "param n; input x, z : { i | 0 <= i < n } of real;"
+	weights = "param n, m; input x, z : { i | 0 <= i < n } of real; input w : { i | 0 <= i < m } of real;"
+	dated   = "param n; input date : { i | 0 <= i < n } of int; input close : { i | 0 <= i < n } of real;"
+	quotes  = "Price,Close,Volume\nTicker,7203.T,7203.T\nDate,,\n1970-01-02,10.5,100\n1970-01-05,11,200\n"
+)
+
+var missingTests = []readTest{
+	{"words", reals, "a.csv", "d,x\na,NA\nb,null\nc,#N/A\nd,.\ne,NULL\nf,n/a\ng,-nan\nh,1\n",
+		"n=8 {x:[NaN,NaN,NaN,NaN,NaN,NaN,NaN,1]}"},
+	{"single", vector("real32"), "x=@a.csv:v", "d;v\na;\nb;1,5\nc;\n", "n=3 {x:[NaN,1.5,NaN]}"},
+	{"integer", ints, "a.csv", "d,x\na,1\nb,\n", "error: line 3, column 2: the value is missing"},
+	{"quotes alone", reals, "a.csv", "x\n\"\"\n1.5\n\"\"", "n=3 {x:[NaN,1.5,NaN]}"},
+	{"in a matrix", matrix("real"), "x=@a.csv", "1,,\n3,4,\n", "n=2 m=2 {x:[[1,NaN],[3,4]]}"},
+	{"at the foot", pair, "a.csv", "x,z\n1,2\n,4\n", "n=2 {x:[1,NaN],z:[2,4]}"},
+	{"beside a shorter column", weights, "a.csv", "x,z,w\n1,,7\n2,,8\n3,,\n",
+		"n=3 m=2 {x:[1,2,3],z:[NaN,NaN,NaN],w:[7,8]}"},
+	{"a spreadsheet's error", pair, "a.csv", "x,z\n#DIV/0!,#DIV/0!\n1,2\n", `error: "#DIV/0!" is not a number`},
+}
+
+var clockTests = []readTest{
+	{"dates", ints, "a.csv", "x\n1969-12-31\n2024-03-04\n", "n=2 {x:[-1,19786]}"},
+	{"months", ints, "a.csv", "x\n1969-12\n1971-02\n", "n=2 {x:[-1,13]}"},
+	{"times", ints, "a.csv", "x\n09:30\n15:59:01.000\n", "n=2 {x:[34200,57541]}"},
+	{"both", ints, "a.csv", "x\n2024-03-04 09:30:05\n2024-03-04T09:31\n", "n=2 {x:[1709544605,1709544660]}"},
+	{"zones", ints, "a.csv", "x\n1970-01-01T00:00:07Z\n1970-01-01 00:00:00-05:00\n1970-01-01 02:00:00+01\n",
+		"n=3 {x:[7,18000,3600]}"},
+	{"fraction", reals, "a.csv", "d,x\na,\nb,00:00:01.25\n", "n=2 {x:[NaN,1.25]}"},
+	{"fraction of an integer", ints, "a.csv", "x\n00:00:01.25\n", "error: fraction of a second"},
+	{"days and seconds", ints, "a.csv", "x\n2024-03-04\n2024-03-04 09:30\n", `error: 09:30" is not a date in`},
+	{"date and number", ints, "a.csv", "x\n2024-03-04\n5\n", `error: line 3, column 1: "5" is not a date`},
+	{"no such day", ints, "a.csv", "x\n2023-02-28\n2023-02-29\n", "error: is not a date"},
+	{"too narrow", vector("int8"), "a.csv", "x\n2024-03-04\n", "error: int8 cannot hold 2024-03-04"},
+	{"local date", ints, "a.csv", "x\n03/04/2024\n", "error: dates are read in ISO form"},
+	{"dates beside a matrix", matrix("real"), "x=@a.csv", "2024-03-04,1\n2024-03-05,2\n", "error: read by itself"},
+}
+
+var headerTests = []readTest{
+	{"three rows", dated, "a.csv", quotes, "n=2 {date:[1,4],close:[10.5,11]}"},
+	{"three rows, one column", reals, "x=@a.csv:close", quotes, "n=2 {x:[10.5,11]}"},
+	{"name of the rows' labels", reals, "x=@a.csv:Price", quotes, "error: with the column Price"},
+	{"units", reals, "a.csv", "t,x\ns,m/s\n0,1.5\n", "n=1 {x:[1.5]}"},
+	{"one unit", reals, "a.csv", "x\n(m)\n1.5\n", "n=1 {x:[1.5]}"},
+	{"word for a first value", reals, "a.csv", "x\noops\n1.5\n", `error: "oops" is not a number`},
+	{"words in a first row", pair, "a.csv", "d,x,z\nMon,shut,shut\nTue,1,2\n", `error: "shut" is not a number`},
+	{"NumPy's", pair, "a.csv", "# x,z\n1,2\n", "n=1 {x:[1],z:[2]}"},
+	{"comment with the names", pair, "a.csv", "#x,z\nz,x\n1,2\n", "n=1 {x:[2],z:[1]}"},
+	{"label with a hash", reals, "x=@a.csv:#v", "#v,w\n1,2\n", "n=1 {x:[1]}"},
+	{"comments above a grid", reals, "x=@a.csv", "#run 1, 2\n# 2nd try\n1\n2\n", "n=2 {x:[1,2]}"},
+	{"Latin-1", reals, "x=@a.csv:Größe", "d,Gr\xf6\xdfe\na,1\n", "error: a.csv is not UTF-8"},
+	{"Latin-1 elsewhere", reals, "a.csv", "Gr\xf6\xdfe,x\na,1\n", "n=1 {x:[1]}"},
+	{"UTF-16 with no mark", reals, "a.csv", "x\x00\n\x001\x00\n\x00", "error: a.csv is not UTF-8"},
+}
+
+var doubtTests = []readTest{
+	{"empty row", reals, "a.csv", "x,z\n1.5,1\n,\n2.5,2\n", "error: a.csv:3: every cell is empty"},
+	{"empty first row", reals, "x=@a.csv", "a,b\n,\n2.5,2\n", "error: a.csv:2: every cell is empty"},
+	{"empty last row", reals, "a.csv", "x\tz\n1.5\t1\n\t\n", "error: a.csv:3: every cell is empty"},
+	{"empty row above the header", reals, "a.csv", "Title,\n,\nx,z\n1.5,1\n", "n=1 {x:[1.5]}"},
+	{"last row cut", reals, "a.csv", "d,x,z\na,1.25,3\nb,2.5,3\nc,12", "error: a.csv:4: the row is cut short"},
+	{"inner row cut", reals, "a.csv", "d,x,z\na,1.25,3\nb,2\nc,12,3\n", "error: a.csv:3: the row is cut short"},
+	{"rows end before the column", reals, "a.csv", "d,x\na,1\nb\nc\n", "error: the row is cut short"},
+	{"rows end with a scalar", mixed, "a.csv", "x,c,k\n1.5,7,0.5\n-2,8\n", clean},
+	{"rows end with a column", weights, "a.csv", "x,z,w\n1,2,7\n3,4\n5,6\n", "n=3 m=1 {x:[1,3,5],z:[2,4,6],w:[7]}"},
+	{"no cell is no NaN", pair, "a.csv", "x,z\n1,2\n3\n5\n", "error: empty from line 3"},
+	{"source under dates", reals, "a.csv", "d,x\n2024-03-04,1\nEND,\n", "error: a.csv:3: the row that starts with"},
+	{"mean under years", reals, "a.csv", "d,x\n2023,1\n2024,3\nMean,2\n", "error: a.csv:4: the row that starts with"},
+	{"sum with no label", reals, "a.csv", "d,x\n2024-03-04,1\n,1\n", "error: looks like a footer"},
+	{"note under names", reals, "a.csv", "d,x\nChad,1\nSource: UN,\n", "error: looks like a footer"},
+	{"total on the right", reals, "a.csv", "x,d\n1,a\n1,Total\n", "error: looks like a total"},
+	{"names that are no footer", reals, "a.csv", "d,x\nChad,1\nMax,2\nSouth Africa,\n", "n=3 {x:[1,2,NaN]}"},
+	{"labels of both kinds", reals, "a.csv", "d,x\n12,1\nA7,2\n", "n=2 {x:[1,2]}"},
+	{"point beside a decimal comma", reals, "a.csv", "k\tx\n1\t1.234\n12,5\t999\n", "error: beside 12,5 on line 3"},
+	{"point beside a dotted date", reals, "a.csv", "d\tx\n31.01.2020\t1.234\n", "error: beside 31.01.2020"},
+	{"point beside thousands", reals, "a.csv", "k\tx\n1,250\t1.234\n", "n=1 {x:[1.234]}"},
+}
+
+var csvTests = slices.Concat(layoutTests, missingTests, clockTests, headerTests, doubtTests)
+
+func TestCSV(t *testing.T) { runAll(t, csvTests) }
+
+func TestCSVAcrossBlocks(t *testing.T) {
+	defer func(usual int) { blockSize = usual }(blockSize)
+	for blockSize = 1; blockSize < 16; blockSize += 2 {
+		runAll(t, csvTests)
+	}
+}
+
+// TestFeedAgreesWithFile takes each file of the one input x a row at a time.
+func TestFeedAgreesWithFile(t *testing.T) {
+	for _, test := range csvTests {
+		if test.args != "a.csv" || test.declarations != reals || test.name == "late decimal comma" {
+			continue // a feed cannot wait for a later number to settle the mark
+		}
+		feed := NewFeed(strings.NewReader(test.content))
+		if !feed.Follow(system(t, reals), []string{"x"}, "n") {
+			continue // it is copied to a file
+		}
+		var values []string
+		cell := eval.NewArray(ir.Real, []int{1})
+		count, err := feed.Read(map[string]eval.Array{"x": cell})
+		for ; count == 1; count, err = feed.Read(map[string]eval.Array{"x": cell}) {
+			values = append(values, FormatScalar(ir.Real, cell.At(0)))
+		}
+		got := fmt.Sprintf("n=%d {x:[%s]}", len(values), strings.Join(values, ","))
+		if refused := strings.HasPrefix(test.want, "error: "); refused != (err != nil) || !refused && got != test.want {
+			t.Errorf("%s: got %s, %v, want %s", test.name, got, err, test.want)
+		}
+	}
+}
+
+func TestMissingInputNamesTheEncoding(t *testing.T) {
+	in := newInputs(system(t, pair))
+	must(t, in.addCSV("a.csv", csvInMemory([]byte("x,z\xa0\n1,2\n"))))
+	if err := in.Fit(in.Complete); err == nil || !strings.Contains(err.Error(), "a.csv is not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,121 @@
+package data
+
+// Rows that may not be data, or may not be whole. Each is refused with its cause, since an empty cell is a value and
+// would otherwise hide it.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// outline is what the checks need to know of a row once its text is gone.
+type outline struct{ line, lastLine, cells int }
+
+func (t *table) outline(r *row) outline {
+	return outline{r.line, r.lastLine, min(len(r.cells), t.fullCells)}
+}
+
+// start returns the outline of what comes before the first row.
+func (t *table) start() outline { return outline{lastLine: t.above, cells: t.fullCells} }
+
+// checkRow checks a row by itself.
+func (t *table) checkRow(r *row) error {
+	switch labels, width := len(t.header.cells), r.width(); {
+	case width == 0 && t.columns > 1:
+		return t.fault(r.line, "every cell is empty, so the row may be a blank one or a row of missing values; "+
+			"remove it, or write NA in its cells")
+	case labels > 0 && width > labels:
+		return t.fault(r.line, "the row has %d cells, but the header on line %d has %d; "+
+			"a number with a decimal comma needs quotes, or semicolons between the cells", width, t.header.line, labels)
+	case labels == 0 && width > t.columns:
+		return t.fault(r.line, "the row has %d values, but line %d has %d", width, t.top[0].line, t.columns)
+	case t.key != anyKey && !startsWithDigit(r.cells[0]) && isWord(r.cells[0]) &&
+		(t.key == dateKey || width == 1 || summaryLabel.MatchString(r.cells[0])):
+		return t.footer(r)
+	}
+	return nil
+}
+
+// checkAfter checks a row against the one before it. Rows may leave off the columns that have ended, so a short row
+// is at fault only if a longer one follows.
+func (t *table) checkAfter(before, next outline) error {
+	switch {
+	case next.cells > before.cells:
+		return t.cutShort(before)
+	case t.columns == 1 && before.lastLine > 0 && next.line > before.lastLine+1:
+		return t.fault(next.line, "a blank line comes before this one; in a file of one column that may be a missing "+
+			"value, so remove it or write NA in it")
+	}
+	return nil
+}
+
+// checkLast checks a row that no other follows.
+func (t *table) checkLast(before outline, r *row) error {
+	if before.line > 0 {
+		if slices.ContainsFunc(r.cells, isTotal) {
+			return t.fault(r.line, "the last row looks like a total and not data: remove it")
+		}
+		isNote := t.columns > 1 && r.width() == 1 && isWord(r.cells[0]) &&
+			(r.line > before.lastLine+1 || len(t.top) > 0 && isProseBeside(r.cells[0], t.top[0].cells[0]))
+		if isNote || t.key == dateKey && r.cells[0] == "" {
+			return t.footer(r)
+		}
+	}
+	if last := t.outline(r); last.cells < before.cells {
+		return t.cutShort(last)
+	}
+	return nil
+}
+
+// checkReaches checks that the rows have a cell in a column, if only an empty one.
+func (t *table) checkReaches(last outline, column int) error {
+	if last.cells < min(column+1, t.fullCells) {
+		return t.cutShort(last)
+	}
+	return nil
+}
+
+func (t *table) cutShort(r outline) error {
+	return t.fault(r.line, "the row is cut short: it has %d of the %d cells; "+
+		"complete it, with a separator for each empty cell, or remove it", r.cells, t.columns)
+}
+
+func (t *table) footer(r *row) error {
+	return t.fault(r.line, "the row that starts with %.40q looks like a footer or a note and not data: remove it",
+		r.cells[0])
+}
+
+// keyKind is what the first column holds, where it only labels the rows.
+type keyKind int
+
+const (
+	anyKey keyKind = iota
+	numberKey
+	dateKey
+)
+
+func kindOfKey(cell string) keyKind {
+	switch {
+	case findClock(cell) != nil || localDate.MatchString(cell):
+		return dateKey
+	case startsWithDigit(cell) && !isWord(cell):
+		return numberKey
+	}
+	return anyKey
+}
+
+var (
+	localDate    = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}( |$)`)
+	totalLabel   = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+	summaryLabel = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|sum|average|avg|mean|median|min|max|count|std)\b`)
+	noteStart    = regexp.MustCompile(`^([#*©]|[\pL ]+:( |$))`)
+)
+
+func isTotal(cell string) bool { return !startsWithDigit(cell) && totalLabel.MatchString(cell) }
+
+// isProseBeside reports whether a cell reads as a sentence, beside a label of the same column.
+func isProseBeside(cell, label string) bool {
+	return noteStart.MatchString(cell) && !noteStart.MatchString(label) ||
+		len(strings.Fields(cell)) > len(strings.Fields(label))+1
+}

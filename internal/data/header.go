@@ -1,0 +1,145 @@
+package data
+
+// Where the data of a CSV file starts: its separator, its titles and the rows of its header.
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 100
+
+var separators = []byte{';', '\t', '|', ','}
+
+// findTable takes as the header the first row that holds the most names, under any separator. A comment, which is how
+// NumPy writes a header, must hold more than any other row. It returns nil if no row holds any.
+func findTable(path string, text *io.SectionReader, countNames func(labels []string) int) (best *table) {
+	most := 0
+	for _, separator := range separators {
+		rows := firstRows(text, separator)
+		for k, r := range rows {
+			rank := 0
+			if after, marked := strings.CutPrefix(r.cells[0], "#"); marked {
+				bare := slices.Concat([]string{strings.TrimSpace(after)}, r.cells[1:])
+				if rank = -1; countNames(bare) > countNames(r.cells) {
+					r.cells = bare
+				}
+			}
+			if countNames(r.cells) == 0 {
+				continue
+			}
+			t := &table{path: path, text: text, separator: separator, header: r, above: r.lastLine, top: rows[k+1:]}
+			t.passHeaderRows()
+			t.titled = k > 0 || t.above > r.lastLine
+			if rank += 2 * countNames(t.header.cells); rank > most {
+				best, most = t, rank
+			}
+		}
+	}
+	return best
+}
+
+// passHeaderRows passes over the further rows of a header, such as units or tickers. They hold only words, and hold
+// them only where the data has none. Any other row is data, so a faulty value in it is reported.
+func (t *table) passHeaderRows() {
+	first := slices.IndexFunc(t.top, isData)
+	if first < 0 {
+		return
+	}
+	data := t.top[first]
+	for _, r := range t.top[:first] {
+		var filled []string
+		for column, cell := range r.cells {
+			if cell == "" {
+				continue
+			} else if isWord(data.cell(column)) {
+				return
+			}
+			filled = append(filled, cell)
+		}
+		switch {
+		case len(filled) > 1 || strings.ContainsAny(filled[0][:1], "(["):
+		case len(r.cells) > 1 && r.width() == 1: // pandas names its index so
+			t.header.cells = slices.Concat(filled, t.header.cells[1:])
+		default:
+			return
+		}
+		t.above, t.top = r.lastLine, t.top[1:]
+	}
+}
+
+// isData reports whether a row cannot be part of a header.
+func isData(r row) bool {
+	return !slices.ContainsFunc(r.cells, isWord) || slices.ContainsFunc(r.cells, func(cell string) bool {
+		return cell != "" && !isWord(cell) && (strings.ContainsFunc(cell, unicode.IsDigit) || valueWord.MatchString(cell))
+	})
+}
+
+// isWord reports whether a cell has letters, and is no value, not even a missing one.
+func isWord(cell string) bool {
+	if !strings.ContainsFunc(cell, unicode.IsLetter) || valueWord.MatchString(cell) || findClock(cell) != nil {
+		return false
+	}
+	_, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-").Replace(cell), 64)
+	return err != nil
+}
+
+// findGrid lays out a file that has no header. Its separator is the first that its last line holds, and its rows start
+// below any of text.
+func findGrid(path string, text *io.SectionReader) (*table, error) {
+	tail := make([]byte, min(text.Size(), 1<<16))
+	if err := readAt(text, tail, text.Size()-int64(len(tail))); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	tail = bytes.Trim(tail, " \r\n")
+	last := tail[bytes.LastIndexAny(tail, "\r\n")+1:]
+	t := &table{path: path, text: text, separator: ','}
+	if k := slices.IndexFunc(separators, func(c byte) bool { return slices.Contains(last, c) }); k >= 0 {
+		t.separator = separators[k]
+	}
+	rows := firstRows(text, t.separator)
+	start := max(0, slices.IndexFunc(rows, func(r row) bool {
+		return !isComment(r.cells[0]) && slices.ContainsFunc(r.cells, isValue)
+	}))
+	for start > 0 && rows[start-1].width() == 0 {
+		start--
+	}
+	if t.top, t.titled = rows[start:], start > 1; start > 0 {
+		t.above = rows[start-1].lastLine
+	}
+	return t, nil
+}
+
+func isComment(cell string) bool { return strings.HasPrefix(cell, "#") && !valueWord.MatchString(cell) }
+
+// isValue reports whether a cell is a value, even a faulty or missing one, and so must not be passed over as a title.
+func isValue(cell string) bool {
+	first, _ := utf8.DecodeRuneInString(cell)
+	return cell != "" && (!unicode.IsLetter(first) && first != '_' || valueWord.MatchString(cell))
+}
+
+// valueWord matches the values that are not spelt in digits, with a spreadsheet's errors, such as #DIV/0!.
+var valueWord = regexp.MustCompile(`(?i)^(true|false|[-+]?inf(inity)?|nan|#[a-z/0]+[!?]|##+|` +
+	`\Q` + strings.Join(missingWords, `\E|\Q`) + `\E)$`)
+
+// encodingHint returns what to add to the error for a name that a text seems to lack.
+func encodingHint(path string, text *io.SectionReader) string {
+	head := make([]byte, min(text.Size(), 1<<16))
+	if readAt(text, head, 0) != nil {
+		return ""
+	} else if int64(len(head)) < text.Size() {
+		head = head[:bytes.LastIndexByte(head, '\n')+1] // not within a character
+	}
+	if bytes.ContainsRune(head, utf8.RuneError) || slices.Contains(head, 0) {
+		return fmt.Sprintf("; %s is not UTF-8, so a name in it may be misread: save it as UTF-8", path)
+	}
+	return ""
+}
