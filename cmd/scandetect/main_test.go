@@ -63,11 +63,13 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// mpirun runs `mpirun RANKS PROGRAM` on this machine, with the settings that `run --ranks` uses.
+// mpirun runs `mpirun RANKS PROGRAM ARGS...` on this machine, with the settings that `run --ranks` uses.
 func mpirun(script *testscript.TestScript, _ bool, args []string) {
 	count, err := strconv.Atoi(args[0])
 	script.Check(err)
-	command, err := launch.Ranks{Count: count}.Command(context.Background(), args[1])
+	command, err := launch.Ranks{Count: count}.Command(context.Background(), args[1], args[2:]...)
 	script.Check(err)
-	script.Check(script.Exec("mpirun", append([]string{"--timeout", "600"}, command.Args[1:]...)...))
+	command.Dir, command.Stdout, command.Stderr = script.MkAbs("."), script.Stdout(), script.Stderr()
+	command.Env = append(command.Env, "MPIEXEC_TIMEOUT=600")
+	script.Check(command.Run())
 }

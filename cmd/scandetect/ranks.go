@@ -66,8 +66,9 @@ func (f ranksFlags) ranks(print func(notes []string)) *run.Ranks {
 		return nil
 	}
 	threads, _ := strconv.Atoi(os.Getenv("GOMAXPROCS"))
+	warn := func(note string) { print([]string{note}) }
 	return &run.Ranks{
-		Ranks:        launch.Ranks{Count: *f.Ranks, HostFile: f.Hostfile},
+		Ranks:        launch.Ranks{Count: *f.Ranks, HostFile: f.Hostfile, Warn: warn},
 		Settings:     rank.Settings{Strip: f.Strip, Threads: max(threads, 0)},
 		Redistribute: f.Redistribute,
 		Planned:      func(plan *distribute.Plan) { print(plan.Waiting()) },

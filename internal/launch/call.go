@@ -21,7 +21,8 @@ import (
 // Ranks is some MPI processes.
 type Ranks struct {
 	Count    int
-	HostFile string // without one, all run on this machine
+	HostFile string       // without one, all run on this machine
+	Warn     func(string) // if set, hears that a job on one machine is open to the network
 }
 
 // Call is one call of a function. With Repeats, it is also timed.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,14 +18,17 @@ import (
 	"github.com/scandetect/scandetect/internal/run"
 )
 
-// ownRanks returns the processes that run a program from this test's own cache, and have joined their job.
+// sharedMemory matches a line of a process's maps for memory that it shares with others, and can write.
+var sharedMemory = regexp.MustCompile(`(?m)^\S+ rw-s `)
+
+// ownRanks returns the processes that run a program from this test's own cache, and have begun to join their job.
 func ownRanks() (ids []int) {
 	folders, _ := filepath.Glob("/proc/[0-9]*")
 	for _, folder := range folders {
 		if program, _ := os.Readlink(folder + "/exe"); !strings.HasPrefix(program, os.Getenv(cache.Variable)) {
 			continue
 		}
-		if mapped, _ := os.ReadFile(folder + "/maps"); strings.Contains(string(mapped), "vader_segment") {
+		if mapped, _ := os.ReadFile(folder + "/maps"); sharedMemory.Match(mapped) {
 			id, _ := strconv.Atoi(filepath.Base(folder))
 			ids = append(ids, id)
 		}

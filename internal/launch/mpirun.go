@@ -16,10 +16,11 @@ import (
 	"github.com/scandetect/scandetect/internal/atomicfile"
 )
 
-// oneMachine keeps MPI to shared memory and the loopback interface. A container may forbid one process to read
-// another's memory, so messages are copied; up to the eager limit, that needs nothing more of the sender.
-var oneMachine = strings.Fields(`--mca plm isolated --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader
-	--mca osc ^ucx --mca btl_vader_single_copy_mechanism none --mca btl_vader_eager_limit 32768`)
+// oneMachine keeps messages to shared memory. A container may forbid one process to read another's memory, so they
+// are copied; up to the eager limit, that needs nothing more of the sender. Open MPI 4 and 5 name that setting
+// differently, and each passes over the other's name. Both look for ssh unless they are given another agent.
+var oneMachine = strings.Fields(`--mca plm_rsh_agent false --mca pml ob1 --mca btl self,vader --mca osc ^ucx
+	--mca btl_vader_single_copy_mechanism none --mca smsc ^cma --mca btl_vader_eager_limit 32768`)
 
 // isLocal reports whether all the ranks run on this machine.
 func (r Ranks) isLocal() (bool, error) {
@@ -39,7 +40,8 @@ func (r Ranks) isLocal() (bool, error) {
 	return true, nil
 }
 
-// Command returns mpirun with the settings for these ranks. It stops them when the context ends.
+// Command returns mpirun with the settings for these ranks. It stops them when the context ends. Ranks that are all on
+// this machine get a network of their own, where the system allows it.
 func (r Ranks) Command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
 	local, err := r.isLocal()
 	if err != nil {
@@ -63,6 +65,11 @@ func (r Ranks) Command(ctx context.Context, program string, args ...string) (*ex
 	command.Env = append([]string{"OMPI_MCA_mpi_yield_when_idle=1"}, os.Environ()...)
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 10 * time.Second
+	if local {
+		if err := isolate(command); err != nil && r.Warn != nil {
+			r.Warn("mpirun listens on every network interface while the ranks run, since " + err.Error())
+		}
+	}
 	return command, nil
 }
 

@@ -23,7 +23,7 @@ import (
 // MPI must end on the thread that started it.
 func init() { runtime.LockOSThread() }
 
-// Join returns all the ranks of the job, and starts MPI if the program has not.
+// Join returns all the ranks of the job, and starts MPI if the program has not. It needs the same thread level as Adopt.
 func Join() (*Comm, error) {
 	var started, level C.int
 	if C.MPI_Initialized(&started); started == 0 {
@@ -32,14 +32,22 @@ func Join() (*Comm, error) {
 	return adopt(C.world(), started == 0)
 }
 
-// Adopt returns the ranks of a communicator, given the handle that MPI_Comm_c2f has for it.
+// Adopt returns the ranks of a communicator, given the handle that MPI_Comm_c2f has for it. MPI must provide
+// MPI_THREAD_SERIALIZED or more. MPI_THREAD_FUNNELED will do if every call is made on the thread that started MPI.
 func Adopt(handle int) (*Comm, error) { return adopt(C.MPI_Fint(handle), false) }
 
 func adopt(handle C.MPI_Fint, finalize bool) (*Comm, error) {
-	var started, ended, rank, size C.int
+	var started, ended, level, rank, size C.int
 	C.MPI_Initialized(&started)
 	if C.MPI_Finalized(&ended); started == 0 || ended != 0 {
 		return nil, errors.New("MPI is not running")
+	}
+	C.MPI_Query_thread(&level)
+	if err := checkThread(level); err != nil {
+		if finalize {
+			C.MPI_Finalize()
+		}
+		return nil, err
 	}
 	// A copy keeps these messages apart from the program's own. Any failure in it ends the job.
 	var comm C.MPI_Comm
@@ -47,17 +55,41 @@ func adopt(handle C.MPI_Fint, finalize bool) (*Comm, error) {
 	C.MPI_Comm_set_errhandler(comm, C.fatal())
 	C.MPI_Comm_rank(comm, &rank)
 	C.MPI_Comm_size(comm, &size)
-	return &Comm{rank: int(rank), size: int(size), link: &openMPI{comm: comm, finalize: finalize}}, nil
+	return &Comm{rank: int(rank), size: int(size), link: &openMPI{comm: comm, level: level, finalize: finalize}}, nil
+}
+
+// checkThread returns an error unless this thread may call MPI at a thread level.
+func checkThread(level C.int) error {
+	const remedy = "start MPI by MPI_Init_thread with MPI_THREAD_SERIALIZED, in a library that provides that"
+	switch level {
+	case C.MPI_THREAD_SINGLE:
+		return errors.New("MPI provides only MPI_THREAD_SINGLE, and a Go program has several threads: " + remedy)
+	case C.MPI_THREAD_FUNNELED:
+		var isMain C.int
+		if C.MPI_Is_thread_main(&isMain); isMain == 0 {
+			return errors.New("MPI provides only MPI_THREAD_FUNNELED, and this thread did not start it: " + remedy)
+		}
+	}
+	return nil
 }
 
 type openMPI struct {
 	comm     C.MPI_Comm
+	level    C.int // of threads
 	finalize bool
 	requests []C.MPI_Request
 	buffers  []unsafe.Pointer // in C's memory, since MPI keeps them after the call
 }
 
+// needThread panics on a thread that may not call MPI, since the other ranks could not be told of an error.
+func (m *openMPI) needThread() {
+	if err := checkThread(m.level); err != nil {
+		panic(err)
+	}
+}
+
 func (m *openMPI) post(to int, message []byte) {
+	m.needThread()
 	var request C.MPI_Request
 	buffer := C.CBytes(message)
 	C.MPI_Isend(buffer, C.int(len(message)), C.bytes(), C.int(to), 0, m.comm, &request)
@@ -78,6 +110,7 @@ func (m *openMPI) retire() {
 }
 
 func (m *openMPI) receive(from int) []byte {
+	m.needThread()
 	var status C.MPI_Status
 	var length C.int
 	C.MPI_Probe(C.int(from), 0, m.comm, &status)
@@ -94,6 +127,7 @@ func (m *openMPI) drain() {
 }
 
 func (m *openMPI) close() {
+	m.needThread()
 	m.drain()
 	comm := m.comm
 	if C.MPI_Comm_free(&comm); m.finalize {
