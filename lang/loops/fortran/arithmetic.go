@@ -32,6 +32,11 @@ func (x number) zero() number {
 
 // choose returns x where a test holds, and otherwise y, which is of the same kind.
 func (x number) choose(test *ir.Expr, y number) number {
+	if holds, isKnown := test.Constant(); isKnown && holds.Bool() {
+		return x
+	} else if isKnown {
+		return y
+	}
 	if x.Im == nil {
 		return number{Re: ir.Select(test, x.Re, y.Re)}
 	}
@@ -88,8 +93,6 @@ func (l *lowering) operate(spelling string, x, y number, pos ir.Pos) number {
 	k, operators := common(x, y), numericOperators
 	if k.part == ir.Bool {
 		operators = logicalOperators
-	} else if spelling == "**" {
-		return l.power(x, y, pos)
 	}
 	op := operators[spelling]
 	a, b := l.convert(x, k, pos), l.convert(y, k, pos)
@@ -116,41 +119,4 @@ func (l *lowering) operate(spelling string, x, y number, pos ir.Pos) number {
 		return number{Re: ir.Unary(ir.OpNot, z.Equal(w))}
 	}
 	panic(l.Refusal(pos, build.Type, spelling+" does not take these types"))
-}
-
-func (l *lowering) power(x, y number, pos ir.Pos) number {
-	t := x.Re.Type
-	exponent, isFixed := y.Re.Constant()
-	base, hasFixedBase := x.Re.Constant()
-	switch k := common(x, y); {
-	case t == ir.Bool || y.Re.Type == ir.Bool:
-	case y.Re.Type.IsInteger() && isFixed && (t.IsReal() || exponent.Int() >= 0):
-		return l.wholePower(l.convert(x, k, pos), exponent.Int(), pos)
-	case k.part.IsReal() && !k.isComplex:
-		return number{Re: ir.Binary(ir.OpPow, build.Convert(k.part, x.Re), build.Convert(k.part, y.Re))}
-	case !k.isComplex && hasFixedBase && base.Int() == 2:
-		shifted := ir.Binary(ir.OpShl, ir.Number(k.part, 1), y.Re)
-		return number{Re: ir.Select(build.Against(ir.OpLt, y.Re, 0), ir.Number(k.part, 0), shifted)}
-	case !k.isComplex && hasFixedBase && base.Int() == -1:
-		isEven := build.Against(ir.OpEq, build.Against(ir.OpRem, y.Re, 2), 0)
-		return number{Re: ir.Select(isEven, ir.Number(k.part, 1), ir.Number(k.part, -1))}
-	}
-	panic(l.Refusal(pos, build.Call, "an integer or a complex number can be raised only to a constant whole power"))
-}
-
-// wholePower multiplies by repeated squaring, as compilers do.
-func (l *lowering) wholePower(x number, n int64, pos ir.Pos) number {
-	one := l.convert(number{Re: build.Int(1)}, x.kind(), pos)
-	result := one
-	for rest := n; rest != 0; rest, x = rest/2, l.operate("*", x, x, pos) {
-		if rest%2 != 0 && result == one {
-			result = x
-		} else if rest%2 != 0 {
-			result = l.operate("*", result, x, pos)
-		}
-	}
-	if n < 0 {
-		return l.operate("/", one, result, pos)
-	}
-	return result
 }

@@ -223,6 +223,8 @@ func crosses(target *entity, value operand) bool {
 
 // where runs masked assignments. Each mask is found once, before the assignments that it governs.
 func (l *lowering) where(s *parse.Stmt, pending *operand) {
+	defer func(before bool) { l.isMasked = before }(l.isMasked)
+	l.isMasked = true
 	restrict := func(within *operand, test operand, wanted bool) *operand {
 		operands := []operand{test}
 		if within != nil {

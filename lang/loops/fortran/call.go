@@ -72,7 +72,7 @@ func (l *lowering) statementFunction(u *parse.Unit, definition *parse.Stmt, call
 		panic(l.Refusal(call.Pos, build.Call, "this call does not give "+call.Text+" one value for each argument"))
 	}
 	for k, dummy := range head.Args {
-		arguments[dummy.Text] = &entity{name: dummy.Text, constant: new(l.scalar(call.Args[k]))}
+		arguments[dummy.Text] = &entity{name: dummy.Text, constant: new(l.atRunTime(l.scalar(call.Args[k])))}
 	}
 	l.inside(u, func() {
 		l.frame.private = arguments
@@ -82,7 +82,15 @@ func (l *lowering) statementFunction(u *parse.Unit, definition *parse.Stmt, call
 		}
 		result = l.convert(l.scalar(definition.Args[1]), l.typeOf(m, call.Pos), call.Pos)
 	})
-	return result
+	return l.atRunTime(result)
+}
+
+// atRunTime hides a constant that is not one to gfortran, which rounds a power of constants in another way.
+func (l *lowering) atRunTime(x number) number {
+	if _, isFixed := fixed(scalarOperand(x)); isFixed {
+		return l.copied(scalarOperand(x)).read(nil)
+	}
+	return x
 }
 
 // actuals returns the arguments of a call in the order of the dummies. Those that are left out are nil.

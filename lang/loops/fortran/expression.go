@@ -27,6 +27,9 @@ func (l *lowering) expression(e *parse.Expr) operand {
 		return l.elementwise(e.Pos, func(x ...number) number { return l.sign(e.Text, x[0], e.Pos) },
 			l.expression(e.Args[0]))
 	case parse.Binary:
+		if e.Text == "**" {
+			return l.power(l.expression(e.Args[0]), l.expression(e.Args[1]), e.Pos)
+		}
 		return l.elementwise(e.Pos, func(x ...number) number { return l.operate(e.Text, x[0], x[1], e.Pos) },
 			l.expression(e.Args[0]), l.expression(e.Args[1]))
 	case parse.Name, parse.Selected, parse.Apply:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -19,6 +20,13 @@ import (
 func TestExamplesAgreeWithGfortran(t *testing.T) {
 	native.Examples(t, fortran.Read, "testdata/examples.f")
 	native.Examples(t, fortran.Read, "testdata/examples.f90")
+}
+
+func TestPowersAgreeWithGfortran(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("libgfortran may fuse its complex products here")
+	}
+	native.Examples(t, fortran.Read, "testdata/powers.f90")
 }
 
 func TestRefusals(t *testing.T) { native.Refusals(t, fortran.Read, "testdata/refusals.f90") }
@@ -112,9 +120,10 @@ larger_line26: in x s; out x j`
 func TestWaysToSaveAFile(t *testing.T) {
 	const fixed = "      DO 1 I = 2, N\nC     note\n    1 Y(I) = Y(I-1)\n     &  + COL(I)\n"
 	for name, source := range map[string]string{
-		"plain":   fixed,
-		"Windows": "\ufeff" + strings.ReplaceAll(fixed, "\n", "\r\n") + "\x1a",
-		"tabs":    "\tDO 1 I = 2, N\n1\tY(I) = Y(I-1)\n\t1 + COL(I)",
+		"plain":      fixed,
+		"Windows":    "\ufeff" + strings.ReplaceAll(fixed, "\n", "\r\n") + "\x1a",
+		"form feeds": "\f\n" + strings.NewReplacer("note\n", "note\n  \f \n\f! page 2\n", " = ", "\f=\f").Replace(fixed) + "\f",
+		"tabs":       "\tDO 1 I = 2, N\n1\tY(I) = Y(I-1)\n\t1 + COL(I)",
 		"numbered cards": fmt.Sprintf("%-72s00000010\n%-72s00000020\n%72s00000030\n",
 			"      DO 1 I=2,N", "    1 Y(I)=Y(I-1)+COL(I)", ""),
 		"from a paper":       "DO i=2,n\ny(i)=y(i-1)  (v1)\n...\ncontinue\ny(i)=y(i)+col(i) (v2)\nENDDO\n",
@@ -142,6 +151,8 @@ func TestUnreadableFiles(t *testing.T) {
 		"do i = 1, n\n  x(i) = 0\nend if": "a.f:1:1: this has no END DO or closing label\n" +
 			"    do i = 1, n\n    ^",
 		"      subroutine f\n":                          "a.f:1:7: f has no END",
+		"C\n\f      X = 1":                              "a.f:2:1: a form feed stands in the columns of a label",
+		"C\n      X = 1\n\fC page 2":                    "a.f:3:1: a form feed stands in the columns of a label",
 		"#define N 9":                                   "a.f:1:1: preprocessor lines are not read",
 		fmt.Sprintf("%-72s+ Y\n", "      X = 1"):        "a.f:1:73: text runs past column 72",
 		"do i = 1, " + strings.Repeat("(", 200):         "deeper than the limit",

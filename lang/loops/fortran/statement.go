@@ -18,6 +18,8 @@ type lowering struct {
 	undeclared  map[impliedName]*parse.Symbol
 	commons     *parse.Unit     // the one unit whose COMMON blocks are used
 	counters    map[string]bool // of a fragment or a part; their last values are not among its results
+
+	isMasked bool // within WHERE
 }
 
 // frame is one call of a procedure.

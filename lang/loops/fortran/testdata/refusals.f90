@@ -88,3 +88,18 @@ subroutine misspelt(n, x)
     x(i) = 2 * / 3  ! refused statement: expected an expression
   end do
 end
+
+subroutine masked_power(n, k, x)
+  integer :: k(n)
+  real :: x(n)
+  do i = 1, n
+    where (k /= 0) x = x**(i / k) ! refused statement: a statement of its own
+  end do
+end
+
+subroutine vast_power(n, x)
+  real :: x(n)
+  do i = 1, n
+    x(i) = 1.5**2000000000 ! refused type: too large
+  end do
+end

@@ -28,11 +28,12 @@ const (
 
 var (
 	// Only a comment can start otherwise in fixed form.
-	fixedStart = regexp.MustCompile(`^([cC*!#]|[ 0-9]{0,4}(\t|!|$)|[ 0-9]{5})`)
-	lineMarker = regexp.MustCompile(`^#\s*(line\s+)?\d+`)
-	sequence   = regexp.MustCompile(`^[\w .]{1,8}$`)
-	elided     = regexp.MustCompile(`^\s*(\.\.\.+|…)\s*$`)
-	continued  = regexp.MustCompile(`^[^cC*!][^!'"]*[^!'" \t][ \t]*&\s*(!.*)?$`)
+	fixedStart  = regexp.MustCompile(`^([cC*!#]|[ 0-9]{0,4}(\t|\f|!|$)|[ 0-9]{5})`)
+	feedInLabel = regexp.MustCompile(`^[ 0-9]{0,4}\f`)
+	lineMarker  = regexp.MustCompile(`^#\s*(line\s+)?\d+`)
+	sequence    = regexp.MustCompile(`^[\w .]{1,8}$`)
+	elided      = regexp.MustCompile(`^\s*(\.\.\.+|…)\s*$`)
+	continued   = regexp.MustCompile(`^[^cC*!][^!'"]*[^!'" \t][ \t]*&\s*(!.*)?$`)
 )
 
 // isFixed reports whether the lines keep to the columns of fixed form. Listings from papers seldom do.
@@ -65,6 +66,9 @@ func split(text string, mayBeFixed bool) ([]statement, *Fault) {
 		case elided.MatchString(line):
 			s.end()
 			s.done = append(s.done, statement{text: ellipsis, at: []ir.Pos{pos}})
+		case fixed && feedInLabel.MatchString(line) && trimmed[0] != '!':
+			pos.Column += strings.IndexByte(line, '\f')
+			return nil, &Fault{pos, "a form feed stands in the columns of a label; give it a line of its own"}
 		case fixed:
 			s.fixedLine([]rune(line), pos.Line)
 		case trimmed[0] != '!':
