@@ -1,6 +1,7 @@
 package c_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -126,24 +127,70 @@ func TestHeaders(t *testing.T) {
 	}
 }
 
+func TestAbsoluteHeaders(t *testing.T) {
+	far := filepath.ToSlash(t.TempDir())
+	for name, text := range map[string]string{
+		"sub/real.h": "#pragma once\n#include \"../size.h\"\n#ifdef SEEN\n#error twice\n#endif\n#define SEEN\ntypedef float real;",
+		"size.h":     "#include \"sub/real.h\"\n#define N 9",
+		"odd.h":      "\n#if __ODD\n#endif",
+	} {
+		path := filepath.Join(far, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const function = "\nvoid f(real *x) { for (int i = 1; i < N; i++) x[i] += x[i-1]; }"
+	for _, opening := range []string{
+		`#include "%s"`, "#include <%s>", "#define H \"%s\"\n#include H", "#if __has_include(\"%s\")\n#include <%[1]s>\n#endif",
+	} {
+		found, err := c.Read("near/a.c", []byte(fmt.Sprintf(opening, far+"/sub/real.h")+function))
+		if err != nil {
+			t.Errorf("%s: %v", opening, err)
+		} else if outcome := found[0].Translate(); outcome.Model == nil || len(outcome.Notes) > 0 {
+			t.Errorf("%s: %v, with the notes %q", opening, outcome.Refusal, outcome.Notes)
+		}
+	}
+	_, err := c.Read("a.c", []byte(`#include "`+far+`/odd.h"`))
+	if want := "odd.h:2:5: this condition needs the value of __ODD"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestVectorCodeIsRefusedAlone(t *testing.T) {
+	found, err := c.Read("a.c", []byte(`#include <immintrin.h>
+		void wide(int n, double *x) { for (int i = 0; i < n; i += 2) { __m128d v = _mm_loadu_pd(x + i); } }
+		void plain(int n, double *x) { for (int i = 1; i < n; i++) x[i] += x[i-1]; }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found[0].Translate().Refusal == nil || found[1].Translate().Refusal != nil {
+		t.Error(native.Describe(found))
+	}
+}
+
 func TestUnreadableFiles(t *testing.T) {
 	doubling := "#define A0 x x\n"
 	for k := range 40 {
 		doubling += fmt.Sprintf("#define A%d A%d A%[2]d\n", k+1, k)
 	}
 	for source, want := range map[string]string{
-		"void f(void) {\n  /* é */ int x = ;\n}":   "a.c:2:19: unexpected ';'",
-		"int x;\nvoid f(double *":                  "a.c:2:16: the file ends in the middle",
-		"void f(int a[const":                       "a.c:1:19: the file ends in the middle",
-		"void f(void) {\n  int x;\n":               "a.c:2:9: the file ends in the middle",
-		"char *s = \"a\\":                          "a.c:1:11: string literal not terminated",
-		"int *;;":                                  "a.c:1:",
-		"*\xff":                                    "a.c:1:",
-		"#include \"nowhere.h\"":                   "a.c:1:10: include file not found",
-		"int x = " + strings.Repeat("(", 2000):     "deeper than the limit",
-		"int x = " + strings.Repeat("- ", 200_000): "longer than the limit",
-		strings.Repeat("int x;\n", 2<<20):          "larger than the limit",
-		doubling + "int y = A40;":                  "limit",
+		"void f(void) {\n  /* é */ int x = ;\n}":      "a.c:2:19: unexpected ';'",
+		"int x;\nvoid f(double *":                     "a.c:2:16: the file ends in the middle",
+		"void f(int a[const":                          "a.c:1:19: the file ends in the middle",
+		"void f(void) {\n  int x;\n":                  "a.c:2:9: the file ends in the middle",
+		"char *s = \"a\\":                             "a.c:1:11: string literal not terminated",
+		"int *;;":                                     "a.c:1:",
+		"*\xff":                                       "a.c:1:",
+		"#include \"nowhere.h\"":                      "a.c:1:10: include file not found",
+		"#include </nowhere/a.h>":                     "a.c:1:10: include file not found: </nowhere/a.h>",
+		"\n #if __ODD__ == 1\n#endif":                 "a.c:2:6: this condition needs the value of __ODD__",
+		"#define A _Odd\n#if 0\n#elif 1 && A\n#endif": "a.c:3:7: this condition needs the value of _Odd",
+		"#if 0 && __A || __PREREQ(1, 2)\n#endif":      "a.c:1:5: this condition needs the value of __PREREQ",
+		"#if (1\n#endif":                              "a.c:1:5: a bracket in this condition is not closed",
+		"int x = " + strings.Repeat("(", 2000):        "deeper than the limit",
+		"int x = " + strings.Repeat("- ", 200_000):    "longer than the limit",
+		strings.Repeat("int x;\n", 2<<20):             "larger than the limit",
+		doubling + "int y = A40;":                     "limit",
 	} {
 		if _, err := c.Read("a.c", []byte(source)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q gives %v, not %q", source, err, want)

@@ -100,13 +100,33 @@ func (l *lowering) parameterType(p *declaration, argument value) *ctype {
 	return &ctype{kind: pointerKind, element: argument.element}
 }
 
+// plainName returns the function of the library that a builtin of gcc stands for, or else the name as it is.
+func plainName(name string) string {
+	switch plain := strings.TrimPrefix(name, "__builtin_"); plain {
+	case "trap":
+		return "abort"
+	case "abort", "abs", "labs", "llabs", "memcpy", "memset":
+		return plain
+	}
+	return name
+}
+
+// isBuiltin answers __has_builtin. It denies what is not modelled, so that a file falls back on plain C.
+func isBuiltin(name string) bool {
+	plain, isPrefixed := strings.CutPrefix(name, "__builtin_")
+	_, isMathematical := build.Library[plain]
+	isHint := plain == "expect" || plain == "unreachable" || plain == "prefetch"
+	return isPrefixed && (isMathematical || isHint || plainName(name) != name)
+}
+
 func (l *lowering) library(name string, nodes []cc.ExpressionNode) value {
-	switch count := len(nodes); {
+	switch name, count := plainName(name), len(nodes); {
 	case name == "assert" && count == 1:
 		l.Require(l.condition(nodes[0]), "fails an assertion")
 	case endsProgram(name):
 		l.Require(ir.Truth(false), "ends the program")
-	case name == "free" && count == 1:
+	case name == "__builtin_unreachable": // the program promises not to come here
+	case name == "free" && count == 1, name == "__builtin_prefetch" && count > 0:
 		l.effect(nodes[0])
 	case (name == "memset" || name == "memcpy") && count == 3:
 		l.copyMemory(name, nodes)
@@ -150,7 +170,7 @@ func (l *lowering) mathematical(name string, nodes []cc.ExpressionNode) *ir.Expr
 	return result
 }
 
-func endsProgram(name string) bool { return name == "abort" || name == "exit" }
+func endsProgram(name string) bool { return plainName(name) == "abort" || name == "exit" }
 
 func isAllocator(name string) bool { return name == "malloc" || name == "calloc" }
 

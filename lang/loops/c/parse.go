@@ -2,21 +2,13 @@ package c
 
 import (
 	"bytes"
-	_ "embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"testing/fstest"
 	"unicode/utf8"
 
-	"golang.org/x/tools/txtar"
 	"modernc.org/cc/v4"
 
 	"github.com/scandetect/scandetect/lang/internal/syntax"
@@ -32,20 +24,9 @@ const (
 	maxRun       = 100_000 // such bytes with no comma or semicolon among them
 )
 
-// The folders, not on disk, of the standard headers and of those that are found nowhere.
-const standardFolder, absentFolder = "<standard>", "<absent>"
-
 // ending is parsed after every file. Within the qualifiers of a pointer or an array, the parser skips what it does not
 // expect until it meets a name, and would never stop at the end of the text.
 var ending = cc.Source{Name: standardFolder + "/ending.h", Value: "int __ending;\n"}
-
-// lastLines end every text. A backslash may take the first, and the scanner ends an open string only at a line's end.
-const lastLines = "\n\n"
-
-//go:embed headers.txtar
-var headerArchive []byte
-
-var standardHeaders = sync.OnceValues(func() (fs.FS, error) { return txtar.FS(txtar.Parse(headerArchive)) })
 
 // file is a parsed translation unit.
 type file struct {
@@ -55,13 +36,14 @@ type file struct {
 	functions []*declaration
 	locals    map[*cc.Declaration]declared // complete once the parts of every function are listed
 	notes     []string
-	tooLarge  error // of a header
 }
 
 func parse(path string, source *syntax.Source) (*file, error) {
 	f := &file{path: path, lines: strings.Split(source.Text(), "\n"), locals: map[*cc.Declaration]declared{}}
-	tree, err := f.tree(source.Text() + lastLines)
-	if err = errors.Join(f.tooLarge, err); err != nil {
+	p := newPreprocessor(path)
+	tree, err := p.tree(path, source.Text())
+	f.notes = p.notes
+	if err = errors.Join(p.fault, err); err != nil {
 		return nil, f.explain(source, err)
 	}
 	f.globals = &scope{globals: map[string]*declaration{}}
@@ -75,34 +57,28 @@ func parse(path string, source *syntax.Source) (*file, error) {
 	return f, nil
 }
 
-func (f *file) tree(text string) (tree *cc.AST, err error) {
+func (p *preprocessor) tree(path, text string) (tree *cc.AST, err error) {
 	defer func() { // the parser panics on some malformed text
 		if recover() != nil {
 			err = errors.New("this file cannot be parsed as C")
 		}
 	}()
-	abi, err := cc.NewABI("linux", "amd64")
-	if err != nil {
-		return nil, err
-	}
-	folders := append(filepath.SplitList(os.Getenv("CPATH")), standardFolder)
-	config := &cc.Config{
-		ABI: abi, FS: f, FSOnly: true, ExpansionLimit: maxExpansion,
-		IncludePaths:    slices.Concat([]string{""}, folders),
-		SysIncludePaths: slices.Concat(folders, []string{filepath.Dir(f.path), absentFolder}),
-	}
-	sources := []cc.Source{{Name: standardFolder + "/predefined.h"}, {Name: f.path, Value: text}}
-	var expanded bytes.Buffer
 	if err := gauge([]byte(text), false); err != nil {
 		return nil, err
 	}
-	if err := cc.Preprocess(config, sources, &expanded); err != nil {
+	if p.config.ABI, err = cc.NewABI("linux", "amd64"); err != nil {
+		return nil, err
+	}
+	sources := p.sources(path, text)
+	var expanded bytes.Buffer
+	if err := cc.Preprocess(p.config, sources, &expanded); err != nil {
 		return nil, err
 	}
 	if err := gauge(expanded.Bytes(), true); err != nil {
 		return nil, err
 	}
-	return cc.Parse(config, append(sources, ending))
+	clear(p.once)
+	return cc.Parse(p.config, append(sources, ending))
 }
 
 // gauge checks a text against the limits.
@@ -131,49 +107,16 @@ func gauge(text []byte, expanded bool) error {
 	return nil
 }
 
-// Open gives the preprocessor a header. A system header that is found nowhere is taken as empty, with a note.
-func (f *file) Open(name string) (fs.File, error) {
-	if header, standard := strings.CutPrefix(name, standardFolder+"/"); standard {
-		headers, err := standardHeaders()
-		if err != nil {
-			return nil, err
-		}
-		return headers.Open(header)
-	}
-	text := ""
-	if header, absent := strings.CutPrefix(name, absentFolder+"/"); absent {
-		note := fmt.Sprintf("%q was not found, and is taken as empty; CPATH lists the folders to search", header)
-		if !slices.Contains(f.notes, note) {
-			f.notes = append(f.notes, note)
-		}
-	} else if source, err := readHeader(filepath.FromSlash(name)); err != nil {
-		return nil, err
-	} else if text = source.Text(); gauge([]byte(text), false) != nil {
-		f.tooLarge = fmt.Errorf("in %q, %w", name, gauge([]byte(text), false))
-		return nil, f.tooLarge
-	}
-	return fstest.MapFS{"header": {Data: []byte(text + lastLines)}}.Open("header")
-}
-
-func readHeader(path string) (*syntax.Source, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > syntax.MaxFileSize {
-		return nil, fs.ErrNotExist
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return syntax.NewSource(path, data)
-}
-
 var (
-	placed     = regexp.MustCompile(`^(.+?):(\d+):(\d+): (.*)`)
+	placed   = regexp.MustCompile(`^(.+?):(\d+):(\d+): (.*)`)
+	unmarked = strings.NewReplacer(absoluteFolder, "",
+		`unterminated argument list invoking macro "__condition"`, "a bracket in this condition is not closed")
 	parserLine = regexp.MustCompile(` \([\w.]+\.go:\d+:.*`)
 )
 
 // explain rewords the first of the parser's errors, since the others mostly follow from it.
 func (f *file) explain(source *syntax.Source, err error) error {
-	message, _, _ := strings.Cut(err.Error(), "\n")
+	message, _, _ := strings.Cut(unmarked.Replace(err.Error()), "\n")
 	message, pos := parserLine.ReplaceAllString(message, ""), ir.Pos{Line: 1, Column: 1}
 	if parts := placed.FindStringSubmatch(message); parts != nil && parts[1] == f.path {
 		line, _ := strconv.Atoi(parts[2])

@@ -174,3 +174,18 @@ void test_structures(int n, const void *bytes, double *x) {
     x[i] = times(before, z).im;
   }
 }
+
+#include <float.h>
+#include <limits.h>
+void test_macros(int n, const int *k, long *m, double *y) {
+  for (int i = 0; i < n; i++) {
+#if defined __GNUC__ && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && UINTPTR_MAX > 0xffffffffU
+    if (k[i] > 100) __builtin_unreachable();
+    __builtin_prefetch(&k[i + 64], 0);
+    m[i] = __builtin_abs(k[i]) * UINT64_C(3) + INT_FAST16_MIN + (k[i] < UINT32_MAX) + ULLONG_MAX + DBL_MANT_DIG;
+#endif
+    y[i] = k[i] * FLT_EPSILON + FLT_MAX / DBL_MAX;
+    y[i + 8] = k[i] * DBL_TRUE_MIN + FLT_TRUE_MIN * DBL_MIN;
+    y[i + 16] = k[i] * FLT_MIN;
+  }
+}
