@@ -174,5 +174,6 @@ func newScope() *gotext.Scope {
 		"errors", "math", "archsimd", "scan", "vec",
 		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "steady", "way", "job", "tile", "carries",
 		"level", "grid", "gang", "steps", "scratch", "fault", "undo", "err", "want",
+		"blocks", "loan", "copied", "detached",
 	)
 }

@@ -151,7 +151,7 @@ func (d *driver) writeEntry(doc string) {
 			several += " || f.inPlace"
 		}
 		w.Line("if ", several, " {")
-		d.job.borrow(w, d.writeBlocks)
+		d.writeBlocks()
 		w.Line("} else {")
 		d.writeOneBlock()
 		w.Line("}")
@@ -169,14 +169,15 @@ func (d *driver) sharedLevels() int {
 
 func (d *driver) writeBlocks() {
 	w := &d.common
-	w.Line(fmt.Sprintf("job.Kernel, job.Way, job.Levels, job.Backward = job, *way, %d, %t",
-		d.sharedLevels(), d.line.Backward))
+	d.job.begin(w)
+	w.Line(fmt.Sprintf("blocks := scan.Blocks[%s, %s]{Kernel: job, Way: *way, Levels: %d, Backward: %t}",
+		d.carry.name, d.sums, d.sharedLevels(), d.line.Backward))
 	if drifts := d.drifts(); len(drifts) > 0 {
-		w.Line("job.Amplifies = ", d.detached(w).scalar().Values(amplifies(drifts))[0])
-		w.Line("out, steady := job.Run(from, to, c)")
+		w.Line("blocks.Amplifies = ", d.detached(w).scalar().Values(amplifies(drifts))[0])
+		w.Line("out, steady := blocks.Run(from, to, c)")
 		w.If("c = out; !steady", func() { w.Line("f.fault.Restart()") })
 	} else {
-		w.Line("c, _ = job.Run(from, to, c)")
+		w.Line("c, _ = blocks.Run(from, to, c)")
 	}
 	if d.canFault() {
 		w.Line("f.fault.Merge(job.f.fault)")

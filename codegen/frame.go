@@ -22,6 +22,7 @@ type frame struct {
 	arrays  map[string]*array
 	order   []*array
 	carries []*carry
+	lends   bool        // some job hands the frame to other threads
 	drifts  []*ir.Drift // of the kernels written so far
 }
 
@@ -45,6 +46,8 @@ func newFrame(s *schedule.Schedule, name string, members *gotext.Scope) *frame {
 	f.members.Name("inPlace")
 	f.members.Name("inOrder")
 	f.members.Name("run")
+	f.members.Name("lend")
+	f.members.Name("lent")
 	for _, param := range s.System.Params {
 		f.params[param] = f.members.Name(param)
 	}
@@ -245,7 +248,25 @@ func (f *frame) declare(w *gotext.Writer, sys *ir.System, function string) {
 		if mayRestart(sys) {
 			w.Line("inOrder bool // regrouping has been tried, and amplified its rounding too far")
 		}
+		if f.lends {
+			w.Line("lent bool // the arrays may go to other threads")
+		}
 		w.Line("fault scan.Fault")
+	})
+	if f.lends {
+		f.writeLend(w)
+	}
+}
+
+func (f *frame) writeLend(w *gotext.Writer) {
+	w.Func("lend makes the caller's arrays fit for other threads.", f.method("lend(loan *scan.Loan)"), func() {
+		w.If("f.lent", func() { w.Line("return") })
+		w.Line("f.lent = true")
+		for _, a := range f.order {
+			if a.Role != ir.Local && !a.IsScalar() {
+				w.Line("f.", a.field, " = ", gotext.Call("scan.Lend", "loan", "f."+a.field, strconv.FormatBool(a.Role == ir.Output)))
+			}
+		}
 	})
 }
 

@@ -91,18 +91,15 @@ func (e *entry) signature() string {
 
 func (e *entry) body() {
 	w := e.w
-	var fields, values []string
-	for _, param := range e.sys.Params {
-		fields = append(fields, e.frame.params[param])
+	var fields []string
+	for _, name := range e.arguments() {
+		fields = append(fields, name+": "+name)
 	}
-	for _, a := range slices.Concat(e.inputs, e.outputs) {
-		fields = append(fields, a.field)
+	frame := "&" + e.frame.name + "{" + gotext.List(fields...) + "}"
+	if e.hidesArguments() {
+		frame = gotext.Call("scan.Hide", frame)
 	}
-	for _, field := range fields {
-		values = append(values, "f."+field)
-	}
-	w.Line("var f ", e.frame.name)
-	w.Assign(values, "=", fields)
+	w.Line("f := ", frame)
 	for _, bound := range e.frame.derived {
 		end, hi := e.x.Span(bound.bounds)
 		if bound.upper {
@@ -136,6 +133,15 @@ func (e *entry) body() {
 		results = append(results, "f."+a.field)
 	}
 	w.Line("return ", gotext.List(append(results, "f.fault.Err()")...))
+}
+
+// mostOnStack is the most arrays with which Go is sure to keep a frame on the stack.
+const mostOnStack = 500
+
+// hidesArguments reports whether arrays may stay on the caller's stack. They may not if the frame is too large to be
+// there too, or if their addresses are sorted, since a stack moves.
+func (e *entry) hidesArguments() bool {
+	return e.frame.lends && !e.hasManyArrays() && len(e.frame.order) <= mostOnStack
 }
 
 func (a *array) take(cells string) string {

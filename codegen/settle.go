@@ -103,8 +103,7 @@ func all(tests []string) string {
 // writeJob writes the type through which the runtime runs the kernel in blocks.
 func (d *driver) writeJob() {
 	w, j, c := &d.common, d.job, d.carry.name
-	blocks := fmt.Sprintf("scan.Blocks[%s, %s]", c, d.sums)
-	j.declare(w, d.frame.name, "runs "+d.name+" in blocks, as a scan.Kernel.", blocks)
+	j.declare(w, d.frame, "runs "+d.name+" in blocks.", fmt.Sprintf("scan.Kernel[%s, %s]", c, d.sums))
 	method := func(signature string, body ...string) {
 		signature = strings.NewReplacer("$C", c, "$S", d.sums).Replace(signature)
 		w.Func("", j.method(signature), func() {

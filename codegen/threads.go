@@ -9,37 +9,38 @@ import (
 	"github.com/scandetect/scandetect/schedule"
 )
 
-// job is a struct through which threads reach a copy of the frame and the counters of the loops around them.
+// job is a struct through which the runtime reaches a copy of the frame and the counters of the loops around it.
 type job struct {
-	name, pool string
-	counters   []string
+	name     string
+	counters []string
 }
 
-func (s site) newJob(counters []string) job {
-	return job{s.global("Job"), s.global("Pool"), counters}
-}
+func (s site) newJob(counters []string) job { return job{s.global("Job"), counters} }
 
-func (j job) declare(w *gotext.Writer, frame, doc string, fields ...string) {
+// declare writes the type, which has some interface of the runtime, and the method that hands it to other threads.
+func (j job) declare(w *gotext.Writer, f *frame, doc, kind string, fields ...string) {
+	f.lends = true
 	w.Line()
 	w.Comment(j.name + " " + doc)
 	w.Block("type "+j.name+" struct", func() {
-		w.Line("f ", frame)
+		w.Line("f ", f.name)
 		for _, field := range append([]string{ints(j.counters...)}, fields...) {
 			if field != "" {
 				w.Line(field)
 			}
 		}
 	})
-	w.Line()
-	w.Line("var ", j.pool, " scan.Pool[", j.name, "]")
+	w.Func("", j.method("Detach(loan *scan.Loan) "+kind), func() {
+		w.Line("copied, detached := *job, new(", j.name, ")")
+		w.Line("copied.f.lend(loan)")
+		w.Line("*detached = copied")
+		w.Line("return detached")
+	})
 }
 
-// borrow writes body between getting a job from its pool and putting it back.
-func (j job) borrow(w *gotext.Writer, body func()) {
-	w.Line("job := ", j.pool, ".Get()")
-	w.Assign(append([]string{"job.f"}, j.fields()...), "=", append([]string{"*f"}, j.counters...))
-	body()
-	w.Line(j.pool, ".Put(job)")
+// begin declares a job on the stack, where it may point to the caller's arrays.
+func (j job) begin(w *gotext.Writer, more ...string) {
+	w.Line("job := scan.Hide(&", j.name, "{", gotext.List(slices.Concat([]string{"*f"}, j.counters, more)...), "})")
 }
 
 func (j job) fields() []string {
@@ -100,12 +101,13 @@ func (s site) parallel(loop *schedule.Loop, rows span) {
 	worthwhile := gotext.Call("scan.Worthwhile",
 		append([]string{gotext.Int(s.leastSharedOf(loop)), "hi - lo"}, s.innerExtents(loop)...)...)
 	s.w.Line("if lo, hi := ", rows.lo, ", ", rows.hi, "; ", worthwhile, " {")
-	j.borrow(s.w, func() { s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))") })
+	j.begin(s.w)
+	s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))")
 	s.w.Line("} else {")
 	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "lo", "hi")...))
 	s.w.Line("}")
 	s.afterwards(func() {
-		j.declare(&s.common, s.frame.name, "shares "+name+" among threads.")
+		j.declare(&s.common, s.frame, "shares "+name+" among threads.", "scan.Rows")
 		s.runPrivately(j, loop, "lo, hi int", j.call("f."+name, "lo", "hi"))
 		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.",
 			name, what, loop.Name)

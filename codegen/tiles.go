@@ -20,25 +20,23 @@ func (s site) tiled(loop *schedule.Loop, rows span) {
 	}
 	s.w.Line("if grid := (", s.grid(loop, rows), "); grid.IsLarge() {")
 	var taking gotext.Writer
+	var taken []string
 	if carries != "" {
+		taken = []string{"carries"}
 		taking.Line("carries := scan.Take[", carries, "](&scratch, ", s.span(loop.Bounds).length(), ")")
 	}
 	withScratch(s.w, &taking, func() {
-		j.borrow(s.w, func() {
-			if carries != "" {
-				s.w.Line(shared, " = carries")
-			}
-			s.w.Line("f.fault.Merge(scan.RunTiles(job, grid))")
-			if loop.Threading == schedule.Serial {
-				s.w.Line("*f = job.f")
-			}
-		})
+		j.begin(s.w, taken...)
+		s.w.Line("f.fault.Merge(scan.RunTiles(job, grid))")
+		if loop.Threading == schedule.Serial {
+			s.w.Line("*f = job.f")
+		}
 	})
 	s.w.Line("} else {")
 	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "grid.Whole()", none)...))
 	s.w.Line("}")
 	s.afterwards(func() {
-		j.declare(&s.common, s.frame.name, "runs the tiles of "+name+".", field)
+		j.declare(&s.common, s.frame, "runs the tiles of "+name+".", "scan.Tiles", field)
 		s.runPrivately(j, loop, "tile scan.Tile", j.call("f."+name, "tile", shared))
 		doc := fmt.Sprintf("%s computes %s on one tile.", name, what)
 		if carries != "" {

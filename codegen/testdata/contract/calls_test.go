@@ -95,29 +95,11 @@ func TestConcurrentCallsOnMoreThreadsThanCores(t *testing.T) {
 	}
 	callers.Wait()
 
-	// A worker that kept spinning would hold this up until the test's own limit.
-	for {
-		workers, asleep := countWorkers()
-		if workers == 0 || workers >= threads {
-			t.Fatalf("%d threads have %d workers", threads, workers)
-		}
-		if asleep == workers {
-			return
-		}
+	// A worker that outlived its call would hold this up until the test's own limit.
+	dump := make([]byte, 1<<22)
+	for strings.Contains(string(dump[:runtime.Stack(dump, true)]), "contract/internal/scan.") {
 		time.Sleep(time.Millisecond)
 	}
-}
-
-func countWorkers() (workers, asleep int) {
-	dump := make([]byte, 1<<22)
-	for stack := range strings.SplitSeq(string(dump[:runtime.Stack(dump, true)]), "\n\n") {
-		if strings.Contains(stack, "created by contract/internal/scan.") {
-			if workers++; strings.Contains(stack, "[chan receive") {
-				asleep++
-			}
-		}
-	}
-	return workers, asleep
 }
 
 func TestBadArguments(t *testing.T) {

@@ -1,7 +1,5 @@
 package scan
 
-import "sync/atomic"
-
 // Kernel is a stretch of a line that can run in blocks. C is its carry, and S the summaries of one block.
 type Kernel[C, S comparable] interface {
 	// Plain runs the points in order.
@@ -24,6 +22,9 @@ type Kernel[C, S comparable] interface {
 
 	// Fetch passes to scan.Touch the arrays that the points walk.
 	Fetch(lo, hi int)
+
+	// Detach returns a copy for other threads, whose arrays have gone through Lend.
+	Detach(loan *Loan) Kernel[C, S]
 }
 
 // MaxLevels is the longest chain of scans whose blocks threads can share.
@@ -32,8 +33,7 @@ const MaxLevels = 6
 // Blocks runs a kernel over many blocks.
 //
 // The result is defined by one thread: each block in turn is finished and settled from the true carry, and redone
-// plainly if it fails. Several threads reach the same bits by predicting each block's carry from the summaries of
-// those before it. A block is confirmed in order, and one that fails stops the threads and is taken up alone.
+// plainly if it fails. Several threads reach the same bits, in a relay.
 type Blocks[C, S comparable] struct {
 	Kernel   Kernel[C, S]
 	Way      Way
@@ -43,21 +43,7 @@ type Blocks[C, S comparable] struct {
 	// Amplifies says that a block may be unsteady, so that none may be replayed without being tried.
 	Amplifies bool
 
-	team
 	lo, hi, count int
-	undo          Undo
-	start         C
-	predicted     [MaxLevels]baton[C]
-	confirmed     baton[C]
-	failed        atomic.Int64 // the first block that the threads could not confirm
-	first         int
-	stalls        atomic.Int64 // waits so long that some thread must have lost its core
-}
-
-// baton holds the carry into the block whose number its count has reached.
-type baton[C comparable] struct {
-	carry C
-	progress
 }
 
 // Data that keeps failing should not keep paying for the attempt. Each failure in a row doubles a pause in the attempts
@@ -74,10 +60,11 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 	for block := 0; block < b.count; {
 		threads := min(Threads(), b.count-block)
 		if b.Way.repays((b.count-block)*b.Way.Size, threads) && failures == 0 && block >= retry {
-			if block, carry = b.share(block, carry, threads); block == b.count {
+			var busy bool
+			if block, carry, busy = b.share(block, carry, threads); block == b.count {
 				break
 			}
-			if b.stalled(block) {
+			if busy {
 				retry = block + busyBlocks
 			}
 		}
@@ -124,11 +111,12 @@ func (b *Blocks[C, S]) fetch(block int, asked bool) (lo, hi int) {
 
 func (b *Blocks[C, S]) alone(block int, in C) (out C, trusted, steady bool) {
 	lo, hi := b.fetch(block, b.Way.Scattered)
-	b.Kernel.Keep(&b.undo, lo, hi)
+	undo := Hide(new(Undo))
+	b.Kernel.Keep(undo, lo, hi)
 	out, total, ok := b.Kernel.Finish(lo, hi, in)
 	out, safe, steady := b.Kernel.Settle(lo, hi, total, in, out)
 	trusted = ok && safe && steady
-	b.conclude(&b.undo, lo, hi, trusted)
+	b.conclude(undo, lo, hi, trusted)
 	return out, trusted, steady
 }
 
@@ -144,79 +132,5 @@ func (b *Blocks[C, S]) conclude(undo *Undo, lo, hi int, ok bool) {
 // blocks alone before they try again.
 const busyBlocks = 256
 
-func (b *Blocks[C, S]) stalled(block int) bool { return b.stalls.Load() > int64(2+(block-b.first)/16) }
-
-// share runs blocks on threads until one fails or they stall, and returns the next block and the carry into it.
-func (b *Blocks[C, S]) share(first int, carry C, threads int) (int, C) {
-	b.first, b.start, b.confirmed.carry = first, carry, carry
-	b.failed.Store(int64(b.count))
-	b.stalls.Store(0)
-	b.confirmed.reach(first)
-	for level := range b.Levels {
-		b.predicted[level].carry = carry
-		b.predicted[level].reach(first)
-	}
-	b.run(b, threads)
-	return int(min(b.failed.Load(), b.confirmed.count.Load())), b.confirmed.carry
-}
-
-var undos Pool[Undo]
-
-func (b *Blocks[C, S]) work() {
-	undo := undos.Get()
-	defer undos.Put(undo)
-	// A block that is claimed is seen through, since later ones may be waiting for it.
-	for b.failed.Load() == int64(b.count) && !b.stalled(int(b.confirmed.count.Load())) {
-		block := b.first + b.claim()
-		if block >= b.count {
-			return
-		}
-		lo, hi := b.fetch(block, b.Way.Scattered || b.Way.Bursts)
-		in, next := b.predict(block, lo, hi)
-		b.Kernel.Keep(undo, lo, hi)
-		out, total, ok := b.Kernel.Finish(lo, hi, in)
-
-		b.await(&b.confirmed, block)
-		if ok = ok && b.failed.Load() > int64(block); ok {
-			var safe, steady bool
-			out, safe, steady = b.Kernel.Settle(lo, hi, total, b.confirmed.carry, out)
-			ok = safe && steady
-		}
-		if ok = ok && (block == b.count-1 || b.Kernel.Agree(out, next)); ok {
-			b.confirmed.carry = out
-		} else {
-			b.failed.CompareAndSwap(int64(b.count), int64(block))
-		}
-		b.confirmed.reach(block + 1)
-		b.conclude(undo, lo, hi, ok)
-	}
-}
-
-// predict returns the carries into and out of a block, and passes the second on.
-func (b *Blocks[C, S]) predict(block, lo, hi int) (in, out C) {
-	in, out = b.start, b.start
-	for level := range b.Levels {
-		baton := &b.predicted[level]
-		if block == b.count-1 {
-			b.await(baton, block)
-			in = baton.carry
-			continue
-		}
-		total := b.Kernel.Summarise(level, lo, hi, in)
-		b.await(baton, block)
-		in = baton.carry
-		out = b.Kernel.Predict(level, lo, hi, total, in, out)
-		baton.carry = out
-		baton.reach(block + 1)
-	}
-	return in, out
-}
-
 // None is the carry of a line that has none, or the summaries of a kernel that needs none.
 type None struct{}
-
-func (b *Blocks[C, S]) await(baton *baton[C], block int) {
-	if baton.await(block) {
-		b.stalls.Add(1)
-	}
-}

@@ -73,6 +73,12 @@ func (s *sums) Predict(level, _, _ int, total int64, in, out pair) pair {
 func (s *sums) Agree(a, b pair) bool        { return a == b }
 func (s *sums) Keep(undo *Undo, lo, hi int) { Keep(undo, s.cells[lo:hi]) }
 
+func (s *sums) Detach(loan *Loan) Kernel[pair, int64] {
+	copied := *s
+	copied.cells = Lend(loan, s.cells, true)
+	return new(copied)
+}
+
 func (s *sums) Fetch(lo, hi int) { Touch(s.cells[lo:hi]) }
 
 func TestBlocksGiveThePlainResult(t *testing.T) {

@@ -151,21 +151,3 @@ func (u *Undo) Release() {
 	u.scratch.Release()
 	u.rewound = false
 }
-
-// Pool recycles the copies of a call's frame that threads share.
-type Pool[T any] struct{ pool sync.Pool }
-
-// Get returns a zero T.
-func (p *Pool[T]) Get() *T {
-	if item, ok := p.pool.Get().(*T); ok {
-		return item
-	}
-	return new(T)
-}
-
-// Put clears an item, so that it keeps none of the caller's memory alive, and recycles it.
-func (p *Pool[T]) Put(item *T) {
-	var zero T
-	*item = zero
-	p.pool.Put(item)
-}

@@ -5,6 +5,7 @@ import "sync"
 // Rows is a loop whose iterations are independent.
 type Rows interface {
 	Run(lo, hi int) Fault
+	Detach(loan *Loan) Rows // as in Kernel
 }
 
 // Worthwhile reports whether a nest with these extents has the least points that repay threads.
@@ -39,18 +40,19 @@ type rowsRun struct {
 	size int
 }
 
-var rowsRuns Pool[rowsRun]
-
 // Several tasks for each thread even out rows of unequal length.
 const tasksPerThread = 8
 
 // Parallel shares the iterations of a span among threads.
 func Parallel(rows Rows, span Span) Fault {
-	threads := Threads()
-	r := rowsRuns.Get()
-	defer rowsRuns.Put(r)
-	r.rows, r.span, r.size = rows, span, span.roundUp(span.length()/(threads*tasksPerThread))
-	r.run(r, min(threads, span.Parts(r.size)))
+	loan, threads := Hide(new(Loan)), Threads()
+	defer loan.Return()
+	detached := rows.Detach(loan)
+	if loan.refused {
+		return rows.Run(span.Lo, span.Hi)
+	}
+	r := &rowsRun{rows: detached, span: span, size: span.roundUp(span.length() / (threads * tasksPerThread))}
+	r.run(r.work, min(threads, span.Parts(r.size)))
 	return r.fault
 }
 

@@ -6,58 +6,40 @@ import (
 	"sync/atomic"
 )
 
-// team runs one job on the calling goroutine and on any idle workers. Each member claims tasks in order, and a task
-// waits only for earlier ones, so the job ends however few members turn up.
+// team runs one job on the calling goroutine and on workers that end with it. Each member claims tasks in order, and a
+// task waits only for earlier ones, so the job ends however few members turn up.
 type team struct {
 	next    atomic.Int64
 	members sync.WaitGroup
 }
 
-// member is the loop that each thread of a team runs.
-type member interface {
-	work()
-	leave()
-}
-
-func (t *team) leave() { t.members.Done() }
-
 // claim returns the next task.
 func (t *team) claim() int { return int(t.next.Add(1) - 1) }
 
-// The workers are shared by all calls, and sleep on the channel between jobs.
-var (
-	jobs          = make(chan member, 1024)
-	started, idle atomic.Int64
-)
+// working counts the workers of all calls.
+var working atomic.Int64
 
-func (t *team) run(job member, threads int) {
-	t.next.Store(0)
+// run has up to that many threads call work.
+func (t *team) run(work func(), threads int) {
 	for helpers := threads - 1; helpers > 0 && enlist(); helpers-- {
 		t.members.Add(1)
-		jobs <- job
+		go func() {
+			work()
+			working.Add(-1)
+			t.members.Done()
+		}()
 	}
-	job.work()
+	work()
 	t.members.Wait()
 }
 
-// enlist reserves an idle worker, or starts one if there are fewer than the processors could run.
+// enlist reserves a worker, unless there are already as many as the processors could run.
 func enlist() bool {
-	if idle.Add(-1) >= 0 {
+	if working.Add(1) < int64(runtime.GOMAXPROCS(0)) {
 		return true
 	}
-	idle.Add(1)
-	if started.Add(1) >= int64(runtime.GOMAXPROCS(0)) {
-		started.Add(-1)
-		return false
-	}
-	go func() {
-		for job := range jobs {
-			job.work()
-			idle.Add(1)
-			job.leave()
-		}
-	}()
-	return true
+	working.Add(-1)
+	return false
 }
 
 // progress is a count that one thread raises and others wait for.

@@ -15,6 +15,8 @@ type visits struct {
 	faulty int
 }
 
+func (v visits) Detach(*Loan) Rows { return v }
+
 func (v visits) Run(lo, hi int) (fault Fault) {
 	for row := lo; row < hi; row++ {
 		if v.counts[row]++; row >= v.faulty {
@@ -56,6 +58,8 @@ func newTable(grid Grid) table {
 	}
 	return t
 }
+
+func (t table) Detach(*Loan) Tiles { return t }
 
 func (t table) Run(tile Tile) Fault {
 	walk := func(lo, hi int, backward bool) (first, step int) {

@@ -5,6 +5,7 @@ import "math"
 // Tiles is a loop over rows in which a tile needs only those before it in its band of rows and its strip of columns.
 type Tiles interface {
 	Run(tile Tile) Fault
+	Detach(loan *Loan) Tiles // as in Kernel
 }
 
 // Tile is the rows from Lo up to Hi, within one strip.
@@ -100,13 +101,19 @@ type tilesRun struct {
 	done [maxWavefront + 1]progress
 }
 
-var tilesRuns Pool[tilesRun]
-
 // RunTiles runs the tiles of a grid as a wavefront.
 func RunTiles(tiles Tiles, grid Grid) Fault {
-	t := tilesRuns.Get()
-	defer tilesRuns.Put(t)
-	rows, columns, threads := grid.Rows.length(), grid.Columns.length(), grid.threads()
+	loan, t := Hide(new(Loan)), Hide(new(tilesRun))
+	defer loan.Return()
+	threads := grid.threads()
+	if threads > 1 {
+		if detached := tiles.Detach(loan); loan.refused {
+			threads, grid.Threads = 1, false
+		} else {
+			tiles, t = detached, new(tilesRun)
+		}
+	}
+	rows, columns := grid.Rows.length(), grid.Columns.length()
 	t.tiles, t.grid, t.width = tiles, grid, grid.width()
 	t.strips = (columns+grid.Skew*(rows-1)-1)/t.width + 1
 	t.byStrips = !grid.Independent && columns > cachedRow/grid.depth()
@@ -122,7 +129,11 @@ func RunTiles(tiles Tiles, grid Grid) Fault {
 	if t.strips > math.MaxInt/2/(t.bands+1) {
 		return tiles.Run(grid.Whole()) // their count would overflow
 	}
-	t.run(t, threads)
+	if threads == 1 {
+		t.work()
+	} else {
+		t.run(t.work, threads)
+	}
 	return t.fault
 }
 
