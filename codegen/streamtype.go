@@ -69,7 +69,7 @@ func GenerateStream(cut *chunk.Cut, block []Variant, options Options) (p *Packag
 func newStreamType(cut *chunk.Cut, name string) *streamType {
 	t := &streamType{Cut: cut, name: name, block: uncapitalise(name) + "Block", names: map[string]string{}}
 	t.scope = gotext.NewScope("errors", "slices", "saved", "scan", "s", "c", "err", "at", "lo", "hi", "rows", "want",
-		"start", "fields", "Push", "Finish", "Reset", "MarshalBinary", "UnmarshalBinary", t.block, t.name)
+		"start", "fields", "scratch", "Push", "Finish", "Reset", "MarshalBinary", "UnmarshalBinary", t.block, t.name)
 	t.open = cut.NeedsLength == nil
 	for _, param := range cut.Source.Params {
 		if t.names[param] = t.scope.Name(param); param != cut.Length || !t.open {
@@ -317,6 +317,24 @@ func (t *streamType) cutOutputs(given map[string]string, counts, failed []string
 	}
 }
 
+// callApart writes a call of the block. An output that falls behind covers only part of an input whose place it takes,
+// which the block refuses, so that input is copied first.
+func (t *streamType) callApart(given map[string]string, call func()) {
+	var copying gotext.Writer
+	for _, input := range t.fed {
+		var overlaps []string
+		for _, output := range t.streamed {
+			if output.Type == input.Type && given[input.Name] != "" && given[output.Name] != "" {
+				overlaps = append(overlaps, gotext.Call("scan.Overlap", given[output.Name], given[input.Name]))
+			}
+		}
+		if name := given[input.Name]; len(overlaps) > 0 {
+			copying.If(strings.Join(overlaps, " || "), func() { copying.Line(name, " = scan.Copy(&scratch, ", name, ")") })
+		}
+	}
+	withScratch(&t.w, &copying, call)
+}
+
 func zeros(count int) []string { return slices.Repeat([]string{"0"}, count) }
 
 func (t *streamType) writePush() {
@@ -337,14 +355,16 @@ func (t *streamType) writePush() {
 		t.assumeEndless()
 		t.w.Line("hi := s.at + rows")
 		t.fail("hi > "+t.size(t.length()), newError("the stream has too many rows"), failed...)
+		call := func() { t.callForError("s.at", "hi", given) }
 		if t.pushLags {
 			t.cutOutputs(given, counts, failed)
+			t.callApart(given, call)
 		} else {
 			for _, v := range t.streamed {
 				given[v.Name] = t.names[v.Name]
 			}
+			call()
 		}
-		t.callForError("s.at", "hi", given)
 		t.fail("err != nil", "err", failed...)
 		t.w.Line("s.at = hi")
 		for _, c := range t.Carries {
@@ -394,7 +414,9 @@ func (t *streamType) writeFinish() {
 		for _, v := range t.tables {
 			given[v.Name] = t.names[v.Name]
 		}
-		t.w.Line(gotext.List(append(slices.Clip(results), "err")...), " = ", t.call("s.at", "hi", given))
+		t.callApart(given, func() {
+			t.w.Line(gotext.List(append(slices.Clip(results), "err")...), " = ", t.call("s.at", "hi", given))
+		})
 		t.w.Line("return ", gotext.List(slices.Concat(counts, results, []string{"err"})...))
 	})
 }

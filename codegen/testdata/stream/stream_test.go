@@ -129,6 +129,44 @@ func TestLateOutputs(t *testing.T) {
 	}
 }
 
+func TestLateOutputsInPlace(t *testing.T) {
+	for _, w := range []int{0, 1, 7, 100} {
+		x, want := numbers[int32](n), make([]int32, n)
+		check(t, Swing(n, w, x, want))
+		s, err := NewSwingStream(w)
+		check(t, err)
+		var got []int32
+		for lo, hi := range chunks(n) {
+			chunk := slices.Clone(x[lo:hi])
+			filled, err := s.Push(chunk, chunk)
+			check(t, err)
+			got = append(got, chunk[:filled]...)
+		}
+		equal(t, got, want[:n-w])
+
+		// In one array, the results follow behind the rows that are read.
+		s.Reset()
+		done := 0
+		for lo, hi := range chunks(n) {
+			filled, err := s.Push(x[lo:hi], x[done:])
+			check(t, err)
+			done += filled
+		}
+		_, err = s.Finish(x[done:])
+		check(t, err)
+		equal(t, x, want)
+	}
+}
+
+func TestLastChunkInPlace(t *testing.T) {
+	s, err := NewSpeedStream()
+	check(t, err)
+	x := []int64{1, 5, 14}
+	filled, err := s.Finish(x, []int64{2, 3}, x)
+	check(t, err)
+	equal(t, x[:filled], []int64{2, 3})
+}
+
 func TestUnequalInputsAndErrors(t *testing.T) {
 	x, dt, want, v := numbers[int64](n), numbers[int64](n-1), make([]int64, n-1), make([]int64, n-1)
 	check(t, Speed(n, x, dt, want))
@@ -205,6 +243,8 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 		for _, rows := range [...]int{0, 1, 100, n} {
 			check(t, ema.Push(reals[:rows], smooth[:rows]))
 			_, err := swing.Push(whole[:rows], tops)
+			check(t, err)
+			_, err = swing.Push(tops[:rows], tops)
 			check(t, err)
 		}
 	}); count > 0 {
