@@ -86,6 +86,9 @@ var headerTests = []readTest{
 	{"three rows, one column", reals, "x=@a.csv:close", quotes, "n=2 {x:[10.5,11]}"},
 	{"name of the rows' labels", reals, "x=@a.csv:Price", quotes, "error: with the column Price"},
 	{"units", reals, "a.csv", "t,x\ns,m/s\n0,1.5\n", "n=1 {x:[1.5]}"},
+	{"signs for units", reals, "a.csv", "d,k,x\n,-,$\na,1,1.5\n", "n=1 {x:[1.5]}"},
+	{"unit beside dates", reals, "a.csv", "d,x\n,USD\n2024-03-04,1.5\n", "n=1 {x:[1.5]}"},
+	{"ticker of digits", reals, "a.csv", "d,x\nTicker,7203\n2024-03-04,1.5\n", `error: "Ticker" looks like`},
 	{"one unit", reals, "a.csv", "x\n(m)\n1.5\n", "n=1 {x:[1.5]}"},
 	{"word for a first value", reals, "a.csv", "x\noops\n1.5\n", `error: "oops" is not a number`},
 	{"words in a first row", pair, "a.csv", "d,x,z\nMon,shut,shut\nTue,1,2\n", `error: "shut" is not a number`},
@@ -135,8 +138,9 @@ func TestCSVAcrossBlocks(t *testing.T) {
 // TestFeedAgreesWithFile takes each file of the one input x a row at a time.
 func TestFeedAgreesWithFile(t *testing.T) {
 	for _, test := range csvTests {
-		if test.args != "a.csv" || test.declarations != reals || test.name == "late decimal comma" {
-			continue // a feed cannot wait for a later number to settle the mark
+		needsLaterRows := test.name == "late decimal comma" || test.name == "ticker of digits"
+		if test.args != "a.csv" || test.declarations != reals || needsLaterRows {
+			continue
 		}
 		feed := NewFeed(strings.NewReader(test.content))
 		if !feed.Follow(system(t, reals), []string{"x"}, "n") {

@@ -82,7 +82,7 @@ func (t *table) cutShort(r outline) error {
 }
 
 func (t *table) footer(r *row) error {
-	return t.fault(r.line, "the row that starts with %.40q looks like a footer or a note and not data: remove it",
+	return t.fault(r.line, "the row that starts with %.40q looks like a footer or a heading, not data: remove it",
 		r.cells[0])
 }
 

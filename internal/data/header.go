@@ -66,7 +66,7 @@ func (t *table) passHeaderRows() {
 			filled = append(filled, cell)
 		}
 		switch {
-		case len(filled) > 1 || strings.ContainsAny(filled[0][:1], "(["):
+		case len(filled) > 1 || unit.MatchString(filled[0]) || r.cells[0] == "" && kindOfKey(data.cells[0]) == dateKey:
 		case len(r.cells) > 1 && r.width() == 1: // pandas names its index so
 			t.header.cells = slices.Concat(filled, t.header.cells[1:])
 		default:
@@ -76,9 +76,12 @@ func (t *table) passHeaderRows() {
 	}
 }
 
+var unit = regexp.MustCompile(`^([(\[]\D.*[)\]]|[\p{Sc}%°])$`)
+
 // isData reports whether a row cannot be part of a header.
 func isData(r row) bool {
-	return !slices.ContainsFunc(r.cells, isWord) || slices.ContainsFunc(r.cells, func(cell string) bool {
+	labels := slices.ContainsFunc(r.cells, isWord) || slices.ContainsFunc(r.cells, unit.MatchString)
+	return !labels || slices.ContainsFunc(r.cells, func(cell string) bool {
 		return cell != "" && !isWord(cell) && (strings.ContainsFunc(cell, unicode.IsDigit) || valueWord.MatchString(cell))
 	})
 }

@@ -66,7 +66,9 @@ func (t *table) use(arrays, scalars []int) {
 		}
 	}
 	if len(t.top) > 0 && !slices.Contains(t.used, 0) {
-		t.key = kindOfKey(t.top[0].cells[0])
+		if t.key = kindOfKey(t.top[0].cells[0]); len(t.top) > 1 && kindOfKey(t.top[1].cells[0]) == dateKey {
+			t.key = dateKey // the first row may be one of the header that could not be told from data
+		}
 	}
 }
 
