@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/scandetect/scandetect/internal/driver"
@@ -152,6 +153,9 @@ func (r *Reference) checkFault(fault error) error {
 	}
 	for _, v := range ir.ExpandReduce(r.args.System).Variables {
 		for _, e := range ir.Nodes(v.Values()...) {
+			if e.Op == ir.OpCheck && strings.HasSuffix(fault.Error(), e.Reason) {
+				return nil
+			}
 			for _, kind := range faultKinds {
 				if e.Faults() && slices.Contains(kind.ops, e.Op) && kind.text.MatchString(fault.Error()) {
 					return nil

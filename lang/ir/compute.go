@@ -26,6 +26,11 @@ func Compute(e *Expr, args ...Value) (Value, error) {
 			return args[1], nil
 		}
 		return args[2], nil
+	case OpCheck:
+		if !args[1].Bool() {
+			return 0, errors.New(e.Reason)
+		}
+		return args[0], nil
 	case OpConvert:
 		return convert(e.Type, e.Args[0].Type, args[0]), nil
 	}

@@ -21,6 +21,7 @@ type Expr struct {
 	Name   string    // the variable of an OpRead
 	Slot   Slot      // of an OpSlot
 	Site   string    // the equation that a run-time error here names
+	Reason string    // of an OpCheck: what its error says
 
 	id       uint64
 	canFault bool
@@ -96,6 +97,14 @@ func Select(test, yes, no *Expr) *Expr {
 	return share(Expr{Op: OpSelect, Type: yes.Type, Args: []*Expr{test, yes, no}})
 }
 
+// Check returns the integer x where a condition holds, and is a run-time error that gives a reason elsewhere.
+func Check(x, holds *Expr, reason string) *Expr {
+	if !x.Type.IsInteger() || holds.Type != Bool {
+		panic(fmt.Sprintf("ir: check(%v, %v)", x.Type, holds.Type))
+	}
+	return share(Expr{Op: OpCheck, Type: x.Type, Args: []*Expr{x, holds}, Reason: reason})
+}
+
 // WithArgs returns e's operation on other arguments of the same types.
 func (e *Expr) WithArgs(args ...*Expr) *Expr {
 	changed := *e
@@ -114,8 +123,8 @@ func (e *Expr) At(equation string) *Expr {
 	return share(changed)
 }
 
-// Faults reports whether e's own operation can be a run-time error: an integer division by zero, a negative shift, or
-// a computed subscript outside its domain.
+// Faults reports whether e's own operation can be a run-time error: an integer division by zero, a negative shift, a
+// computed subscript outside its domain, or a check.
 func (e *Expr) Faults() bool {
 	switch e.Op {
 	case OpDiv, OpRem:
@@ -126,6 +135,8 @@ func (e *Expr) Faults() bool {
 	case OpRead:
 		_, affine := e.Point()
 		return !affine
+	case OpCheck:
+		return true
 	}
 	return false
 }
@@ -169,11 +180,11 @@ func (e *Expr) Point() ([]poly.Expr, bool) {
 }
 
 type exprKey struct {
-	op                       Op
-	typ                      Type
-	value                    Value
-	slot                     Slot
-	name, site, affine, args string
+	op                               Op
+	typ                              Type
+	value                            Value
+	slot                             Slot
+	name, site, reason, affine, args string
 }
 
 // shared holds every live expression. Its pointers are weak, so that a long-running program keeps only what it uses.
@@ -184,7 +195,7 @@ var shared = struct {
 }{exprs: map[exprKey]weak.Pointer[Expr]{}}
 
 func share(e Expr) *Expr {
-	key := exprKey{op: e.Op, typ: e.Type, value: e.Value, slot: e.Slot, name: e.Name, site: e.Site}
+	key := exprKey{op: e.Op, typ: e.Type, value: e.Value, slot: e.Slot, name: e.Name, site: e.Site, reason: e.Reason}
 	if e.Op == OpIndex {
 		key.affine = e.Affine.Key()
 	}

@@ -99,7 +99,7 @@ func (p *printer) allOpen(exprs []*Expr) bool {
 
 // typedArgs returns the arguments that give their type to one another.
 func typedArgs(e *Expr) []*Expr {
-	if e.Op == OpShl || e.Op == OpShr {
+	if e.Op == OpShl || e.Op == OpShr || e.Op == OpCheck {
 		return e.Args[:1]
 	}
 	return e.Args
@@ -253,6 +253,8 @@ func respell(e *Expr) *Expr {
 		return indexValue(e.Affine)
 	case e.Op == OpConst && e.Type.IsReal() && math.IsNaN(e.Value.Real()):
 		return Binary(OpDiv, Number(e.Type, 0), Number(e.Type, 0))
+	case e.Op == OpCheck:
+		return checkAsShift(e)
 	case e.Op != OpSame:
 		return e
 	}
@@ -264,6 +266,21 @@ func respell(e *Expr) *Expr {
 	sameSign := Binary(OpEq, Binary(OpDiv, one, x), Binary(OpDiv, one, y))
 	bothNaN := Binary(OpAnd, Unary(OpIsNaN, x), Unary(OpIsNaN, y)) // the language cannot tell one NaN from another
 	return Binary(OpOr, Binary(OpAnd, Binary(OpEq, x, y), sameSign), bothNaN)
+}
+
+// checkAsShift returns a shift that faults just where e does, if that is a check. Only the reason is lost.
+func checkAsShift(e *Expr) *Expr {
+	if e.Op != OpCheck {
+		return e
+	}
+	holds, passes, fails := e.Args[1], Number(Int, 0), Number(Int, -1)
+	count := Select(holds, passes, fails)
+	if holds.Op == OpNot {
+		count = Select(holds.Args[0], fails, passes)
+	} else if holds == Truth(false) {
+		count = fails
+	}
+	return Binary(OpShl, e.Args[0], count)
 }
 
 // indexValue spells out the quotients of a, which round down, with the operations on values, which truncate.

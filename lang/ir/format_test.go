@@ -85,7 +85,8 @@ func (s exprSource) expr(t ir.Type, depth int) *ir.Expr {
 	case t.IsReal():
 		return oneOf(s, binary(t, ir.OpPow), ir.Unary(oneOf(s, ir.OpSqrt, ir.OpFloor), next(t)))
 	case choice == 6:
-		return ir.Binary(oneOf(s, ir.OpShl, ir.OpShr), next(t), next(s.typeFrom(ir.Int8, ir.Uint)))
+		shift := ir.Binary(oneOf(s, ir.OpShl, ir.OpShr), next(t), next(s.typeFrom(ir.Int8, ir.Uint)))
+		return oneOf(s, shift, ir.Check(shift.Args[0], next(ir.Bool), "it fails"))
 	}
 	return binary(t, ir.OpRem, ir.OpBitAnd, ir.OpBitOr, ir.OpXor)
 }

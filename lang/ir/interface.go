@@ -40,10 +40,11 @@ func declarations(variables []*Variable) string {
 func (s *System) Fingerprint() string {
 	var text strings.Builder
 	fmt.Fprintln(&text, s.Params, s.Context.Format(nil))
+	spelt := Rewriter(checkAsShift) // the words of an error do not count
 	for _, v := range ExpandReduce(s).Variables {
 		fmt.Fprintln(&text, v.Name, v.Role, v.Type, v.Domain.Format(v.Indices))
 		numbers := map[*Expr]int{}
-		for k, e := range Nodes(v.Values()...) {
+		for k, e := range Nodes(Map(v.Values(), spelt)...) {
 			numbers[e] = k
 			fmt.Fprintf(&text, "\n%q %v %d %q %q", e.Op, e.Type, e.Value, e.Affine.Key(), e.Name)
 			for _, arg := range e.Args {
@@ -51,7 +52,7 @@ func (s *System) Fingerprint() string {
 			}
 		}
 		for _, branch := range v.Branches {
-			fmt.Fprintln(&text, branch.Domain.Format(v.Indices), numbers[branch.Value])
+			fmt.Fprintln(&text, branch.Domain.Format(v.Indices), numbers[spelt(branch.Value)])
 		}
 	}
 	return text.String()

@@ -47,6 +47,10 @@ const (
 	OpGe
 	OpSame // equal bits, so that zeros of opposite signs differ; the language cannot spell it
 
+	// OpCheck is the integer Args[0] where Args[1] holds, and elsewhere a run-time error with the expression's Reason.
+	// The language cannot spell it.
+	OpCheck
+
 	OpSelect // if Args[0] then Args[1] else Args[2]; only the chosen side is evaluated
 )
 
@@ -57,6 +61,7 @@ var opNames = [...]string{
 	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%", OpPow: "pow", OpMin: "min", OpMax: "max",
 	OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
 	OpEq: "=", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpSame: "same", OpSelect: "if",
+	OpCheck: "check",
 }
 
 // String returns the operation's spelling in the language.

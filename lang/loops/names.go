@@ -76,7 +76,9 @@ func (t *translator) name(equations []*equation) map[*equation]*ir.Variable {
 		switch {
 		case k < 0 || !equations[k].domain.Equal(q.domain):
 			v.Name = take(q.name, v.Role)
-			v.Source = cmp.Or(whole, v.Name)
+			if v.Source = whole; whole == "" || whole == checkedName {
+				v.Source = v.Name // generated code tells where it failed by this alone
+			}
 		case variables[equations[k]] == nil:
 			v.Source = take(whole, v.Role)
 			v.Name = v.Source + part

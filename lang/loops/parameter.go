@@ -40,8 +40,11 @@ func (t *translator) derive(e *ir.Expr) *ir.Expr {
 	return t.addParameter(Parameter{Name: "size", Formula: formula, Defined: defined})
 }
 
-// safety returns the condition under which a division or a shift does not fault.
+// safety returns the condition under which a division, a shift or a check does not fault.
 func safety(e *ir.Expr) *ir.Expr {
+	if e.Op == ir.OpCheck {
+		return e.Args[1]
+	}
 	if e.Op == ir.OpShl || e.Op == ir.OpShr {
 		return ir.Binary(ir.OpGe, e.Args[1], zero(e.Args[1].Type))
 	}

@@ -82,6 +82,9 @@ func (t *translator) lowerIf(condition, e *ir.Expr) *ir.Expr {
 	return t.value(e)
 }
 
+// checkedName names the equation of an operation that can fault.
+const checkedName = "checked"
+
 // guarded simplifies an operation, and sees to it that it faults only where the source does. A fault that depends on
 // sizes alone is assumed away. Any other gets an equation of its own, so that it is neither dropped nor moved.
 func (t *translator) guarded(e *ir.Expr) *ir.Expr {
@@ -95,7 +98,7 @@ func (t *translator) guarded(e *ir.Expr) *ir.Expr {
 			return t.operate(e)
 		}
 	}
-	q := t.define("checked", choose(and(t.now.path...), e, zero(e.Type)))
+	q := t.define(checkedName, choose(and(t.now.path...), e, zero(e.Type)))
 	q.faults = true
 	return q.here()
 }

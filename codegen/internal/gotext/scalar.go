@@ -144,6 +144,9 @@ func (s *Scalar) spell(e *ir.Expr, hint string) (value Operand, named bool) {
 			args[k] = subscript(arg.Type, args[k])
 		}
 		return s.Lookup(s, e, args), false
+	case e.Op == ir.OpCheck:
+		x, holds := args[0].Typed().Text, args[1].Text
+		return Atom(Call("scan.Check", x, holds, "&"+s.Fault, strconv.Quote(e.Site), strconv.Quote(e.Reason))), false
 	case e.Faults():
 		x, y := args[0].Typed().Text, args[1].Typed().Text
 		return Atom(Call(checked[e.Op], x, y, "&"+s.Fault, strconv.Quote(e.Site))), false

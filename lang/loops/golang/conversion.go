@@ -41,7 +41,7 @@ func (l *lowering) convertPart(t ir.Type, x *ir.Expr) *ir.Expr {
 	}
 	bound := func(b float64) *ir.Expr { return ir.Const(x.Type, x.Type.Round(b)) }
 	fits := allOf(binary(ir.OpGt, x, bound(low-1)), binary(ir.OpLt, x, bound(high)))
-	return onlyIf(fits, convert(t, x))
+	return ir.Check(convert(t, x), fits, "the function converts a real that the integer type cannot hold")
 }
 
 // cloneText converts between a string and bytes. Even the empty string gives bytes that are not nil.

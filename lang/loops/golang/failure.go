@@ -29,7 +29,7 @@ func (l *lowering) require(condition *ir.Expr, otherwise string) {
 	switch {
 	case condition == ir.Truth(true):
 	case slices.Contains(l.faulting, l.pos()) && mentionsFailure(otherwise):
-		l.discard(number{onlyIf(condition, integer(0))})
+		l.discard(number{ir.Check(integer(0), condition, "the function "+otherwise)})
 	default:
 		l.emit(&loops.Require{Pos: l.pos(), Condition: condition, Otherwise: otherwise}, condition)
 	}
@@ -39,11 +39,6 @@ func (l *lowering) require(condition *ir.Expr, otherwise string) {
 func (l *lowering) abandon(because string) {
 	l.require(ir.Truth(false), because)
 	l.ended = true
-}
-
-// onlyIf returns an integer where a condition holds, and is a run-time error elsewhere.
-func onlyIf(condition, x *ir.Expr) *ir.Expr {
-	return binary(ir.OpShl, x, choose(condition, integer(0), integer(-1)))
 }
 
 // fatal lists the functions of the standard library that never return.

@@ -76,6 +76,15 @@ func ShiftRight[T, C Integer](x T, count C, fault *Fault, equation string) T {
 	return x >> count
 }
 
+// Check returns x, if a condition holds.
+func Check[T Integer](x T, holds bool, fault *Fault, equation, reason string) T {
+	if !holds {
+		fault.Raise(equation, reason)
+		return 0
+	}
+	return x
+}
+
 // Subscript narrows a computed subscript to a range in which testing it against a domain cannot overflow. No array
 // reaches the ends of that range.
 func Subscript(x int64) int {
