@@ -46,6 +46,7 @@ func runScripts(t *testing.T, folder string) {
 				return err
 			}
 			env.Setenv("SCANDETECT", command)
+			env.Setenv("PKG_CONFIG_PATH", os.Getenv("PKG_CONFIG_PATH")) // the library must be that of the mpirun on PATH
 			return os.CopyFS(env.WorkDir, os.DirFS("testdata/systems"))
 		},
 	}

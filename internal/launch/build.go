@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect"
@@ -33,6 +34,19 @@ func Available() error {
 		}
 	}
 	return fmt.Errorf("neither gcc nor clang is on PATH; %w", ErrNoMPI)
+}
+
+// describeLibrary tells one installation of Open MPI from another. Under another's mpirun, ranks do not find each other.
+func describeLibrary() (string, error) {
+	var description []byte
+	for _, flag := range []string{"--modversion", "--libs"} {
+		said, err := exec.Command("pkg-config", flag, "ompi-c").Output()
+		if err != nil {
+			return "", fmt.Errorf("pkg-config %s ompi-c: %w", flag, err)
+		}
+		description = append(description, said...)
+	}
+	return string(description), nil
 }
 
 //go:embed rank/rank.go
@@ -107,8 +121,16 @@ func Cached(key []string, fill func(*Module) error) (string, error) {
 	if err := Available(); err != nil {
 		return "", err
 	}
-	return driver.CachedFiles(key, driver.MPI, func() (map[string][]byte, error) {
-		m := Module{files: map[string][]byte{"rank/rank.go": rankSource}}
+	library, err := describeLibrary()
+	if err != nil {
+		return "", err
+	}
+	return driver.CachedFiles(append(slices.Clip(key), library), driver.MPI, func() (map[string][]byte, error) {
+		m := Module{files: map[string][]byte{
+			"rank/rank.go": rankSource,
+			// Go's own cache does not look at what pkg-config says, but it does at this.
+			"mpi/library.go": fmt.Appendf(nil, "package mpi // for %q\n", library),
+		}}
 		if err := fill(&m); err != nil {
 			return nil, err
 		} else if m.count == 0 {

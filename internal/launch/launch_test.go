@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -164,6 +165,29 @@ func TestTraffic(t *testing.T) {
 	}
 	if left, _ := os.ReadDir("."); len(left) > 0 {
 		t.Errorf("the ranks left %v", left)
+	}
+}
+
+func TestAnotherLibraryIsLinkedAfresh(t *testing.T) {
+	needMPI(t)
+	first := build(t, &subject{path: "core/cumsum"})
+	flags := func(kind string) string {
+		said, err := exec.Command("pkg-config", kind, "ompi-c").Output()
+		check(t, err)
+		return strings.TrimSpace(string(said))
+	}
+	// The same library, with a mark that the linker leaves in the program.
+	const mark = "/another/installation"
+	folder := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(folder, "ompi-c.pc"), fmt.Appendf(nil,
+		"Name: MPI\nDescription: MPI\nVersion: 1\nCflags: %s\nLibs: %s -Wl,-rpath,%s\n",
+		flags("--cflags"), flags("--libs"), mark), 0o666))
+	t.Setenv("PKG_CONFIG_PATH", folder)
+	second := build(t, &subject{path: "core/cumsum"})
+	program, err := os.ReadFile(second)
+	check(t, err)
+	if second == first || !strings.Contains(string(program), mark) {
+		t.Errorf("%s is still linked as %s is", second, first)
 	}
 }
 

@@ -130,18 +130,22 @@ func TestHeaders(t *testing.T) {
 func TestAbsoluteHeaders(t *testing.T) {
 	far := filepath.ToSlash(t.TempDir())
 	for name, text := range map[string]string{
-		"sub/real.h": "#pragma once\n#include \"../size.h\"\n#ifdef SEEN\n#error twice\n#endif\n#define SEEN\ntypedef float real;",
-		"size.h":     "#include \"sub/real.h\"\n#define N 9",
-		"odd.h":      "\n#if __ODD\n#endif",
+		"sub/real.h": "#pragma once\n#include \"../size.h\"\n" +
+			"#ifdef SEEN\n#error twice\n#endif\n#define SEEN\ntypedef float real;",
+		"size.h": "#include \"sub/real.h\"\n#define N 9",
+		"bad.h":  "__builtin_va_list list;\nint x = ;",
+		"odd.h":  "\n#if __ODD\n#endif",
 	} {
 		path := filepath.Join(far, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
 	const function = "\nvoid f(real *x) { for (int i = 1; i < N; i++) x[i] += x[i-1]; }"
 	for _, opening := range []string{
-		`#include "%s"`, "#include <%s>", "#define H \"%s\"\n#include H", "#if __has_include(\"%s\")\n#include <%[1]s>\n#endif",
+		`#include "%s"`, "#include <%s>", "#define H \"%s\"\n#include H",
+		"#if __has_include(\"%s\")\n#include <%[1]s>\n#endif",
 	} {
 		found, err := c.Read("near/a.c", []byte(fmt.Sprintf(opening, far+"/sub/real.h")+function))
 		if err != nil {
@@ -150,9 +154,12 @@ func TestAbsoluteHeaders(t *testing.T) {
 			t.Errorf("%s: %v, with the notes %q", opening, outcome.Refusal, outcome.Notes)
 		}
 	}
-	_, err := c.Read("a.c", []byte(`#include "`+far+`/odd.h"`))
-	if want := "odd.h:2:5: this condition needs the value of __ODD"; err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("the error is %v", err)
+	for header, fault := range map[string]string{"odd.h": ":2:5: this condition needs", "bad.h": ":2:9: unexpected ';'"} {
+		path := filepath.Join(far, header)
+		_, err := c.Read("a.c", []byte("#include <"+path+">"))
+		if want := "a.c:1:1: " + path + fault; err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("the error is %v, not %s", err, want)
+		}
 	}
 }
 

@@ -18,8 +18,9 @@ const (
 )
 
 // directives matches a directive's opening, verb, space, operand and comment, or else text in which none can start.
-var directives = regexp.MustCompile(`(?m)^(` + gap + `#` + gap + `)(\w+)(` + gap + `)((?:` + blockComment + `|` + quoted +
-	`|\\\n|[^\n])*?)(` + lineComment + `)?$|` + blockComment + `|` + lineComment + `|` + quoted + `|\\\n#`)
+var directives = regexp.MustCompile(`(?m)^(` + gap + `#` + gap + `)(\w+)(` + gap + `)` +
+	`((?:` + blockComment + `|` + quoted + `|\\\n|[^\n])*?)(` + lineComment + `)?$` +
+	`|` + blockComment + `|` + lineComment + `|` + quoted + `|\\\n#`)
 
 var (
 	headerName = regexp.MustCompile(`"[^"\n]*"|<[^<>\s][^<>\n]*>`)

@@ -44,8 +44,8 @@ func needGCC(t *testing.T) (isSameRelease bool) {
 	if names := gccMacros(t, probe); !names["__x86_64__"] || !names["__GLIBC__"] || names["__clang__"] {
 		t.Skip("gcc builds for another system")
 	}
-	release := []string{"__VERSION__", "__GLIBC_MINOR__"}
-	return slices.Equal(expansions(ours(t, probe+listing(release))), expansions(gcc(t, probe+listing(release), "-E", "-P")))
+	release := probe + listing([]string{"__VERSION__", "__GLIBC_MINOR__"})
+	return slices.Equal(expansions(ours(t, release)), expansions(gcc(t, release, "-E", "-P")))
 }
 
 // ours returns a text as the front end preprocesses it.
@@ -181,13 +181,15 @@ func TestConditionsAgreeWithGCC(t *testing.T) {
 	`
 	for _, condition := range []string{
 		"__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__", "__BYTE_ORDER == __LITTLE_ENDIAN", "BYTE_ORDER == BIG_ENDIAN",
-		"UINTPTR_MAX > 0xffffffffU", "SIZE_MAX / 2 > INT32_MAX", "INT64_MIN < 0", "__WORDSIZE == 64", "__SIZEOF_LONG__ == 8",
+		"UINTPTR_MAX > 0xffffffffU", "SIZE_MAX / 2 > INT32_MAX", "INT64_MIN < 0", "__WORDSIZE == 64",
+		"__SIZEOF_LONG__ == 8",
 		"__STDC__", "__STDC_HOSTED__", "__STDC_VERSION__ >= 199901L", "AT_LEAST(4, 8)", "__GNUC_PREREQ(99, 0)",
 		"__GLIBC_PREREQ(2, 17)", "HAS_LONG", "defined isnan", "(__linux__)", "_WIN32 || __APPLE__", "_MSC_VER >= 1400",
 		"_MINE", "NOT_RESERVED", "_lower", "defined(__unheard_of)", "defined __unheard_of && __unheard_of > 2",
 		"!defined(__unheard_of) || __unheard_of", "1 ? 2 : __unheard_of", "'_' == 95 // __unheard_of",
 		"1 /* __unheard_of\n */ && \\\n 0", "__has_include(<stdint.h>)", `__has_include("__nowhere.h")`,
-		"defined __has_builtin && __has_builtin(__builtin_expect)", "__has_attribute(__unheard_of__)", "__LINE__ % 7 == 3",
+		"defined __has_builtin && __has_builtin(__builtin_expect)", "__has_attribute(__unheard_of__)",
+		"__LINE__ % 7 == 3",
 	} {
 		source += fmt.Sprintf("#if %s\nNEXT %[2]q yes\n#else\nNEXT %[2]q no\n#endif\n", condition, condition)
 	}

@@ -116,7 +116,7 @@ var (
 
 // explain rewords the first of the parser's errors, since the others mostly follow from it.
 func (f *file) explain(source *syntax.Source, err error) error {
-	message, _, _ := strings.Cut(unmarked.Replace(err.Error()), "\n")
+	message, _, _ := strings.Cut(err.Error(), "\n")
 	message, pos := parserLine.ReplaceAllString(message, ""), ir.Pos{Line: 1, Column: 1}
 	if parts := placed.FindStringSubmatch(message); parts != nil && parts[1] == f.path {
 		line, _ := strconv.Atoi(parts[2])
@@ -126,8 +126,11 @@ func (f *file) explain(source *syntax.Source, err error) error {
 		lines := strings.Split(strings.TrimRight(source.Text(), " \t\n"), "\n")
 		pos = ir.Pos{Line: len(lines), Column: utf8.RuneCountInString(lines[len(lines)-1]) + 1}
 		message = "the file ends in the middle of a declaration or a function"
+	} else if parts != nil {
+		header, _ := onDisk(parts[1])
+		message = header + message[len(parts[1]):]
 	}
-	return build.Unreadable(source, pos, strings.Join(append([]string{message}, f.notes...), "; "))
+	return build.Unreadable(source, pos, strings.Join(append([]string{unmarked.Replace(message)}, f.notes...), "; "))
 }
 
 // position returns where a token stands, if that is in the file itself.

@@ -120,10 +120,11 @@ larger_line26: in x s; out x j`
 func TestWaysToSaveAFile(t *testing.T) {
 	const fixed = "      DO 1 I = 2, N\nC     note\n    1 Y(I) = Y(I-1)\n     &  + COL(I)\n"
 	for name, source := range map[string]string{
-		"plain":      fixed,
-		"Windows":    "\ufeff" + strings.ReplaceAll(fixed, "\n", "\r\n") + "\x1a",
-		"form feeds": "\f\n" + strings.NewReplacer("note\n", "note\n  \f \n\f! page 2\n", " = ", "\f=\f").Replace(fixed) + "\f",
-		"tabs":       "\tDO 1 I = 2, N\n1\tY(I) = Y(I-1)\n\t1 + COL(I)",
+		"plain":   fixed,
+		"Windows": "\ufeff" + strings.ReplaceAll(fixed, "\n", "\r\n") + "\x1a",
+		"form feeds": "\f\n" +
+			strings.NewReplacer("note\n", "note\n  \f \n\f! page 2\n", " = ", "\f=\f").Replace(fixed) + "\f",
+		"tabs": "\tDO 1 I = 2, N\n1\tY(I) = Y(I-1)\n\t1 + COL(I)",
 		"numbered cards": fmt.Sprintf("%-72s00000010\n%-72s00000020\n%72s00000030\n",
 			"      DO 1 I=2,N", "    1 Y(I)=Y(I-1)+COL(I)", ""),
 		"from a paper":       "DO i=2,n\ny(i)=y(i-1)  (v1)\n...\ncontinue\ny(i)=y(i)+col(i) (v2)\nENDDO\n",
