@@ -329,7 +329,9 @@ func (t *streamType) callApart(given map[string]string, call func()) {
 			}
 		}
 		if name := given[input.Name]; len(overlaps) > 0 {
-			copying.If(strings.Join(overlaps, " || "), func() { copying.Line(name, " = scan.Copy(&scratch, ", name, ")") })
+			copying.If(strings.Join(overlaps, " || "), func() {
+				copying.Line(name, " = scan.Copy(&scratch, ", name, ")")
+			})
 		}
 	}
 	withScratch(&t.w, &copying, call)

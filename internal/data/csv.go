@@ -102,7 +102,8 @@ func (in *Inputs) csvValue(name, path string, text *io.SectionReader, label stri
 	if err := t.survey(); err != nil {
 		return value{}, err
 	}
-	return (&batch{table: t}).value(path, selection{column: column, width: 1, rows: t.rows}), t.checkReaches(t.last, column)
+	s := selection{column: column, width: 1, rows: t.rows}
+	return (&batch{table: t}).value(path, s), t.checkReaches(t.last, column)
 }
 
 func (in *Inputs) gridValue(name, path string, text *io.SectionReader) (value, error) {

@@ -36,7 +36,7 @@ var layoutTests = []readTest{
 	{"bare column", vector("int"), "x=@a.csv", "1\n2\n", "n=2 {x:[1,2]}"},
 	{"bare row", vector("int"), "x=@a.csv", "1;2\n", "n=2 {x:[1,2]}"},
 	{"other title", vector("int"), "x=@a.csv", "price\n1\n2\n", "n=2 {x:[1,2]}"},
-	{"missing first value", vector("int"), "x=@a.csv", "NA\n1\n2\n", `error: line 1, column 1: the value is missing ("NA")`},
+	{"missing first value", vector("int"), "x=@a.csv", "NA\n1\n2\n", `error: the value is missing ("NA")`},
 	{"named column", vector("int"), "x=@a.csv", "w,x\n1,2\n3,4\n", "n=2 {x:[2,4]}"},
 	{"bare matrix", matrix("int"), "x=@a.csv", "a,b,c\n1,2,3\n4,5,6\n", "n=2 m=3 {x:[[1,2,3],[4,5,6]]}"},
 	{"ragged matrix", matrix("int"), "x=@a.csv", "1,2\n4\n", "error: a.csv:2: the row is cut short"},

@@ -3,7 +3,6 @@ package data
 // Empty cells at the foot of a CSV column are either its end or missing values. The sizes decide.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,7 +21,7 @@ func (in *Inputs) Fit(bind func() error) error {
 	}
 	ended := map[string]value{}
 	short := slices.DeleteFunc(in.names(), func(name string) bool { return in.values[name].full == nil })
-	slices.SortStableFunc(short, func(a, b string) int { return cmp.Compare(in.values[b].shape[0], in.values[a].shape[0]) })
+	slices.SortStableFunc(short, func(a, b string) int { return in.values[b].shape[0] - in.values[a].shape[0] })
 	for k, name := range short {
 		ended[name] = in.values[name]
 		if in.values[name] = *ended[name].full; bind() != nil {

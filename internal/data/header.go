@@ -82,7 +82,7 @@ var unit = regexp.MustCompile(`^([(\[]\D.*[)\]]|[\p{Sc}%°])$`)
 func isData(r row) bool {
 	labels := slices.ContainsFunc(r.cells, isWord) || slices.ContainsFunc(r.cells, unit.MatchString)
 	return !labels || slices.ContainsFunc(r.cells, func(cell string) bool {
-		return cell != "" && !isWord(cell) && (strings.ContainsFunc(cell, unicode.IsDigit) || valueWord.MatchString(cell))
+		return !isWord(cell) && (strings.ContainsFunc(cell, unicode.IsDigit) || valueWord.MatchString(cell))
 	})
 }
 

@@ -29,7 +29,8 @@ type decimalMarks struct {
 
 var (
 	continentalDate   = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}\b`)
-	continentalNumber = regexp.MustCompile(`^[-+]?(\d{1,3}(\.\d{3})+,\d+|\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d+)(\s?[%€])?$`)
+	continentalNumber = regexp.MustCompile(
+		`^[-+]?(\d{1,3}(\.\d{3})+,\d+|\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d+)(\s?[%€])?$`)
 )
 
 // firstMarks returns what the first row's dates suggest. Commas between the cells speak against decimal commas.
@@ -120,7 +121,8 @@ func (t *table) settleDecimalMark(marks decimalMarks) error {
 	case point.cell != "" && !point.certain && t.separator == ';' && !point.alone:
 		return t.fault(point.line, doubt, point.cell)
 	case point.cell != "" && !point.certain && marks.continental.cell != "":
-		return t.fault(point.line, "beside %s on line %d, "+doubt, marks.continental.cell, marks.continental.line, point.cell)
+		return t.fault(point.line, "beside %s on line %d, "+doubt,
+			marks.continental.cell, marks.continental.line, point.cell)
 	}
 	t.decimalComma = marks.comma.certain
 	return nil
