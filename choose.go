@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 // ChoiceError reports that a name chooses no function of a file, or that one is needed.
@@ -90,13 +91,4 @@ func list(functions []*Function) string {
 
 // PlainName returns the name that a Go function is given when a drop-in takes its own: emaPlain for Ema or EMA, and
 // Filter.runPlain for Filter.Run.
-func PlainName(function string) string {
-	dot := strings.LastIndexByte(function, '.') + 1
-	name := []rune(function[dot:])
-	for k := 0; k < len(name) && unicode.IsUpper(name[k]); k++ {
-		if k == 0 || k+1 == len(name) || !unicode.IsLower(name[k+1]) {
-			name[k] = unicode.ToLower(name[k])
-		}
-	}
-	return function[:dot] + string(name) + "Plain"
-}
+func PlainName(function string) string { return golang.PlainName(function) }

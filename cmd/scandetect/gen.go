@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 
@@ -84,6 +85,9 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 func (c genCommand) Run() error {
 	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
 	debug.SetGCPercent(800)
+	if c.Output == "" {
+		defer gen.Lock(filepath.Dir(c.Files[0]))()
+	}
 	plan, notes, err := c.plan()
 	if err != nil {
 		return err

@@ -8,12 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
@@ -66,17 +64,13 @@ func newParser() *kong.Kong {
 		kong.Vars{"version": version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}))
 }
 
-// isVetting reports whether go vet is running this program as its -vettool.
-func isVetting(args []string) bool {
-	if len(args) == 1 && (args[0] == "-V=full" || args[0] == "-flags") {
-		return true
-	}
-	return len(args) > 0 && filepath.Base(args[len(args)-1]) == "vet.cfg"
-}
-
 func main() {
-	if isVetting(os.Args[1:]) {
-		unitchecker.Main(survey.Analyzer)
+	if survey.IsVetting(os.Args[1:]) {
+		if err := survey.Vet(os.Args[1:]); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(exitFault)
+		}
+		return
 	}
 	parser := newParser()
 	if isCompleting() {

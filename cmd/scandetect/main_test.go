@@ -24,6 +24,9 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }
 
+// newerGo is the variable that may name the root of a Go release after the one that runs the tests.
+const newerGo = "SCANDETECT_NEWER_GOROOT"
+
 // runScripts runs the command as a user does. Each script starts with the systems of testdata/systems, in $WORK.
 func runScripts(t *testing.T, folder string) {
 	params := testscript.Params{
@@ -33,10 +36,13 @@ func runScripts(t *testing.T, folder string) {
 			"exits": exits, "parses": parses, "mpirun": mpirun,
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "mpi" {
-				return false, fmt.Errorf("there is no condition %q", name)
+			switch name {
+			case "mpi":
+				return launch.Available() == nil, nil
+			case "newer":
+				return os.Getenv(newerGo) != "", nil
 			}
-			return launch.Available() == nil, nil
+			return false, fmt.Errorf("there is no condition %q", name)
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv(cache.Variable, filepath.Join(env.WorkDir, "cache"))
@@ -46,6 +52,7 @@ func runScripts(t *testing.T, folder string) {
 				return err
 			}
 			env.Setenv("SCANDETECT", command)
+			env.Setenv(newerGo, os.Getenv(newerGo))
 			env.Setenv("PKG_CONFIG_PATH", os.Getenv("PKG_CONFIG_PATH")) // the library must be that of the mpirun on PATH
 			return os.CopyFS(env.WorkDir, os.DirFS("testdata/systems"))
 		},

@@ -11,7 +11,6 @@ import (
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/internal/harness"
-	"github.com/scandetect/scandetect/internal/survey"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
@@ -36,7 +35,7 @@ func (c verifyCommand) compareAllOriginals() error {
 		return c.compareOriginals(file.Go, modelled(functions))
 	})}
 	if patterns != nil && !interrupted(faults) {
-		loaded, err := survey.Load(patterns)
+		loaded, err := golang.LoadPatterns(patterns)
 		faults = append(faults, err)
 		for _, pkg := range loaded {
 			var functions []*scandetect.Function

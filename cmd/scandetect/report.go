@@ -14,6 +14,7 @@ import (
 	"github.com/scandetect/scandetect/internal/survey"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/lang/loops/golang"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -84,10 +85,16 @@ func refusalLine(function string, r *loops.Refusal) string {
 
 func (c reportCommand) reportOnFunction(file *scandetect.File, function *scandetect.Function) error {
 	gains, err := c.reportOn(function.Outcome().Model.System, label(function))
-	if gains && file.Go != nil && !survey.HasDropIn(file, function) {
-		fmt.Printf("\t%s\n", survey.Advice(file.Path, function))
+	if gains != nil && file.Go != nil && !function.Go.HasDropIn() {
+		printAdvice(file.Path, function, slices.ContainsFunc(gains, survey.Regroups))
 	}
 	return err
+}
+
+func printAdvice(path string, function *scandetect.Function, regroup bool) {
+	if fmt.Printf("\t%s\n", survey.Advice(path, function, regroup)); regroup {
+		fmt.Printf("\t(%s)\n", survey.WhyRegroup)
+	}
 }
 
 func label(function *scandetect.Function) string {
@@ -100,9 +107,9 @@ func label(function *scandetect.Function) string {
 // maxPriced is the most variables for which the report waits for the scheduler and the cost model.
 const maxPriced = 200
 
-// reportOn prints what detection finds, even for a system that a later stage refuses. It reports whether any recurrence
-// is known to run in vectors.
-func (c reportCommand) reportOn(sys *ir.System, label string) (gains bool, _ error) {
+// reportOn prints what detection finds, even for a system that a later stage refuses. It returns the recurrences that
+// are known to run in vectors.
+func (c reportCommand) reportOn(sys *ir.System, label string) (gains []detect.Finding, _ error) {
 	var refusal error
 	if len(sys.Variables) <= maxPriced {
 		var text string
@@ -112,26 +119,35 @@ func (c reportCommand) reportOn(sys *ir.System, label string) (gains bool, _ err
 	}
 	result, err := scandetect.Detect(sys, c.options())
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	text := report(result, label, nil)
 	if errors.Is(refusal, schedule.ErrNoOrder) {
 		text, refusal = text+refusal.Error()+", so only the evaluator can run this system\n", nil
 	}
-	return false, errors.Join(printText(text), refusal)
+	return nil, errors.Join(printText(text), refusal)
 }
 
 // pricedReport also tells which scans keep their plain loop.
-func (c reportCommand) pricedReport(sys *ir.System, label string) (text string, gains bool, _ error) {
+func (c reportCommand) pricedReport(sys *ir.System, label string) (text string, gains []detect.Finding, _ error) {
 	program, err := scandetect.Compile(sys, c.options())
 	if err != nil {
-		return "", false, err
+		return "", nil, err
 	}
 	generated, err := program.Generate(codegen.Options{Package: "report"})
 	if err != nil {
-		return "", false, err
+		return "", nil, err
 	}
-	return report(program.Detection, label, generated.Vectorised), len(generated.Vectorised) > 0, nil
+	for _, f := range program.Detection.Findings {
+		if runsInVectors(f, generated.Vectorised) {
+			gains = append(gains, f)
+		}
+	}
+	return report(program.Detection, label, generated.Vectorised), gains, nil
+}
+
+func runsInVectors(f detect.Finding, vectorised map[string]bool) bool {
+	return slices.ContainsFunc(f.Variables, func(name string) bool { return vectorised[name] })
 }
 
 // report gives each recurrence a line that starts with its place, as an editor expects. Vectorised holds the
@@ -143,8 +159,7 @@ func report(result *detect.Result, label string, vectorised map[string]bool) str
 	var text strings.Builder
 	for _, f := range result.Findings {
 		text.WriteString(findingLine(result.System.File, label, f))
-		fast := slices.ContainsFunc(f.Variables, func(name string) bool { return vectorised[name] })
-		if vectorised != nil && !fast && f.Reason == nil && f.Note == "" {
+		if vectorised != nil && !runsInVectors(f, vectorised) && f.Reason == nil && f.Note == "" {
 			text.WriteString("; the plain loop is kept, as vectors would not be faster")
 		}
 		text.WriteString("\n")
@@ -158,7 +173,7 @@ func findingLine(file, label string, f detect.Finding) string {
 
 func (c reportCommand) reportOnPackages(patterns []string) error {
 	status := showStatus("reading packages")
-	loaded, err := survey.Load(patterns)
+	loaded, err := golang.LoadPatterns(patterns)
 	found := survey.Packages(loaded, c.options())
 	if status.clear(); loaded == nil {
 		return err
@@ -172,7 +187,7 @@ func (c reportCommand) reportOnPackages(patterns []string) error {
 			fmt.Println("\tit has a drop-in")
 		} else if entry.Promise > 0 {
 			promising++
-			fmt.Printf("\t%s\n", survey.Advice(entry.File, entry.Function))
+			printAdvice(entry.File, entry.Function, entry.NeedsRegroup)
 		}
 	}
 	hint := ""

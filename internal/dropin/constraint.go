@@ -1,92 +1,75 @@
 package dropin
 
+// The builds that each generated file is for.
+
 import (
 	"bytes"
-	"go/build"
+	"fmt"
 	"go/build/constraint"
 	"go/version"
-	"io"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/buildtag"
 )
 
 // language is the version of Go that generated code is written in.
 const language = "go1.26"
 
-// constrain gives the files beside the source its build constraints. In a module of an older Go, a constraint on each
-// file also raises the version of the language.
-func (p *project) constrain() error {
-	var everywhere []constraint.Expr
-	if version.Compare(version.Lang(p.target.GoVersion), language) < 0 {
-		everywhere = append(everywhere, &constraint.TagExpr{Tag: language})
-	}
-	beside, err := p.sourceConstraints()
-	if err != nil {
-		return err
+// addFiles puts the drop-ins and their tests beside the source. Their code holds only where some conditions do, and
+// needs a recent Go, so the source's other builds get drop-ins that call the originals.
+func (p *project) addFiles(dropIns []*dropIn, conditions []constraint.Expr, wrappers, tests []byte) error {
+	var recent constraint.Expr // which also raises a file's version of the language
+	if p.isOlderThan(language) {
+		recent = buildtag.Tag(language)
 	}
 	for _, files := range [][]codegen.File{p.output.Own, p.output.Runtime} {
-		for k, file := range files {
-			terms := everywhere
-			if path.Dir(file.Path) == "." {
-				terms = slices.Concat(beside, everywhere)
-			}
-			if files[k].Text, err = withConstraints(file.Text, terms); err != nil {
-				return err
-			}
+		for k := range files {
+			files[k].Text = p.constrained(files[k].Text, recent)
 		}
 	}
-	return nil
-}
-
-// sourceConstraints returns those in the source's text and those in its name.
-func (p *project) sourceConstraints() (terms []constraint.Expr, _ error) {
-	for _, group := range p.file.GoSyntax.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() < p.file.GoSyntax.Package && constraint.IsGoBuild(comment.Text) {
-				stated, err := constraint.Parse(comment.Text)
-				if err != nil {
-					return nil, err
-				}
-				terms = append(terms, stated)
-			}
+	var chosen constraint.Expr
+	for _, condition := range conditions {
+		if condition != nil && buildtag.Possible(p.condition, chosen, buildtag.Not(condition)) {
+			chosen = buildtag.And(chosen, condition)
 		}
 	}
-	name, _, _ := strings.Cut(filepath.Base(p.file.Path), ".")
-	words := strings.Split(name, "_")[1:]
-	for k := len(words) - 1; k >= max(len(words)-2, 0) && isPlatform(words[k]); k-- {
-		terms = append(terms, &constraint.TagExpr{Tag: words[k]})
+	if chosen != nil {
+		p.notes = append(p.notes, fmt.Sprintf("build tags choose something that the drop-ins of %s use, "+
+			"so they call the originals in builds without %v", p.output.Source, chosen))
 	}
-	return terms, nil
+	add := func(suffix string, text []byte, condition constraint.Expr) {
+		text = p.constrained(text, buildtag.And(p.condition, condition))
+		p.output.Own = append(p.output.Own, codegen.File{Path: p.stem() + suffix, Text: text})
+	}
+	fast := buildtag.And(chosen, recent)
+	add("_test.go", tests, fast)
+	if !slices.ContainsFunc(dropIns, func(d *dropIn) bool { return len(d.instances) > 0 }) {
+		fast = nil
+	}
+	if add(".go", wrappers, fast); fast == nil || !buildtag.Possible(p.condition, buildtag.Not(fast)) {
+		return nil
+	}
+	plain, err := p.plainFile(dropIns)
+	if err == nil {
+		add("_plain.go", plain, buildtag.Not(fast))
+	}
+	return err
 }
 
-// isPlatform reports whether Go takes a word at the end of a file's name for an operating system or a processor.
-func isPlatform(word string) bool {
-	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	built, _ := nowhere.MatchFile(".", "file_"+word+".go")
-	return !built
+func (p *project) isOlderThan(release string) bool {
+	return version.Compare(version.Lang(p.target.GoVersion), release) < 0
 }
 
-func withConstraints(text []byte, terms []constraint.Expr) ([]byte, error) {
-	if len(terms) == 0 {
-		return text, nil
+// constrained adds a condition to any that a generated text has.
+func (p *project) constrained(text []byte, condition constraint.Expr) []byte {
+	if condition == nil {
+		return text
 	}
 	header, rest, _ := bytes.Cut(text, []byte("\n\n"))
-	if line, after, _ := bytes.Cut(rest, []byte("\n\n")); constraint.IsGoBuild(string(line)) {
-		own, err := constraint.Parse(string(line))
-		if err != nil {
-			return nil, err
-		}
-		terms, rest = append(slices.Clip(terms), own), after
+	line, after, _ := bytes.Cut(rest, []byte("\n\n"))
+	if own, err := constraint.Parse(string(line)); err == nil {
+		condition, rest = buildtag.And(condition, own), after
 	}
-	all := terms[0]
-	for _, term := range terms[1:] {
-		all = &constraint.AndExpr{X: all, Y: term}
-	}
-	return slices.Concat(header, []byte("\n\n//go:build "+all.String()+"\n\n"), rest), nil
+	return fmt.Appendf(nil, "%s\n\n%s\n\n%s", header, buildtag.Lines(condition, p.isOlderThan("go1.17")), rest)
 }

@@ -1,40 +1,40 @@
 // Package dropin writes, beside a Go file, functions with the signatures of its own that run generated code.
 //
 // For F.go, F_scan.go holds the drop-ins and lists how each was asked for, so that asking for one more keeps the rest.
-// F_scan_test.go compares them with the originals. All else goes in the package internal/scandetect below.
+// F_scan_test.go compares them with the originals. Where some builds of F.go cannot have the generated code,
+// F_scan_plain.go has drop-ins for them that only call the originals. All else goes in the package
+// internal/scandetect below.
 package dropin
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"go/ast"
-	"io/fs"
-	"os"
+	"go/build/constraint"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
-const (
-	requestMark  = "//scandetect:dropin "
-	kernelFolder = "internal/scandetect"
-)
+const kernelFolder = "internal/scandetect"
 
 // project is the drop-ins of one file, while they are being written.
 type project struct {
-	file    *scandetect.File
-	target  gen.Target
-	taken   map[string]bool // the names that the user's files declare, and those handed out since
-	kernels map[string]bool // in lower case, as they name files
-	output  gen.Loops
-	notes   []string
+	file      *scandetect.File
+	ledger    *ledger
+	target    gen.Target
+	condition constraint.Expr // under which the file is built
+	taken     map[string]bool // the names that are declared in those builds, and those handed out since
+	kernels   map[string]bool // in lower case, as they name files
+	edits     []edit
+	output    gen.Loops
+	notes     []string
 }
 
 // dropIn is one function and what is generated for it.
@@ -46,58 +46,118 @@ type dropIn struct {
 	instances      []instance       // those that can be modelled
 }
 
-// Plan returns the changes that give a file a drop-in and bring its others up to date, and notes for the user.
+// Plan returns the changes that give a file a drop-in and bring its others up to date, and notes for the user. They also
+// cover the package's other files, where functions have moved or the runtime that all share is not this version's.
 func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
-	p, err := newProject(file)
+	if strings.HasSuffix(file.Path, "_test.go") {
+		return nil, nil, fmt.Errorf("%s is a test, and its functions cannot have drop-ins", file.Path)
+	}
+	l, err := readLedger(filepath.Dir(file.Path))
 	if err != nil {
 		return nil, nil, err
 	}
-	requests, err := p.earlierRequests()
+	first, err := l.generate(file, &request)
 	if err != nil {
 		return nil, nil, err
 	}
-	if request, err = p.complete(request, requests); err != nil {
-		return nil, nil, err
+	outputs, pkg := []gen.Loops{first}, file.Go.Types.Name()
+	planWith := func(needsRefresh func(source string) bool) (*gen.Plan, error) {
+		for _, source := range l.sources() {
+			isDone := slices.ContainsFunc(outputs, func(done gen.Loops) bool { return done.Source == source.Path })
+			if isDone || !needsRefresh(source.Path) {
+				continue
+			}
+			output, err := l.refresh(source.Path)
+			if err != nil {
+				return nil, fmt.Errorf("the drop-ins of %s must be generated again too: %w", source.Path, err)
+			}
+			outputs = append(outputs, output)
+		}
+		return l.Plan(pkg, outputs)
 	}
-	request = p.recall(request, requests)
-	requests = append(slices.DeleteFunc(requests, func(r Request) bool { return r.Func == request.Func }), request)
+	plan, err := planWith(func(source string) bool { return l.moved[source] })
+	if err == nil && l.ChangesRuntime(plan) {
+		plan, err = planWith(func(source string) bool { return l.requests[source] != nil })
+	}
+	return plan, l.notes, err
+}
+
+func (l *ledger) refresh(source string) (gen.Loops, error) {
+	file, err := scandetect.ReadLoops(filepath.Join(l.Dir, source))
+	if err != nil {
+		return gen.Loops{}, err
+	}
+	l.notes = append(l.notes, fmt.Sprintf("the drop-ins of %s are generated again too", source))
+	return l.generate(file, nil)
+}
+
+// generate returns all that is written for a file, with one more request if that is not nil.
+func (l *ledger) generate(file *scandetect.File, request *Request) (gen.Loops, error) {
+	p, err := newProject(file, l)
+	if err != nil {
+		return gen.Loops{}, err
+	}
+	requests, asked := l.requests[p.output.Source], ""
+	if request != nil {
+		r, err := p.complete(*request, requests)
+		if err != nil {
+			return gen.Loops{}, err
+		}
+		r, asked = p.recall(r, requests), r.Func
+		requests = append(slices.DeleteFunc(requests, func(earlier Request) bool { return earlier.Func == asked }), r)
+	}
 	slices.SortFunc(requests, func(a, b Request) int { return strings.Compare(a.Func, b.Func) })
+	l.requests[p.output.Source] = requests
+	dropIns, err := p.generateAll(requests, asked)
+	if err == nil && dropIns != nil {
+		err = p.write(dropIns)
+	}
+	p.output.Edited = p.edited()
+	l.enter(p.output)
+	l.notes = append(l.notes, p.notes...)
+	return p.output, err
+}
+
+func (p *project) generateAll(requests []Request, wanted string) ([]*dropIn, error) {
 	var dropIns []*dropIn
 	for _, r := range requests {
-		asked := r.Func == request.Func
+		asked := r.Func == wanted
 		d, err := p.find(r, asked)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		} else if d == nil {
 			continue
 		}
 		err = p.generate(d, asked)
 		_, mendable := errors.AsType[tuningError](err)
-		if mendable || err != nil && asked && !errors.Is(err, errTooShort) {
-			return nil, nil, err
+		if mendable || err != nil && asked && !errors.Is(err, errTooShort) && !errors.Is(err, errRegroupedCallee) {
+			return nil, err
 		} else if err != nil {
 			p.notes = append(p.notes, fmt.Sprintf("%s only calls %s: %v", d.fast, d.original, err))
 		}
 		dropIns = append(dropIns, d)
 	}
-	if err := p.write(dropIns); err != nil {
-		return nil, nil, err
-	}
-	plan, err := gen.NewLoopsPlan(p.output)
-	return plan, p.notes, err
+	return dropIns, nil
 }
 
-func newProject(file *scandetect.File) (p *project, err error) {
-	dir, base := filepath.Dir(file.Path), filepath.Base(file.Path)
-	if strings.HasSuffix(base, "_test.go") {
-		return nil, fmt.Errorf("%s is a test, and its functions cannot have drop-ins", file.Path)
+func newProject(file *scandetect.File, l *ledger) (p *project, err error) {
+	p = &project{file: file, ledger: l, taken: map[string]bool{}, kernels: map[string]bool{}}
+	p.output, p.condition = gen.Loops{Source: filepath.Base(file.Path), Text: file.Text}, buildtag.Of(file.Path, file.GoSyntax)
+	for _, f := range l.Files {
+		isKernel := path.Dir(f.Path) == kernelFolder
+		if f.Source == p.output.Source || isKernel && f.Source == "" {
+			continue
+		}
+		counts := f.Package == file.Go.Types.Name() && buildtag.Possible(f.Condition, p.condition)
+		for _, name := range f.Names {
+			if isKernel {
+				p.kernels[strings.ToLower(name)] = true
+			} else if counts {
+				p.taken[name] = true
+			}
+		}
 	}
-	p = &project{file: file, kernels: map[string]bool{}}
-	p.output = gen.Loops{Source: file.Path, Package: file.Go.Types.Name()}
-	if p.target, err = gen.Locate(dir); err != nil {
-		return nil, err
-	}
-	p.taken, err = gen.DeclaredIn(dir, base)
+	p.target, err = gen.Locate(l.Dir)
 	return p, err
 }
 
@@ -106,67 +166,21 @@ func (p *project) stem() string {
 	return strings.TrimSuffix(filepath.Base(p.file.Path), ".go") + "_scan"
 }
 
-func (p *project) earlierRequests() (requests []Request, _ error) {
-	path := filepath.Join(filepath.Dir(p.file.Path), p.stem()+".go")
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.HasPrefix(text, []byte(codegen.Header)) {
-		return nil, nil
-	}
-	for line := range bytes.Lines(text) {
-		if encoded, ok := bytes.CutPrefix(line, []byte(requestMark)); ok {
-			var r Request
-			if err := json.Unmarshal(encoded, &r); err != nil {
-				return nil, fmt.Errorf("%s has been edited (%w): remove it, and generate its functions again", path, err)
-			}
-			requests = append(requests, r)
-		}
-	}
-	return requests, err
-}
-
-// complete gives a request the full name of its function. One that has been replaced stays so.
-func (p *project) complete(request Request, earlier []Request) (Request, error) {
-	function, err := p.file.One(request.Func)
-	if err != nil {
-		return request, err
-	}
-	asked := request.Func
-	request.Func, _, _ = strings.Cut(function.Name, "[")
-	for _, r := range earlier {
-		if r.Replace && scandetect.PlainName(r.Func) == request.Func {
-			request.Func, request.Replace = r.Func, true
-			return request, nil
-		}
-	}
-	// What was generated for a replaced function may have been deleted.
-	receiver, _ := splitName(request.Func)
-	if _, name := splitName(asked); asked != "" && scandetect.PlainName(receiver+name) == request.Func {
-		request.Func, request.Replace = receiver+name, true
-	} else if request.Replace && strings.HasSuffix(request.Func, "Plain") && asked == "" {
-		return request, fmt.Errorf("%s: give --func and the name that should stand for %s", p.file.Path, request.Func)
-	}
-	return request, nil
-}
-
-// splitName cuts Filter.Run after its dot.
-func splitName(full string) (receiver, name string) {
-	k := strings.LastIndexByte(full, '.') + 1
-	return full[:k], full[k:]
-}
-
 func (p *project) write(dropIns []*dropIn) error {
-	wrappers, err := p.wrapperFile(dropIns)
+	basis, err := p.basisOf(dropIns)
 	if err != nil {
 		return err
 	}
-	p.output.Own = append(p.output.Own, codegen.File{Path: p.stem() + ".go", Text: wrappers})
+	wrappers, err := p.wrapperFile(dropIns, basis)
+	if err != nil {
+		return err
+	}
 	tests, err := p.testFile(dropIns)
 	if err != nil {
 		return err
 	}
-	p.output.Own = append(p.output.Own, codegen.File{Path: p.stem() + "_test.go", Text: tests})
 	if err := p.addSupport(); err != nil {
 		return err
 	}
-	return p.constrain()
+	return p.addFiles(dropIns, basis.conditions, wrappers, tests)
 }

@@ -2,6 +2,7 @@ package dropin
 
 import (
 	"fmt"
+	"go/ast"
 	"go/format"
 	"go/scanner"
 	"go/token"
@@ -57,6 +58,50 @@ func (f *goFile) spell(t types.Type) string {
 	})
 }
 
+// written returns a type as the source has it, with this file's names for packages. Unlike what spell gives, it suits
+// every build: it keeps the constant in [lanes]float32.
+func (f *goFile) written(expr ast.Expr) string {
+	var text strings.Builder
+	done := f.offset(expr.Pos())
+	ast.Inspect(expr, func(node ast.Node) bool {
+		name, _ := node.(*ast.Ident) // perhaps from an import with a dot
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			name = selector.Sel
+		}
+		object := f.file.Go.Info.Uses[name]
+		if object == nil || object.Pkg() == nil || object.Pkg() == f.file.Go.Types || object.Parent() != object.Pkg().Scope() {
+			return true
+		}
+		text.Write(f.file.Text[done:f.offset(node.Pos())])
+		text.WriteString(f.qualified(object))
+		done = f.offset(node.End())
+		return false
+	})
+	text.Write(f.file.Text[done:f.offset(expr.End())])
+	return text.String()
+}
+
+// qualified returns the name of something that a package declares.
+func (f *goFile) qualified(object types.Object) string {
+	if object.Pkg() == f.file.Go.Types {
+		return object.Name()
+	}
+	return f.imported(object.Pkg().Path(), object.Pkg().Name()) + "." + object.Name()
+}
+
+// writtenTypes returns the type of each variable in some lists.
+func (f *goFile) writtenTypes(lists ...*ast.FieldList) (spelt []string) {
+	for _, list := range lists {
+		if list == nil {
+			continue
+		}
+		for _, field := range list.List {
+			spelt = append(spelt, slices.Repeat([]string{f.written(field.Type)}, max(len(field.Names), 1))...)
+		}
+	}
+	return spelt
+}
+
 // finish returns the formatted file, with the imports that it uses.
 func (f *goFile) finish() ([]byte, error) {
 	used := identifiers(f.String())
@@ -77,7 +122,7 @@ func (f *goFile) finish() ([]byte, error) {
 	if list := strings.TrimSpace(groups[0] + "\n" + groups[1]); list != "" {
 		imports = "import (\n" + list + "\n)\n"
 	}
-	text, err := format.Source(fmt.Appendf(nil, "%s\n\npackage %s\n\n%s\n%s", codegen.Header, f.output.Package, imports, f))
+	text, err := format.Source(fmt.Appendf(nil, "%s\n\npackage %s\n\n%s\n%s", codegen.Header, f.file.Go.Types.Name(), imports, f))
 	if err != nil {
 		return nil, fmt.Errorf("internal error: the drop-in does not parse: %w", err)
 	}

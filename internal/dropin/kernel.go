@@ -66,6 +66,9 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 	if sys := translation.Model.System; len(sys.Params) == 0 && sample.NewSizer(sys).Points(nil) < longLine {
 		return instance{}, errTooShort
 	}
+	if err := p.checkCallees(d, function, translation); err != nil {
+		return instance{}, err
+	}
 	_, typeArgs, _ := strings.Cut(function.Name, "[")
 	in := instance{function, translation, adapter.Function{Name: p.kernelName(d.Func + " " + typeArgs)}}
 	if err := in.describe(); err != nil {
@@ -138,7 +141,7 @@ func inKernelFolder(files []codegen.File) []codegen.File {
 
 // addSupport adds the packages that adapters, drop-ins and their tests import.
 func (p *project) addSupport() error {
-	for _, source := range []fs.FS{adapter.Bridge, harness.Probe} {
+	for _, source := range []fs.FS{adapter.Bridge, harness.Probe, stampSource} {
 		names, err := fs.Glob(source, "*/*.go")
 		if err != nil {
 			return err

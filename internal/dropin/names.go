@@ -16,12 +16,18 @@ import (
 
 // find returns the drop-in for a request, or nil if it is an earlier one whose function has gone.
 func (p *project) find(r Request, asked bool) (*dropIn, error) {
-	_, name := splitName(r.Func)
+	receiver, name := splitName(r.Func)
 	_, plain := splitName(scandetect.PlainName(r.Func))
 	d := &dropIn{Request: r, fast: name + "Scan", original: name}
 	functions := p.file.Go.Named(p.file.GoSyntax, r.Func)
 	renamed := p.file.Go.Named(p.file.GoSyntax, scandetect.PlainName(r.Func))
 	switch {
+	case r.withdrawn:
+		if functions == nil && renamed != nil {
+			p.rename(renamed[0].Decl, name)
+			p.notes = append(p.notes, fmt.Sprintf("%s has no drop-in any more, so %s gets that name back", r.Func, plain))
+		}
+		return nil, nil
 	case r.Replace && functions == nil:
 		d.fast, d.original, functions = name, plain, renamed
 	case r.Replace && asked:
@@ -30,34 +36,60 @@ func (p *project) find(r Request, asked bool) (*dropIn, error) {
 		d.Replace = false
 	}
 	if functions == nil {
+		p.notes = append(p.notes, r.goneNote())
 		return nil, nil
 	}
 	d.signature, d.decl = functions[0], functions[0].Decl
 	if slices.Contains([]string{"init", "main", "_"}, name) && d.decl.Recv == nil {
 		return nil, fmt.Errorf("%s: %s cannot be called, so it cannot have a drop-in", p.file.Path, name)
 	}
+	if err := p.checkCgo(d); err != nil {
+		return nil, err
+	}
 	added := d.fast
 	if d.decl.Name.Name == d.fast {
 		added = d.original
 		p.rename(d.decl, d.original)
 	}
-	if p.isDeclared(d, added) {
+	if p.taken[receiver+added] || p.isPromoted(d, added) {
 		return nil, fmt.Errorf("%s: the drop-in for %s needs the name %s, which is taken", p.file.Path, r.Func, added)
 	}
-	if d.decl.Recv == nil {
-		p.taken[added] = true
-	}
+	p.taken[receiver+added] = true
 	return d, nil
 }
 
-// isDeclared reports whether the user's code has given a name to something beside a function.
-func (p *project) isDeclared(d *dropIn, name string) bool {
+// isPromoted reports whether a method's receiver has a field of some name, or a method from an embedded type.
+func (p *project) isPromoted(d *dropIn, name string) bool {
 	receiver := d.signature.Signature.Recv()
 	if receiver == nil {
-		return p.taken[name]
+		return false
 	}
-	other, _, _ := types.LookupFieldOrMethod(receiver.Type(), true, p.file.Go.Types, name)
-	return other != nil && !strings.HasSuffix(p.file.Go.Fset.PositionFor(other.Pos(), false).Filename, p.stem()+".go")
+	other, path, _ := types.LookupFieldOrMethod(receiver.Type(), true, p.file.Go.Types, name)
+	_, isField := other.(*types.Var)
+	return isField || len(path) > 1
+}
+
+// checkCgo refuses what only the function's own file can declare.
+func (p *project) checkCgo(d *dropIn) error {
+	at := p.file.Go.Fset.PositionFor(d.decl.Pos(), false)
+	for node := range ast.Preorder(d.decl.Type) {
+		if name, ok := node.(*ast.Ident); ok {
+			if imported, ok := p.file.Go.Info.Uses[name].(*types.PkgName); ok && imported.Imported().Path() == "C" {
+				return fmt.Errorf("%v: %s has a type of C in its signature, so it cannot have a drop-in", at, d.Func)
+			}
+		}
+	}
+	isExport := func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//export ") }
+	if d.Replace && d.decl.Doc != nil && slices.ContainsFunc(d.decl.Doc.List, isExport) {
+		return fmt.Errorf("%v: %s is exported to C under its name, so it cannot be replaced", at, d.Func)
+	}
+	return nil
+}
+
+// edit puts a new name in the place of an old one in the source.
+type edit struct {
+	pos      token.Pos
+	old, new string
 }
 
 // rename changes a function's name where it is declared and at the start of its comment, and no other byte. Its callers
@@ -73,13 +105,26 @@ func (p *project) rename(decl *ast.FuncDecl, name string) {
 			}
 		}
 	}
-	text := p.file.Text
 	for _, pos := range places {
-		at := p.file.Go.Fset.PositionFor(pos, false).Offset
-		text = slices.Concat(text[:at], []byte(name), text[at+len(old):])
+		p.edits = append(p.edits, edit{pos, old, name})
 	}
-	p.output.Edited = text
 }
+
+// edited returns the new text of the source, or nil if it stays as it is.
+func (p *project) edited() []byte {
+	if p.edits == nil {
+		return nil
+	}
+	slices.SortFunc(p.edits, func(a, b edit) int { return int(b.pos - a.pos) })
+	text := p.file.Text
+	for _, e := range p.edits {
+		at := p.offset(e.pos)
+		text = slices.Concat(text[:at], []byte(e.new), text[at+len(e.old):])
+	}
+	return text
+}
+
+func (p *project) offset(pos token.Pos) int { return p.file.Go.Fset.PositionFor(pos, false).Offset }
 
 // doc returns the comment of a drop-in. One that has taken a function's name also takes its comment.
 func (d *dropIn) doc() string {

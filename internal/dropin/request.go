@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/scandetect/scandetect"
 )
 
 // Request asks for a drop-in. What it leaves out is as that function was last asked for.
@@ -18,6 +20,16 @@ type Request struct {
 
 	Strict bool `json:"-"` // takes Regroup back
 	Reset  bool `json:"-"` // takes Regroup, Disable and Untuned back
+
+	withdrawn bool // the user has deleted its line, so the loop gets its name back
+}
+
+// fastName returns the name of the drop-in, after the type of any receiver.
+func (r Request) fastName() string {
+	if r.Replace {
+		return r.Func
+	}
+	return r.Func + "Scan"
 }
 
 // recall adds to a request the flags that its function was given before, and tells the user of them.
@@ -41,4 +53,34 @@ func (p *project) recall(request Request, earlier []Request) Request {
 			request.Func, strings.Join(kept, " ")))
 	}
 	return request
+}
+
+// complete gives a request the full name of its function. One that has been replaced stays so.
+func (p *project) complete(request Request, earlier []Request) (Request, error) {
+	function, err := p.file.One(request.Func)
+	if err != nil {
+		return request, err
+	}
+	asked := request.Func
+	request.Func, _, _ = strings.Cut(function.Name, "[")
+	for _, r := range earlier {
+		if r.Replace && scandetect.PlainName(r.Func) == request.Func {
+			request.Func, request.Replace = r.Func, true
+			return request, nil
+		}
+	}
+	// What was generated for a replaced function may have been deleted.
+	receiver, _ := splitName(request.Func)
+	if _, name := splitName(asked); asked != "" && scandetect.PlainName(receiver+name) == request.Func {
+		request.Func, request.Replace = receiver+name, true
+	} else if request.Replace && strings.HasSuffix(request.Func, "Plain") && asked == "" {
+		return request, fmt.Errorf("%s: give --func and the name that should stand for %s", p.file.Path, request.Func)
+	}
+	return request, nil
+}
+
+// splitName cuts Filter.Run after its dot.
+func splitName(full string) (receiver, name string) {
+	k := strings.LastIndexByte(full, '.') + 1
+	return full[:k], full[k:]
 }

@@ -36,6 +36,9 @@ func (p *project) testFile(dropIns []*dropIn) (_ []byte, err error) {
 		pairs := fresh("pairsOf"+name, p.taken)
 		for _, kind := range [][2]string{{"Test", "T"}, {"Benchmark", "B"}} {
 			f.line("\nfunc %s(%s *%s.%s) {", fresh(kind[0]+name, p.taken), strings.ToLower(kind[1]), testing, kind[1])
+			if kind[0] == "Test" {
+				f.checkStamp(d)
+			}
 			f.line("%s.%s(%s, %s())\n}", probe, kind[0], strings.ToLower(kind[1]), pairs)
 		}
 		f.line("\nfunc %s() []%s.Pair {\nreturn []%[2]s.Pair{", pairs, probe)

@@ -13,14 +13,15 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/dropin/stamp"
 	"github.com/scandetect/scandetect/internal/harness"
 )
 
 // predeclared holds the names of Go's own that a drop-in may use.
-var predeclared = strings.Fields(`len nil bool string byte rune int8 int16 int32 int64 int uint8 uint16 uint32 uint64 uint
+var predeclared = strings.Fields(`len nil false bool string byte rune int8 int16 int32 int64 int uint8 uint16 uint32 uint64 uint
 	float32 float64 complex64 complex128`)
 
-func (p *project) wrapperFile(dropIns []*dropIn) ([]byte, error) {
+func (p *project) wrapperFile(dropIns []*dropIn, basis *basis) ([]byte, error) {
 	for _, name := range predeclared {
 		if p.taken[name] {
 			return nil, fmt.Errorf("%s: the package declares its own %s, and a drop-in needs Go's", p.file.Path, name)
@@ -28,18 +29,44 @@ func (p *project) wrapperFile(dropIns []*dropIn) ([]byte, error) {
 	}
 	f := p.newFile()
 	for _, d := range dropIns {
-		request, err := json.Marshal(d.Request)
-		if err != nil {
+		if err := writeMarked(f, requestMark, d.Request); err != nil {
 			return nil, err
 		}
-		f.line("%s%s", requestMark, request)
 	}
 	for _, d := range dropIns {
-		w := &wrapper{goFile: f, dropIn: d, locals: map[string]bool{}, renamed: map[string]string{}}
-		w.declared = p.file.Go.Info.Defs[d.decl.Name].Type().(*types.Signature)
-		w.write()
+		f.writeDropIn(d)
+	}
+	f.assertConstants(dropIns)
+	for _, s := range basis.stamps {
+		f.line("")
+		if err := writeMarked(f, stamp.Mark, s); err != nil {
+			return nil, err
+		}
 	}
 	return f.finish()
+}
+
+func writeMarked[T Request | *stamp.Stamp](f *goFile, mark string, record T) error {
+	encoded, err := json.Marshal(record)
+	f.line("%s%s", mark, encoded)
+	return err
+}
+
+// plainFile returns drop-ins that only call the originals.
+func (p *project) plainFile(dropIns []*dropIn) ([]byte, error) {
+	f := p.newFile()
+	for _, d := range dropIns {
+		plain := *d
+		plain.instances = nil
+		f.writeDropIn(&plain)
+	}
+	return f.finish()
+}
+
+func (f *goFile) writeDropIn(d *dropIn) {
+	w := &wrapper{goFile: f, dropIn: d, locals: map[string]bool{}, renamed: map[string]string{}}
+	w.declared = f.file.Go.Info.Defs[d.decl.Name].Type().(*types.Signature)
+	w.write()
 }
 
 type wrapper struct {
@@ -131,10 +158,13 @@ func (w *wrapper) heading() (h heading) {
 	for _, name := range append(slices.Clip(predeclared), w.bridge) {
 		needed[name] = true
 	}
-	var typeNames, typeList []string
+	var typeNames []string
 	for _, parameter := range w.typeParameters() {
 		needed[w.spell(parameter)], typeNames = true, append(typeNames, w.spell(parameter))
-		typeList = append(typeList, w.spell(parameter)+" "+w.spell(parameter.Constraint()))
+	}
+	typeList := w.writtenTypes(w.decl.Type.TypeParams)
+	for k := range typeList {
+		typeList[k] = typeNames[k] + " " + typeList[k]
 	}
 	for _, in := range w.instances {
 		_, globals := harness.Places(in.Function, in.Translation)
@@ -143,13 +173,12 @@ func (w *wrapper) heading() (h heading) {
 	w.locals = needed
 
 	var names, list []string
-	for k, parameter := range harness.Parameters(w.declared) {
-		name, spelt := w.declare(parameter, "arg"), w.spell(parameter.Type())
-		if w.declared.Variadic() && k == len(harness.Parameters(w.declared))-1 {
-			names, list = append(names, name+"..."), append(list, name+" ..."+strings.TrimPrefix(spelt, "[]"))
-		} else {
-			names, list = append(names, name), append(list, name+" "+spelt)
+	for k, spelt := range w.writtenTypes(w.decl.Recv, w.decl.Type.Params) {
+		name := w.declare(harness.Parameters(w.declared)[k], "arg")
+		if list = append(list, name+" "+spelt); strings.HasPrefix(spelt, "...") {
+			name += "..."
 		}
+		names = append(names, name)
 	}
 	h.names, h.parameters = names, list
 	header, call := w.fast, w.original
@@ -158,10 +187,10 @@ func (w *wrapper) heading() (h heading) {
 	} else if typeList != nil {
 		header, call = header+"["+strings.Join(typeList, ", ")+"]", call+"["+strings.Join(typeNames, ", ")+"]"
 	}
-	var results []string
-	for result := range w.declared.Results().Variables() {
-		if results = append(results, w.spell(result.Type())); result.Name() != "" {
-			results[len(results)-1] = w.declare(result, "result") + " " + w.spell(result.Type())
+	results := w.writtenTypes(w.decl.Type.Results)
+	for k := range results {
+		if result := w.declared.Results().At(k); result.Name() != "" {
+			results[k] = w.declare(result, "result") + " " + results[k]
 		}
 	}
 	h.results = strings.Join(results, ", ")

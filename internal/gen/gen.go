@@ -20,7 +20,6 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/internal/atomicfile"
 )
 
 // owner is the function that a generated file belongs to, and the name of its source. The drop-ins of one Go file have
@@ -55,8 +54,11 @@ type file struct {
 	owner     owner
 }
 
+// unixLines undoes what a checkout on Windows may have done.
+func unixLines(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+
 func parseFile(text []byte) file {
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) // as a checkout on Windows may have them
+	text = unixLines(text)
 	first, rest, _ := bytes.Cut(text, []byte("\n"))
 	f := file{text: text, generated: string(first) == strings.TrimSpace(codegen.Header)}
 	var stated owner
@@ -66,12 +68,6 @@ func parseFile(text []byte) file {
 		f.owner.source = stated.source
 	}
 	return f
-}
-
-// Plan is the changes that bring a package up to date.
-type Plan struct {
-	Write, Remove []string // paths, in order
-	texts         map[string][]byte
 }
 
 // Extra generates more code for a program, which belongs with its function. It may return none.
@@ -93,16 +89,17 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string, extras ...Extra) (
 	if err != nil {
 		return nil, err
 	}
-	present, err := readFolders(dir, wanted)
+	present, err := readFolders(dir, foldersOf(wanted))
 	if err != nil {
 		return nil, err
 	}
-	return compare(dir, pkg, present, wanted)
+	return compare(dir, pkg, present, wanted, map[owner]bool{})
 }
 
-// compare returns the changes from the files that are present to those that are wanted.
-func compare(dir, pkg string, present, wanted map[string]file) (*Plan, error) {
-	owners, runtimeFolders := map[owner]bool{}, map[string]bool{}
+// compare returns the changes from the files that are present to those that are wanted. Their owners, and those
+// given, keep no others.
+func compare(dir, pkg string, present, wanted map[string]file, owners map[owner]bool) (*Plan, error) {
+	runtimeFolders := map[string]bool{}
 	for name, f := range wanted {
 		if owners[f.owner] = true; f.owner == (owner{}) {
 			runtimeFolders[path.Dir(name)] = true
@@ -115,7 +112,7 @@ func compare(dir, pkg string, present, wanted map[string]file) (*Plan, error) {
 		_, hasSource := present[f.owner.source]
 		return f.generated && (owners[f.owner] || f.owner.function == "" && !hasSource)
 	}
-	plan, kept := &Plan{texts: map[string][]byte{}}, map[string]file{}
+	plan, kept := &Plan{texts: map[string][]byte{}, assumed: map[string][]byte{}}, map[string]file{}
 	for _, name := range slices.Sorted(maps.Keys(present)) {
 		old, full := present[name], filepath.Join(dir, name)
 		_, replaced := wanted[name]
@@ -126,7 +123,7 @@ func compare(dir, pkg string, present, wanted map[string]file) (*Plan, error) {
 			return nil, fmt.Errorf("%s holds %v, which would clash with this one: "+
 				"rename one of the two, or remove the files of the old one if it is gone", full, old.owner)
 		case !replaced && ours:
-			plan.Remove = append(plan.Remove, full)
+			plan.Remove, plan.assumed[full] = append(plan.Remove, full), old.text
 		case !replaced:
 			kept[name] = old
 		}
@@ -134,43 +131,15 @@ func compare(dir, pkg string, present, wanted map[string]file) (*Plan, error) {
 	if err := checkDeclarations(dir, pkg, kept, wanted); err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+	// A package comes after those that it imports, which lie below it.
+	deepestFirst := func(a, b string) int { return cmp.Or(strings.Count(b, "/")-strings.Count(a, "/"), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(wanted), deepestFirst) {
 		if full := filepath.Join(dir, name); !bytes.Equal(present[name].text, wanted[name].text) {
 			plan.Write, plan.texts[full] = append(plan.Write, full), wanted[name].text
+			plan.assumed[full] = present[name].text
 		}
 	}
 	return plan, nil
-}
-
-// Loops is the generated code for the loops of a Go file, by slash-separated path from that file's folder.
-type Loops struct {
-	Source, Package string
-	Own, Runtime    []codegen.File
-	Edited          []byte // the new text of the source, if it changes
-}
-
-// NewLoopsPlan is NewPlan for the loops of a Go file. It also removes what was written for Go files that have gone.
-func NewLoopsPlan(l Loops) (*Plan, error) {
-	dir, source := filepath.Dir(l.Source), filepath.Base(l.Source)
-	wanted := map[string]file{}
-	for _, f := range l.Runtime {
-		wanted[f.Path] = file{text: f.Text, generated: true}
-	}
-	for _, f := range l.Own {
-		wanted[f.Path] = owner{source: source}.mark(f.Text)
-	}
-	present, err := readFolders(dir, wanted)
-	if err != nil {
-		return nil, err
-	}
-	if l.Edited != nil {
-		present[source] = file{text: l.Edited}
-	}
-	plan, err := compare(dir, l.Package, present, wanted)
-	if err == nil && l.Edited != nil {
-		plan.Write, plan.texts[l.Source] = append(plan.Write, l.Source), l.Edited
-	}
-	return plan, err
 }
 
 // generate returns the files of the programs' functions and of their runtime, by slash-separated path.
@@ -205,21 +174,25 @@ func generate(programs []*scandetect.Program, options codegen.Options, extras []
 	return files, nil
 }
 
-// readFolders returns the Go files in each folder that a wanted file goes to.
-func readFolders(dir string, wanted map[string]file) (map[string]file, error) {
-	folders := map[string]bool{}
-	for name := range wanted {
-		folders[path.Dir(name)] = true
+func foldersOf(files map[string]file) (folders []string) {
+	for name := range files {
+		folders = append(folders, path.Dir(name))
 	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+// readFolders returns the Go files in some folders below a package's.
+func readFolders(dir string, folders []string) (map[string]file, error) {
 	present := map[string]file{}
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+	for _, folder := range folders {
 		listing, err := os.ReadDir(filepath.Join(dir, folder))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		for _, item := range listing {
 			name := path.Join(folder, item.Name())
-			if _, replaced := wanted[name]; replaced || path.Ext(name) == ".go" && isFile(filepath.Join(dir, name)) {
+			if path.Ext(name) == ".go" && isFile(filepath.Join(dir, name)) {
 				text, err := os.ReadFile(filepath.Join(dir, name))
 				if err != nil {
 					return nil, err
@@ -234,22 +207,4 @@ func readFolders(dir string, wanted map[string]file) (map[string]file, error) {
 func isFile(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular()
-}
-
-// Apply makes the changes.
-func (p *Plan) Apply() error {
-	for _, name := range p.Write {
-		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-			return err
-		}
-		if err := atomicfile.WriteBytes(name, p.texts[name]); err != nil {
-			return err
-		}
-	}
-	for _, name := range p.Remove {
-		if err := os.Remove(name); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -3,13 +3,13 @@ package survey
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/dropin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/golang"
@@ -23,7 +23,7 @@ type Entry struct {
 	Findings []detect.Finding
 	Promise  float64 // roughly the speed-up to expect; 0 for none
 
-	HasDropIn bool
+	HasDropIn, NeedsRegroup bool
 }
 
 // Survey is what was found in some packages.
@@ -69,7 +69,8 @@ func (s *Survey) add(file *scandetect.File, function *scandetect.Function, optio
 		if function.IsPart {
 			gain /= 2 // it has to be moved out first, and may be little of its function's time
 		}
-		s.Entries = append(s.Entries, Entry{function, file.Path, result.Findings, gain, HasDropIn(file, function)})
+		s.Entries = append(s.Entries, Entry{function, file.Path, result.Findings, gain,
+			function.Go.HasDropIn(), slices.ContainsFunc(result.Findings, Regroups)})
 	}
 	return nil
 }
@@ -138,34 +139,21 @@ func isSmall(sys *ir.System) (_ bool, err error) {
 	}), nil
 }
 
-// HasDropIn reports whether the file generated for a function's own calls it.
-func HasDropIn(file *scandetect.File, function *scandetect.Function) (called bool) {
-	for _, syntax := range file.Go.Files {
-		if file.Go.Fset.File(syntax.Pos()).Name() != strings.TrimSuffix(file.Path, ".go")+"_scan.go" {
-			continue
-		}
-		for node := range ast.Preorder(syntax) {
-			if name, ok := node.(*ast.Ident); ok && file.Go.Info.Uses[name] != nil {
-				called = called || file.Go.Info.Uses[name].Pos() == function.Go.Decl.Name.Pos()
-			}
-		}
-	}
-	return called
-}
+// Regroups reports whether a recurrence gains only if its reals are regrouped.
+func Regroups(f detect.Finding) bool { return f.Reason == nil && f.Note == "" && !f.Exact }
+
+// WhyRegroup goes with advice that has that flag.
+const WhyRegroup = "the gain needs --regroup, which lets reals differ by rounding"
 
 // Advice says how to speed a function of a file up.
-func Advice(path string, function *scandetect.Function) string {
-	if function.IsPart {
-		return "move the loop into a function of its own, then: scandetect gen " + quote(path) + " --func NAME"
-	}
+func Advice(path string, function *scandetect.Function, regroup bool) string {
 	name, _, _ := strings.Cut(function.Name, "[")
-	return fmt.Sprintf("scandetect gen %s --func %s", quote(path), name)
-}
-
-// quote makes a path one word of a shell's command.
-func quote(path string) string {
-	if strings.ContainsAny(path, " \t\n'\"$&;|<>()*?[]{}#~!`") {
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	advice := stamp.Command(path, name)
+	if function.IsPart {
+		advice = "move the loop into a function of its own, then: " + stamp.Command(path, "NAME")
 	}
-	return path
+	if regroup {
+		advice += " --regroup"
+	}
+	return advice
 }

@@ -64,7 +64,7 @@ func (l *lowering) call(call *ast.CallExpr) operand {
 		return l.libraryCall(call, callee.function, args)
 	}
 	l.enter(decl)
-	signature := callee.function.Origin().Signature()
+	signature := l.Info.Defs[decl.Name].(*types.Func).Signature()
 	return l.inline(call, &frame{body: decl.Body, signature: signature}, callee.typeArgs, append(receiver, args()...))
 }
 

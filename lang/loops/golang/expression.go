@@ -99,7 +99,9 @@ func (l *lowering) operand(e ast.Expr) operand {
 }
 
 func (l *lowering) constant(e ast.Expr, value constant.Value) operand {
-	if value.Kind() == constant.String {
+	if value.Kind() == constant.Unknown {
+		l.refuse(e, codeType, "the value of %s is not known", excerpt(e))
+	} else if value.Kind() == constant.String {
 		return l.stringLiteral(e, constant.StringVal(value))
 	}
 	return constantNumber(value, l.layoutFor(e))

@@ -11,6 +11,7 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/dropin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 )
@@ -23,7 +24,10 @@ type Package struct {
 	Types *types.Package
 	Info  *types.Info
 
-	faults       []types.Error // those that Load let pass
+	IsStandard bool // it is part of Go's library
+
+	faults       []types.Error // of syntax, and then of types
+	imported     *reader       // nil if the source of its imports is not at hand
 	declarations map[*types.Func]*ast.FuncDecl
 }
 
@@ -47,6 +51,8 @@ type Translation struct {
 	Places  []Place
 	Results []Result
 	NotNil  []string // pointers, as Go expressions; each comes after those that it goes through
+
+	entered []*ast.FuncDecl // the function, and all that was inlined in it
 }
 
 // Place is storage that exists before the call: a parameter, a field of one, or a variable of the package.
@@ -90,7 +96,7 @@ func (p *Package) Functions(file *ast.File) []*Function {
 // Named returns the instances of a function or method, such as Ema or Filter.Run, even if all its loops are in what
 // it calls.
 func (p *Package) Named(file *ast.File, name string) []*Function {
-	return p.functions(file, func(decl *ast.FuncDecl) bool { return declaredName(decl) == name })
+	return p.functions(file, func(decl *ast.FuncDecl) bool { return stamp.FuncName(decl) == name })
 }
 
 func (p *Package) functions(file *ast.File, wanted func(*ast.FuncDecl) bool) []*Function {
@@ -102,21 +108,13 @@ func (p *Package) functions(file *ast.File, wanted func(*ast.FuncDecl) bool) []*
 		}
 		if object, ok := p.Info.Defs[decl.Name].(*types.Func); ok {
 			for _, instance := range instances(object) {
-				name := declaredName(decl) + p.spellTypeArgs(instance.args)
+				name := stamp.FuncName(decl) + p.spellTypeArgs(instance.args)
 				list = append(list, &Function{Name: name, Decl: decl, TypeArgs: instance.args,
 					Signature: instance.signature, pkg: p})
 			}
 		}
 	}
 	return list
-}
-
-func declaredName(decl *ast.FuncDecl) string {
-	if decl.Recv == nil || len(decl.Recv.List) == 0 {
-		return decl.Name.Name
-	}
-	receiver, _, _ := strings.Cut(strings.Trim(types.ExprString(decl.Recv.List[0].Type), "(*)"), "[")
-	return receiver + "." + decl.Name.Name
 }
 
 func (p *Package) spellTypeArgs(args []types.Type) string {
@@ -232,7 +230,7 @@ func (p *Package) position(pos token.Pos) ir.Pos {
 	return ir.Pos{Line: at.Line, Column: at.Column}
 }
 
-// declaration returns the syntax of one of the package's functions, or nil.
+// declaration returns the syntax of one of the package's functions, or nil. For a drop-in it is that of the original.
 func (p *Package) declaration(object *types.Func) *ast.FuncDecl {
 	if p.declarations == nil {
 		p.declarations = map[*types.Func]*ast.FuncDecl{}
@@ -245,6 +243,7 @@ func (p *Package) declaration(object *types.Func) *ast.FuncDecl {
 				}
 			}
 		}
+		p.seeThroughDropIns()
 	}
 	return p.declarations[object.Origin()]
 }

@@ -1,13 +1,10 @@
 package golang
 
+// Reading one file with the rest of its package.
+
 import (
-	_ "embed"
-	"errors"
-	"fmt"
 	"go/ast"
 	"go/build"
-	"go/parser"
-	"go/scanner"
 	"go/token"
 	"go/types"
 	"os"
@@ -19,52 +16,39 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/lang/loops"
 )
 
-// sizes are those that the models assume, whatever the platform.
-var sizes = types.SizesFor("gc", "amd64")
-
-const parsing = parser.ParseComments | parser.SkipObjectResolution
-
-// Load type-checks a file, given as its text, with the files of the same package that lie beside it. It runs the go
-// command only for imports other than math. The error for a fault in the file is a [*loops.Refusal]. But a type error
-// within a function, or in another file such as stale generated code, only refuses the functions that it touches.
+// Load type-checks a file, given as its text, with the files of the same package that lie beside it. It takes those of
+// the present build or, if that leaves the file out, of one that has it. It runs the go command only for imports other
+// than math, and for a fault. The error for a fault in the file is a [*loops.Refusal]. But a type error within a
+// function, or in another file such as stale generated code, only refuses the functions that it touches.
 func Load(path string, text []byte) (*Package, *ast.File, error) {
-	p := &Package{Fset: token.NewFileSet(), Info: &types.Info{
-		Types:      map[ast.Expr]types.TypeAndValue{},
-		Defs:       map[*ast.Ident]types.Object{},
-		Uses:       map[*ast.Ident]types.Object{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{},
-		Instances:  map[*ast.Ident]types.Instance{},
-	}}
-	file, err := parser.ParseFile(p.Fset, path, text, parsing)
-	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		at := ir.Pos{Line: list[0].Pos.Line, Column: list[0].Pos.Column}
-		return nil, nil, &loops.Refusal{File: path, Pos: at, Code: codeSyntax, Message: list[0].Msg}
-	} else if err != nil {
-		return nil, nil, err
-	}
-	p.Files = append([]*ast.File{file}, siblings(p.Fset, path, file.Name.Name)...)
-
-	var first error
-	config := types.Config{Sizes: sizes, FakeImportC: true, Importer: newImporter(filepath.Dir(path), p.Files)}
-	config.Error = func(err error) {
-		fault := err.(types.Error)
-		if strings.HasPrefix(fault.Msg, "\t") { // the other half of a fault that lies elsewhere
-			return
-		}
-		p.faults = append(p.faults, fault)
-		if first == nil && contains(file, fault.Pos) && !inCode(file, fault.Pos) {
-			first = &loops.Refusal{File: path, Pos: p.position(fault.Pos), Code: codeSyntax, Message: fault.Msg}
+	p, dir := NewPackage(token.NewFileSet()), filepath.Dir(path)
+	file := p.Parse(path, text)
+	fatal := slices.Clone(p.faults)
+	chosen := buildtag.Satisfy(buildtag.Of(path, file))
+	p.addSiblings(path, chosen)
+	p.Check(file.Name.Name, p.importer(dir, chosen), true)
+	for _, fault := range p.faults {
+		if contains(file, fault.Pos) && !inCode(file, fault.Pos) {
+			fatal = append(fatal, fault)
 		}
 	}
-	p.Types, _ = config.Check(file.Name.Name, p.Fset, p.Files, p.Info) // config.Error has seen each error
-	if first != nil {
-		return nil, nil, first
+	if len(fatal) > 0 && !(file.Package.IsValid() && isNewer(languageIn(dir))) {
+		return nil, nil, &loops.Refusal{File: path, Pos: p.position(fatal[0].Pos), Code: codeSyntax, Message: fatal[0].Msg}
 	}
 	return p, file, nil
+}
+
+// languageIn returns the version of the language that the module around a folder is written in, if it is known.
+func languageIn(dir string) string {
+	listed, _ := packages.Load(&packages.Config{Mode: packages.NeedModule, Dir: dir}, ".")
+	if len(listed) == 0 {
+		return ""
+	}
+	return languageOf(listed[0])
 }
 
 // inCode reports whether a position is in a function or in the first value of a variable. Either may name a drop-in
@@ -84,40 +68,44 @@ func inCode(file *ast.File, pos token.Pos) bool {
 
 func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
 
-// siblings parses the other files that a build would put in the same package, as far as they can be read.
-func siblings(fset *token.FileSet, path, name string) []*ast.File {
+// addSiblings adds the other files that a build puts in the package of the first, as far as they can be read.
+func (p *Package) addSiblings(path string, chosen build.Context) {
 	dir := filepath.Dir(path)
 	entries, _ := os.ReadDir(dir) // the text need not come from a folder
-	var files []*ast.File
+	var generated []*ast.File
 	for _, entry := range entries {
-		other := entry.Name()
-		if filepath.Ext(other) != ".go" || other == filepath.Base(path) || isTest(other) && !isTest(path) {
+		name, other := entry.Name(), filepath.Join(dir, entry.Name())
+		if filepath.Ext(name) != ".go" || name == filepath.Base(path) || isTest(name) && !isTest(path) {
 			continue
 		}
-		if built, err := build.Default.MatchFile(dir, other); err != nil || !built {
+		if built, err := chosen.MatchFile(dir, name); err != nil || !built {
 			continue
 		}
-		file, err := parser.ParseFile(fset, filepath.Join(dir, other), nil, parsing)
-		if err == nil && file.Name.Name == name {
-			files = append(files, file)
+		text, err := os.ReadFile(other)
+		if err != nil {
+			continue
+		}
+		file, faults := parse(p.Fset, other, text)
+		if file.Name.Name != p.Files[0].Name.Name || buildtag.UsesCgo(file) && !chosen.CgoEnabled {
+			continue
+		}
+		if p.faults = append(p.faults, faults...); IsDropIn(file) {
+			generated = append(generated, file)
+		} else {
+			p.Files = append(p.Files, file)
 		}
 	}
-	return files
+	p.Files = append(p.Files, generated...) // so that the user's declaration counts, where a stale one clashes with it
 }
 
 func isTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
 
-// importer holds what one run of the go command said about a package's imports.
-type importer struct {
-	loaded map[string]*packages.Package
-	err    error
-}
-
-func newImporter(dir string, files []*ast.File) *importer {
+// importer lists the package's imports, with one run of the go command.
+func (p *Package) importer(dir string, chosen build.Context) ImporterFunc {
 	var paths []string
-	for k, file := range files {
-		if k > 0 && isDropIn(file) {
-			continue // its declarations are enough, and building what it imports is slow
+	for k, file := range p.Files {
+		if k > 0 && IsDropIn(file) {
+			continue // its declarations are enough
 		}
 		for _, spec := range file.Imports {
 			if path, _ := strconv.Unquote(spec.Path.Value); needsListing(path) {
@@ -125,22 +113,28 @@ func newImporter(dir string, files []*ast.File) *importer {
 			}
 		}
 	}
-	found := &importer{loaded: map[string]*packages.Package{}}
-	if len(paths) == 0 {
-		return found
+	var listed []*packages.Package
+	var err error
+	if slices.Sort(paths); len(paths) > 0 {
+		cgo := map[bool]string{false: "0", true: "1"}[chosen.CgoEnabled]
+		listed, err = packages.Load(&packages.Config{
+			Mode: listing, Dir: dir, BuildFlags: []string{"-tags=" + strings.Join(chosen.BuildTags, ",")},
+			Env: append(os.Environ(), "GOOS="+chosen.GOOS, "GOARCH="+chosen.GOARCH, "CGO_ENABLED="+cgo),
+		}, slices.Compact(paths)...)
 	}
-	slices.Sort(paths)
-	config := &packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: dir}
-	var loaded []*packages.Package
-	loaded, found.err = packages.Load(config, slices.Compact(paths)...)
-	for _, pkg := range loaded {
-		found.loaded[pkg.PkgPath] = pkg
+	p.imported = newReader(p.Fset, listed, false)
+	byPath := map[string]*packages.Package{}
+	for _, pkg := range listed {
+		byPath[pkg.PkgPath] = pkg
 	}
-	return found
-}
-
-func isDropIn(file *ast.File) bool {
-	return len(file.Comments) > 0 && strings.HasPrefix(file.Comments[0].Text(), "Code generated by scandetect")
+	return func(path string) (*types.Package, error) {
+		if path == "math" {
+			return declareMath(p.Fset), nil
+		} else if err != nil && path != "unsafe" {
+			return nil, err
+		}
+		return p.imported.types(path, byPath[path])
+	}
 }
 
 // needsListing reports whether the go command should be asked about an import. It is never given a text that it would
@@ -148,33 +142,4 @@ func isDropIn(file *ast.File) bool {
 func needsListing(path string) bool {
 	reserved := []string{"math", "unsafe", "C", "all", "std", "cmd", "tool", "work"}
 	return module.CheckImportPath(path) == nil && !strings.Contains(path, "...") && !slices.Contains(reserved, path)
-}
-
-func (i *importer) Import(path string) (*types.Package, error) {
-	pkg := i.loaded[path]
-	switch {
-	case path == "unsafe":
-		return types.Unsafe, nil
-	case path == "math":
-		return declareMath()
-	case i.err != nil:
-		return nil, i.err
-	case pkg == nil:
-		return nil, fmt.Errorf("the go command did not find %s", path)
-	case len(pkg.Errors) > 0:
-		return nil, errors.New(pkg.Errors[0].Msg)
-	}
-	return pkg.Types, nil
-}
-
-//go:embed math.txt
-var mathDeclarations string
-
-func declareMath() (*types.Package, error) {
-	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "math", mathDeclarations, parser.SkipObjectResolution)
-	if err != nil {
-		return nil, err
-	}
-	return (&types.Config{Sizes: sizes, IgnoreFuncBodies: true}).Check("math", fset, []*ast.File{file}, nil)
 }

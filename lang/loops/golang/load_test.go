@@ -22,7 +22,9 @@ func loadAmong(t *testing.T, text string, others map[string]string) (*golang.Pac
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range others {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777); err != nil {
+			t.Fatal(err)
+		} else if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -77,6 +79,20 @@ func TestTheRestOfThePackageIsRead(t *testing.T) {
 	_, refusal = functions[1].Translate()
 	if refusal == nil || !strings.Contains(refusal.Message, "stale does not compile") {
 		t.Errorf("G gives %v", refusal)
+	}
+}
+
+func TestImportsMayHaveSyntaxThatIsNotKnownYet(t *testing.T) {
+	_, functions := loadAmong(t, `package p
+		import "example.com/p/future"
+		func F(x []future.Sample) (s future.Sample) { for _, v := range x { s += v * future.Gain }; return }`,
+		map[string]string{
+			"go.mod": "module example.com/p\n",
+			"future/future.go": "package future\ntype Sample int16\n" +
+				strings.Repeat("func (Sample) _[T any](x T) T { return x }\n", 20) + "const Gain = 3\n",
+		})
+	if _, refusal := functions[0].Translate(); refusal != nil {
+		t.Error(refusal)
 	}
 }
 

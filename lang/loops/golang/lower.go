@@ -234,6 +234,7 @@ func (l *lowering) enter(decl *ast.FuncDecl) {
 	} else if k >= 0 {
 		l.refuse(nil, codeSyntax, "%s does not compile: %s", decl.Name.Name, l.faults[k].Msg)
 	}
+	l.translation.entered = append(l.translation.entered, decl)
 	eachModified(l.Info, decl.Body, func(object types.Object) { l.modified[object] = true })
 }
 
