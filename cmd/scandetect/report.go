@@ -84,9 +84,10 @@ func refusalLine(function string, r *loops.Refusal) string {
 }
 
 func (c reportCommand) reportOnFunction(file *scandetect.File, function *scandetect.Function) error {
-	gains, err := c.reportOn(function.Outcome().Model.System, label(function))
+	sys := function.Outcome().Model.System
+	gains, err := c.reportOn(sys, label(function))
 	if gains != nil && file.Go != nil && !function.Go.HasDropIn() {
-		printAdvice(file.Path, function, slices.ContainsFunc(gains, survey.Regroups))
+		printAdvice(file.Path, function, survey.NeedsRegroup(sys, gains))
 	}
 	return err
 }

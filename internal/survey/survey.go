@@ -70,7 +70,7 @@ func (s *Survey) add(file *scandetect.File, function *scandetect.Function, optio
 			gain /= 2 // it has to be moved out first, and may be little of its function's time
 		}
 		s.Entries = append(s.Entries, Entry{function, file.Path, result.Findings, gain,
-			function.Go.HasDropIn(), slices.ContainsFunc(result.Findings, Regroups)})
+			function.Go.HasDropIn(), NeedsRegroup(outcome.Model.System, result.Findings)})
 	}
 	return nil
 }
@@ -139,8 +139,37 @@ func isSmall(sys *ir.System) (_ bool, err error) {
 	}), nil
 }
 
-// Regroups reports whether a recurrence gains only if its reals are regrouped.
-func Regroups(f detect.Finding) bool { return f.Reason == nil && f.Note == "" && !f.Exact }
+// NeedsRegroup reports whether any of a system's recurrences gains only if its reals are regrouped.
+func NeedsRegroup(sys *ir.System, findings []detect.Finding) bool {
+	return slices.ContainsFunc(findings, func(f detect.Finding) bool {
+		if f.Reason != nil || f.Note != "" || f.Exact {
+			return false
+		}
+		sideBySide, _ := hasManyCopies(sys, f) // past the limit on set operations, it has none
+		return !sideBySide
+	})
+}
+
+// hasManyCopies reports whether a recurrence is repeated, independently, often enough to fill the lanes of a vector.
+func hasManyCopies(sys *ir.System, f detect.Finding) (_ bool, err error) {
+	defer poly.Catch(&err)
+	const lanes = 8
+	for _, v := range sys.Variables {
+		if !slices.Contains(f.Variables, v.Source) {
+			continue
+		}
+		for k, index := range poly.Identity(len(v.Indices)) {
+			isCarried := func(direction []detect.Distance) bool { return len(direction) != len(v.Indices) || direction[k] != "0" }
+			if slices.ContainsFunc(f.Directions, isCarried) || slices.Contains(f.SequentialIndices, v.Indices[k]) {
+				continue
+			}
+			if lo, hi, hasLo, hasHi := sys.Allowed(v.Domain).Range(index); !hasLo || !hasHi || hi >= lo+lanes-1 {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
 
 // WhyRegroup goes with advice that has that flag.
 const WhyRegroup = "the gain needs --regroup, which lets reals differ by rounding"
