@@ -30,7 +30,7 @@ func (p *project) addFiles(dropIns []*dropIn, conditions []constraint.Expr, wrap
 	}
 	var chosen constraint.Expr
 	for _, condition := range conditions {
-		if condition != nil && buildtag.Possible(p.condition, chosen, buildtag.Not(condition)) {
+		if condition != nil && buildtag.Possible(p.condition, buildtag.Tag(language), chosen, buildtag.Not(condition)) {
 			chosen = buildtag.And(chosen, condition)
 		}
 	}

@@ -7,6 +7,7 @@
 package dropin
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -179,8 +180,12 @@ func (p *project) write(dropIns []*dropIn) error {
 	if err != nil {
 		return err
 	}
-	if err := p.addSupport(); err != nil {
-		return err
+	// Drop-ins that only call their originals need no support, but any that is there must be kept up to date.
+	isKernel := func(f gen.GoFile) bool { return path.Dir(f.Path) == kernelFolder }
+	if bytes.Contains(tests, []byte(p.kernelPath())) || slices.ContainsFunc(p.ledger.Files, isKernel) {
+		if err := p.addSupport(); err != nil {
+			return err
+		}
 	}
 	return p.addFiles(dropIns, basis.conditions, wrappers, tests)
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"go/ast"
 	"go/types"
 	"maps"
 	"regexp"
@@ -76,11 +77,27 @@ type wrapper struct {
 	locals   map[string]bool
 	renamed  map[string]string // the name here of each of the original's parameters
 	bridge   string
+
+	typeNames []string // of its type parameters
 }
 
 func (w *wrapper) typeParameters() []*types.TypeParam {
 	return slices.Concat(slices.Collect(w.declared.RecvTypeParams().TypeParams()),
 		slices.Collect(w.declared.TypeParams().TypeParams()))
+}
+
+// spell gives a type of the signature as it is written, since an array's length may be that of a word. A type parameter
+// that is blank there has a name here.
+func (w *wrapper) spell(t types.Type) string {
+	if k := slices.IndexFunc(w.typeParameters(), func(p *types.TypeParam) bool { return p == t }); k >= 0 {
+		return w.typeNames[k]
+	}
+	for node := range ast.Preorder(w.decl.Type) {
+		if array, ok := node.(*ast.ArrayType); ok && w.file.Go.Info.TypeOf(array) == t {
+			return w.written(array)
+		}
+	}
+	return w.goFile.spell(t)
 }
 
 func (w *wrapper) write() {
@@ -149,6 +166,15 @@ func (h heading) returning(call string) string {
 // heading keeps the name of each parameter, unless that would hide something that the drop-in needs.
 func (w *wrapper) heading() (h heading) {
 	needed := map[string]bool{w.original: true, w.support(""): true}
+	for _, parameter := range w.typeParameters() {
+		w.typeNames = append(w.typeNames, parameter.Obj().Name())
+		needed[parameter.Obj().Name()] = true
+	}
+	for k, name := range w.typeNames {
+		if name == "_" {
+			w.typeNames[k] = fresh("T", needed, w.taken, w.names)
+		}
+	}
 	if w.declared.Recv() != nil {
 		maps.Copy(needed, identifiers(w.spell(w.declared.Recv().Type())))
 	}
@@ -158,13 +184,9 @@ func (w *wrapper) heading() (h heading) {
 	for _, name := range append(slices.Clip(predeclared), w.bridge) {
 		needed[name] = true
 	}
-	var typeNames []string
-	for _, parameter := range w.typeParameters() {
-		needed[w.spell(parameter)], typeNames = true, append(typeNames, w.spell(parameter))
-	}
 	typeList := w.writtenTypes(w.decl.Type.TypeParams)
 	for k := range typeList {
-		typeList[k] = typeNames[k] + " " + typeList[k]
+		typeList[k] = w.typeNames[k] + " " + typeList[k]
 	}
 	for _, in := range w.instances {
 		_, globals := harness.Places(in.Function, in.Translation)
@@ -175,6 +197,10 @@ func (w *wrapper) heading() (h heading) {
 	var names, list []string
 	for k, spelt := range w.writtenTypes(w.decl.Recv, w.decl.Type.Params) {
 		name := w.declare(harness.Parameters(w.declared)[k], "arg")
+		if k == 0 && w.declared.RecvTypeParams().Len() > 0 {
+			generic, _, _ := strings.Cut(strings.NewReplacer("(", "", ")", "").Replace(spelt), "[")
+			spelt = generic + "[" + strings.Join(w.typeNames, ", ") + "]"
+		}
 		if list = append(list, name+" "+spelt); strings.HasPrefix(spelt, "...") {
 			name += "..."
 		}
@@ -185,7 +211,7 @@ func (w *wrapper) heading() (h heading) {
 	if w.declared.Recv() != nil {
 		header, call, names, list = "("+list[0]+") "+header, names[0]+"."+call, names[1:], list[1:]
 	} else if typeList != nil {
-		header, call = header+"["+strings.Join(typeList, ", ")+"]", call+"["+strings.Join(typeNames, ", ")+"]"
+		header, call = header+"["+strings.Join(typeList, ", ")+"]", call+"["+strings.Join(w.typeNames, ", ")+"]"
 	}
 	results := w.writtenTypes(w.decl.Type.Results)
 	for k := range results {
