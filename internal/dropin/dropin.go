@@ -143,7 +143,8 @@ func (p *project) generateAll(requests []Request, wanted string) ([]*dropIn, err
 
 func newProject(file *scandetect.File, l *ledger) (p *project, err error) {
 	p = &project{file: file, ledger: l, taken: map[string]bool{}, kernels: map[string]bool{}}
-	p.output, p.condition = gen.Loops{Source: filepath.Base(file.Path), Text: file.Text}, buildtag.Of(file.Path, file.GoSyntax)
+	p.output = gen.Loops{Source: filepath.Base(file.Path), Text: file.Text}
+	p.condition = buildtag.Of(file.Path, file.GoSyntax)
 	for _, f := range l.Files {
 		isKernel := path.Dir(f.Path) == kernelFolder
 		if f.Source == p.output.Source || isKernel && f.Source == "" {

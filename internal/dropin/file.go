@@ -69,7 +69,8 @@ func (f *goFile) written(expr ast.Expr) string {
 			name = selector.Sel
 		}
 		object := f.file.Go.Info.Uses[name]
-		if object == nil || object.Pkg() == nil || object.Pkg() == f.file.Go.Types || object.Parent() != object.Pkg().Scope() {
+		isImported := object != nil && object.Pkg() != nil && object.Pkg() != f.file.Go.Types
+		if !isImported || object.Parent() != object.Pkg().Scope() {
 			return true
 		}
 		text.Write(f.file.Text[done:f.offset(node.Pos())])
@@ -122,7 +123,8 @@ func (f *goFile) finish() ([]byte, error) {
 	if list := strings.TrimSpace(groups[0] + "\n" + groups[1]); list != "" {
 		imports = "import (\n" + list + "\n)\n"
 	}
-	text, err := format.Source(fmt.Appendf(nil, "%s\n\npackage %s\n\n%s\n%s", codegen.Header, f.file.Go.Types.Name(), imports, f))
+	pkg := f.file.Go.Types.Name()
+	text, err := format.Source(fmt.Appendf(nil, "%s\n\npackage %s\n\n%s\n%s", codegen.Header, pkg, imports, f))
 	if err != nil {
 		return nil, fmt.Errorf("internal error: the drop-in does not parse: %w", err)
 	}

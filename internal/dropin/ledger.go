@@ -121,8 +121,7 @@ func (l *ledger) follow(r Request, list gen.GoFile) error {
 	var homes []gen.GoFile
 	for _, f := range l.sources() {
 		// A twin for other builds has the function's name too, but only the original can have that of its loop.
-		isHome := r.isRenamedIn(f) || r.isOf(f) && f.Package == list.Package && buildtag.Possible(f.Condition, list.Condition)
-		if isHome {
+		if r.isRenamedIn(f) || r.isOf(f) && f.Package == list.Package && buildtag.Possible(f.Condition, list.Condition) {
 			homes = append(homes, f)
 		}
 	}

@@ -19,8 +19,8 @@ import (
 )
 
 // predeclared holds the names of Go's own that a drop-in may use.
-var predeclared = strings.Fields(`len nil false bool string byte rune int8 int16 int32 int64 int uint8 uint16 uint32 uint64 uint
-	float32 float64 complex64 complex128`)
+var predeclared = strings.Fields(`len nil false bool string byte rune int8 int16 int32 int64 int uint8 uint16 uint32
+	uint64 uint float32 float64 complex64 complex128`)
 
 func (p *project) wrapperFile(dropIns []*dropIn, basis *basis) ([]byte, error) {
 	for _, name := range predeclared {

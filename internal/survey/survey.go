@@ -159,7 +159,7 @@ func hasManyCopies(sys *ir.System, f detect.Finding) (_ bool, err error) {
 			continue
 		}
 		for k, index := range poly.Identity(len(v.Indices)) {
-			isCarried := func(direction []detect.Distance) bool { return len(direction) != len(v.Indices) || direction[k] != "0" }
+			isCarried := func(d []detect.Distance) bool { return len(d) != len(v.Indices) || d[k] != "0" }
 			if slices.ContainsFunc(f.Directions, isCarried) || slices.Contains(f.SequentialIndices, v.Indices[k]) {
 				continue
 			}

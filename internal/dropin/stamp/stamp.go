@@ -211,7 +211,8 @@ func Declarations(tree *ast.File) iter.Seq2[string, ast.Node] {
 		for _, decl := range tree.Decls {
 			switch decl := decl.(type) {
 			case *ast.FuncDecl:
-				add(FuncName(decl), &ast.FuncDecl{Recv: decl.Recv, Name: ast.NewIdent("_"), Type: decl.Type, Body: decl.Body})
+				unnamed := &ast.FuncDecl{Recv: decl.Recv, Name: ast.NewIdent("_"), Type: decl.Type, Body: decl.Body}
+				add(FuncName(decl), unnamed)
 			case *ast.GenDecl:
 				addSpecs(decl, add)
 			}

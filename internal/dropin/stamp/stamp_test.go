@@ -25,6 +25,10 @@ func TestOnlyMeaningCounts(t *testing.T) {
 		same          bool
 	}{
 		{"func F(a, b int) { g(a, b); g(0XA) }", "// F.\nfunc F(\na, b int,\n) {\ng(a, /* */\nb,\n)\n\ng(0xA)\n}", true},
+		{"type G struct{ a, b int; c [2]int }",
+			"type (\n// G.\nG struct {\n// A.\na, b int // b\n\n/* c\n*/\nc [2]int // c\n} // end\n)", true},
+		{"func F() { var a int; const b = 1; type c int; a++ }",
+			"func F() {\n// A.\nvar a int // a\n// B.\nconst b = 1 // b\ntype c int // c\na++ }", true},
 		{"func F() {}", "func fPlain() {}", true},
 		{"func (T) M() {}", "func (T) mPlain() {}\nfunc (U) M() {}", true},
 		{"const k = 1", "const (\nother = 2\nk = 1 // one\n)", true},
@@ -36,6 +40,7 @@ func TestOnlyMeaningCounts(t *testing.T) {
 		{"func F() { g(`a b`) }", "func F() { g(`a  b`) }", false},
 		{"func F() { a() }\nfunc G() { b() }", "func G() { a() }\nfunc F() { b() }", false},
 		{"const (\nj int8 = iota\nk\n)", "const (\nj int16 = iota\nk\n)", false},
+		{"type G struct {\na int // a\nb int // b\n}", "type G struct {\na int // a\nb uint // b\n}", false},
 		{"const k = 1", "var k = 1", false},
 		{"var v = 1", "var v = 1.0", false},
 		{"import \"a/u\"\nfunc F(u.T)", "import \"b/u\"\nfunc F(u.T)", false},

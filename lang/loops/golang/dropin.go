@@ -3,9 +3,9 @@ package golang
 // Recognising the drop-ins of a package. A call of one is modelled as a call of its original.
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -54,8 +54,8 @@ func (p *Package) seeThroughDropIns() {
 	for object, decl := range dropIns {
 		for _, name := range []string{PlainName(stamp.FuncName(decl)), strings.TrimSuffix(stamp.FuncName(decl), "Scan")} {
 			original := originals[name]
-			if original != nil && mentions(decl.Body, original.Name.Name) &&
-				slices.Equal(p.spellSignature(decl), p.spellSignature(original)) {
+			isCalled := original != nil && mentions(decl.Body, original.Name.Name)
+			if isCalled && p.spellSignature(decl) == p.spellSignature(original) {
 				p.declarations[object] = original
 			}
 		}
@@ -71,17 +71,13 @@ func mentions(within ast.Node, name string) bool {
 	return false
 }
 
-// spellSignature returns the types that a function takes and gives. Those of a stale drop-in may not be its original's.
-func (p *Package) spellSignature(decl *ast.FuncDecl) (spelt []string) {
+// spellSignature returns what a function takes and gives, which for a stale drop-in may not be what its original does.
+func (p *Package) spellSignature(decl *ast.FuncDecl) string {
 	signature := p.Info.Defs[decl.Name].(*types.Func).Signature()
-	for parameter := range typeParameters(signature).TypeParams() {
-		spelt = append(spelt, "["+p.spell(parameter)+"]")
+	isPointer := false
+	if signature.Recv() != nil {
+		_, isPointer = types.Unalias(signature.Recv().Type()).(*types.Pointer)
 	}
-	for _, parameter := range parameters(signature) {
-		spelt = append(spelt, p.spell(parameter.Type()))
-	}
-	for result := range signature.Results().Variables() {
-		spelt = append(spelt, "→"+p.spell(result.Type()))
-	}
-	return spelt
+	return fmt.Sprint(isPointer, typeParameters(signature).Len(),
+		p.spellTypeArgs(typesOf(signature.Params())), "→", p.spellTypeArgs(typesOf(signature.Results())))
 }
