@@ -55,7 +55,7 @@ func (p *project) basisOf(dropIns []*dropIn) (*basis, error) {
 }
 
 func (d *dropIn) dependences() *golang.Dependences {
-	var translations []*golang.Translation
+	translations := slices.Clone(d.alternatives)
 	for _, in := range d.instances {
 		translations = append(translations, in.Translation)
 	}
@@ -71,7 +71,7 @@ func (p *project) stampOf(d *dropIn, used *golang.Dependences, sys *ir.System) (
 	if d.Regroup {
 		s.Regrouped = d.fastName()
 	} else {
-		s.Exact = slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool { return v.Type.IsReal() })
+		s.Exact = hasReals(sys)
 	}
 	packages := map[string]*golang.Package{}
 	for _, decl := range used.Declarations {
@@ -91,6 +91,12 @@ func (p *project) stampOf(d *dropIn, used *golang.Dependences, sys *ir.System) (
 		slices.Sort(names)
 	}
 	return s, packages
+}
+
+func hasReals(sys *ir.System) bool {
+	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+		return v.Type.IsReal() || slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool { return e.Type.IsReal() })
+	})
 }
 
 // checkStamp writes the start of a drop-in's test.

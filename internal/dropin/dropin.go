@@ -45,6 +45,8 @@ type dropIn struct {
 	signature      *golang.Function // any instance
 	fast, original string           // the names, without any receiver
 	instances      []instance       // those that can be modelled
+
+	alternatives []*golang.Translation // of the functions that a directive lets stand for it
 }
 
 // Plan returns the changes that give a file a drop-in and bring its others up to date, and notes for the user. They also

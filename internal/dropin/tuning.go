@@ -18,6 +18,7 @@ func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
 	if d.Untuned || !tune.Concerns(p.file) {
 		return options, nil
 	}
+	options.Strict = options.Strict && hasReals(in.Model.System) // or else any tuning keeps the bits
 	function, err := p.file.One(in.Name)
 	if err != nil {
 		return options, err
@@ -39,7 +40,7 @@ func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
 	exact := map[*ir.System]*ir.System{nil: nil}
 	for k, v := range options.Variants {
 		if _, done := exact[v.System]; !done {
-			if exact[v.System], err = p.exactSystem(source, in, v.Equations[0]); err != nil {
+			if exact[v.System], err = p.exactSystem(d, source, in, v.Equations[0]); err != nil {
 				return options, err
 			}
 		}
@@ -48,7 +49,7 @@ func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
 	return options, nil
 }
 
-func (p *project) exactSystem(source *scandetect.Source, in instance, name string) (*ir.System, error) {
+func (p *project) exactSystem(d *dropIn, source *scandetect.Source, in instance, name string) (*ir.System, error) {
 	other, err := source.Sibling(name)
 	if err != nil {
 		return nil, err
@@ -60,5 +61,6 @@ func (p *project) exactSystem(source *scandetect.Source, in instance, name strin
 	if err := in.Model.CheckInterface(translation.Model); err != nil {
 		return nil, source.ErrorAt(in.Model.Function.Pos, fmt.Sprintf("%s cannot stand for %s: %v", name, in.Name, err))
 	}
+	d.alternatives = append(d.alternatives, translation)
 	return translation.Model.System, nil
 }

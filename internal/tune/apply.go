@@ -162,7 +162,11 @@ func (s *subject) readRules() ([]Rule, error) {
 		}
 	}
 	if excuse != "" {
-		s.note(fmt.Sprintf("%s is not used, as %s; run `scandetect tune` on it again", path, excuse))
+		command := "scandetect tune"
+		if s.options.Strict {
+			command += " --strict"
+		}
+		s.note(fmt.Sprintf("%s is not used, as %s; run `%s` on it again", path, excuse, command))
 	}
 	return nil, nil
 }
