@@ -55,8 +55,8 @@ type priced struct {
 	perPoint, score float64
 }
 
-// choose finds the cheapest way for each back end, narrowest first.
-func (k *kernel) choose() (ways [len(backEnds)]way) {
+// choose finds the cheapest way for each back end, narrowest first, and returns the cycles of the plain loop.
+func (k *kernel) choose() (ways [len(backEnds)]way, plainCost float64) {
 	plain := k.price(plan{target: vector.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
 	var searches sync.WaitGroup
 	var limits [len(backEnds)]error // a back end whose addresses overflow gets no kernel
@@ -83,7 +83,7 @@ func (k *kernel) choose() (ways [len(backEnds)]way) {
 	if k.Weigh {
 		k.recordWays(ways, plain, tried)
 	}
-	return ways
+	return ways, plain.perPoint
 }
 
 func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {

@@ -53,6 +53,7 @@ type Package struct {
 	Runtime  []File   // the same for every function of the package
 	Ways     []string // for each loop, how it runs on each back end
 
+	Estimate  Estimate   // for its first variant
 	Weighings []Weighing // what the cost model compared, if Options.Weigh is set
 
 	// Vectorised holds the variables of the source whose recurrences run on some vector back end.
@@ -104,6 +105,9 @@ type generator struct {
 	ways       []string
 	weighings  []Weighing
 	vectorised map[string]bool
+
+	segmentPrices map[*schedule.Segment]*segmentPrice // in the schedule that is being written
+	estimates     []Estimate                          // of those that have been
 }
 
 // Generate writes the Go for a schedule.
@@ -116,7 +120,9 @@ func (g *generator) writeSchedule(s *schedule.Schedule, function string) {
 	outer := g.Function
 	g.schedule, g.Function = s, function
 	g.frame = newFrame(s, g.global("Frame"), g.globals.Inner())
+	g.segmentPrices = map[*schedule.Segment]*segmentPrice{}
 	g.writeFunction()
+	g.estimates = append(g.estimates, g.estimate())
 	g.Function = outer
 }
 
@@ -132,6 +138,9 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 	write(g)
 
 	p = &Package{Function: g.Function, Ways: g.ways, Weighings: g.weighings, Vectorised: g.vectorised}
+	if len(g.estimates) > 0 {
+		p.Estimate = g.estimates[0]
+	}
 	stem := strings.ToLower(g.Function) + "_scan"
 	add := func(suffix, constraint string, body *gotext.Writer) {
 		if body.String() != "" && err == nil {

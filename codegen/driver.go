@@ -26,10 +26,12 @@ type driver struct {
 // newDriver chooses how a kernel runs.
 func (k *kernel) newDriver() *driver {
 	d := &driver{kernel: k}
+	var plain float64
 	if k.analyse() {
 		d.declareSums()
-		d.ways = k.choose()
+		d.ways, plain = k.choose()
 	}
+	d.notePrice(plain)
 	if !k.Plain {
 		describe := func(backEnd int) string { return d.ways[backEnd].describe() }
 		k.ways = append(k.ways, k.title()+": "+onEachBackEnd(describe))
@@ -242,7 +244,7 @@ func (d *driver) alignment() string {
 func (d *driver) overwritten() []*schedule.Statement {
 	inputs := d.schedule.System.WithRole(ir.Input)
 	return slices.DeleteFunc(slices.Clone(d.body), func(s *schedule.Statement) bool {
-		return !slices.ContainsFunc(inputs, func(input *ir.Variable) bool {
+		return !s.Store || !slices.ContainsFunc(inputs, func(input *ir.Variable) bool {
 			return d.schedule.InPlace[schedule.Alias{Output: s.Variable.Name, Input: input.Name}]
 		})
 	})

@@ -61,6 +61,7 @@ func (s site) gangsOf(loop *schedule.Loop, stage int, jammed bool) *gangs {
 	} else {
 		g.name, g.table, g.lanes = g.driver.member("Rows"), s.global("Gangs"), g.driver.member("Lanes")
 		g.report()
+		g.notePrice()
 		s.afterwards(g.write)
 	}
 	s.gangs[gangsKey{line, jammed}] = g

@@ -58,7 +58,7 @@ func addsNothing(t ir.Type) *ir.Expr {
 // fold simplifies e's own operation where constant arguments decide it.
 func fold(e *ir.Expr) *ir.Expr {
 	switch e.Op {
-	case ir.OpRead:
+	case ir.OpRead, ir.OpMulAdd, ir.OpMulSub, ir.OpSubMul:
 		return e
 	case ir.OpSelect:
 		return choose(e.Args[0], e.Args[1], e.Args[2])

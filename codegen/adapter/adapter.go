@@ -29,6 +29,9 @@ type Value struct {
 	Shared   bool            // a scalar argument that is passed by its address
 	Stride   int64           // if not 0, an array of arrays of this many numbers, which is passed flat
 	Capacity *loops.Variable // of a result that is a slice: an int result that says what it was made with
+
+	Cloned  bool // the result began as a copy, so Go has rounded that capacity up
+	Several bool // it is appended to several elements at a time, so it must not outgrow that capacity
 }
 
 // Type returns the type that an adapter has for the value.
@@ -66,6 +69,17 @@ type Function struct {
 
 	// CopiesRows says that the gain outweighs copying a matrix whose rows do not follow one another in memory.
 	CopiesRows bool
+
+	// Keeps holds the arguments of which the loop code may leave some element alone. Staged holds those that the callee
+	// cannot be trusted to store in: it computes into other memory, and only what has changed is stored afterwards.
+	Keeps, Staged map[*loops.Variable]bool
+
+	// Declines is a Go condition, or nothing, under which the loop code had better run. It may use package scan.
+	Declines string
+
+	// OnlyOnThreads names the back ends that gain only on threads, which take at least LeastShared elements.
+	OnlyOnThreads []string
+	LeastShared   int
 }
 
 // Write returns the file that holds an adapter, for the package that options name.
@@ -153,22 +167,25 @@ func (a *adapter) declare(hint, text string) string {
 func (a *adapter) declineIf(condition string) { a.Block("if "+condition, func() { a.Line("return") }) }
 
 func (a *adapter) body() {
-	a.declineIf("scan.Narrow")
+	a.declineIf("scan.Narrow || bridge.Racing")
+	if a.Declines != "" {
+		a.declineIf(a.Declines)
+	}
 	a.checkParams()
 	for _, v := range slices.Concat(a.arguments, a.results) {
 		a.checkBox(v)
 	}
+	a.checkThreads()
 	var finish gotext.Writer // what follows a call that went well
 	rest := a.Divert(func() {
 		a.checkOverlaps()
-		var undo gotext.Writer
 		for _, v := range a.arguments {
-			a.prepareArgument(v, &finish, &undo)
+			a.prepareArgument(v, &finish)
 		}
 		for _, v := range a.results {
 			a.prepareResult(v, &finish)
 		}
-		a.call(&undo)
+		a.call()
 	})
 	if gotext.Mentions(rest.String(), "scratch") {
 		a.Line("var scratch scan.Scratch")
@@ -180,7 +197,7 @@ func (a *adapter) body() {
 	a.Line("return")
 }
 
-func (a *adapter) call(undo *gotext.Writer) {
+func (a *adapter) call() {
 	var arguments, results []string
 	for _, param := range a.System.Params {
 		arguments = append(arguments, a.params[param])
@@ -196,8 +213,5 @@ func (a *adapter) call(undo *gotext.Writer) {
 		}
 	}
 	a.Line(gotext.List(append(results, "err")...), " := ", gotext.Call(a.Callee, arguments...))
-	a.Block("if err != nil", func() {
-		a.Append(undo)
-		a.Line("return")
-	})
+	a.declineIf("err != nil")
 }

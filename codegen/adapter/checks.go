@@ -140,6 +140,28 @@ func (a *adapter) extents(v *ir.Variable) (extents []string) {
 	return extents
 }
 
+// checkThreads leaves to the loop code the calls that a back end would run no faster, as they get no threads.
+func (a *adapter) checkThreads() {
+	if len(a.OnlyOnThreads) == 0 {
+		return
+	}
+	var active []string
+	for _, name := range a.OnlyOnThreads {
+		active = append(active, "scan.Active == scan."+name)
+	}
+	sizes := []string{"0"}
+	for _, param := range a.System.Params {
+		sizes = append(sizes, a.params[param])
+	}
+	for _, v := range slices.Concat(a.arguments, a.results) {
+		if v.size() != "" {
+			sizes = append(sizes, v.size())
+		}
+	}
+	a.declineIf(fmt.Sprintf("(%s) && (%s < %d || scan.Threads() == 1)",
+		strings.Join(active, " || "), gotext.Call("max", sizes...), a.LeastShared))
+}
+
 func (a *adapter) checkOverlaps() {
 	inMemory := slices.DeleteFunc(slices.Clone(a.arguments), func(v *value) bool { return v.rank() == 0 && !v.Shared })
 	if !slices.ContainsFunc(inMemory, (*value).written) || len(inMemory) == 1 && inMemory[0].rank() < 2 {
@@ -158,7 +180,7 @@ func (a *adapter) checkOverlaps() {
 	}
 	for _, v := range inMemory {
 		add := []string{"bridge.Value", "bridge.Slice", "bridge.Matrix"}[v.rank()]
-		a.Line("spans = ", gotext.Call(add, "spans", v.name, strconv.FormatBool(v.written())))
+		a.Line("spans = ", gotext.Call(add, "spans", "&ok", v.name, strconv.FormatBool(v.written())))
 	}
 	a.declineIf("bridge.Clash(spans)")
 }

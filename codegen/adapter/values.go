@@ -37,117 +37,153 @@ func (a *adapter) idle(b loops.Binding) poly.Set {
 	return b.Output.Domain.Subtract(a.variables[b.Output.Name].Domain).Project(0).Intersect(a.Model.Assumed).Simplify()
 }
 
-// spell says what stands for a part of a value in the call.
-func (a *adapter) spell(b loops.Binding, text string) {
+// spell says what stands for the input and the output of a part of a value in the call.
+func (a *adapter) spell(b loops.Binding, input, output string) {
 	if !a.idle(b).IsEmpty() && IsLine(b) {
 		lo, hi := a.indices().Span(a.variables[b.Output.Name].Domain.Box()[0])
 		first, past := a.declare(b.Variable.Name+"First", lo), a.declare(b.Variable.Name+"Past", hi)
-		a.declineIf(fmt.Sprintf("%s < 0 || %s <= %[1]s || %[2]s > len(%s)", first, past, text))
-		text += "[" + first + ":" + past + "]"
+		a.declineIf(fmt.Sprintf("%s < 0 || %s <= %[1]s || %[2]s > len(%s)", first, past, output))
+		window := "[" + first + ":" + past + "]"
+		input, output = input+window, output+window
 	}
-	for _, v := range []*ir.Variable{b.Input, b.Output} {
-		if v != nil {
-			a.spellings[v.Name] = text
-		}
+	if b.Input != nil {
+		a.spellings[b.Input.Name] = input
+	}
+	if b.Output != nil {
+		a.spellings[b.Output.Name] = output
 	}
 }
 
-// prepareArgument writes what comes before the call, and adds to what follows one that goes well and one that fails.
-func (a *adapter) prepareArgument(v *value, finish, undo *gotext.Writer) {
+// prepareArgument writes what comes before the call, and adds to what follows one that goes well.
+func (a *adapter) prepareArgument(v *value, finish *gotext.Writer) {
 	switch {
 	case v.rank() == 0:
 		a.prepareScalar(v, finish)
 	case v.size() == "":
 	case v.rank() == 1:
-		a.prepareFlat(v, v.name+"[:"+v.size()+"]", true, finish, undo)
+		a.prepareFlat(v, v.name+"[:"+v.size()+"]", finish)
 	default:
-		rows, width := v.name+"[:"+v.extents[0]+"]", v.extents[1]
-		flat := a.declare(v.name+"Flat", gotext.Call("bridge.Flat", rows, width))
-		if !a.CopiesRows {
-			a.declineIf(flat + " == nil")
-			a.prepareFlat(v, flat, true, finish, undo)
-			return
-		}
-		apart := a.declare(v.name+"Apart", flat+" == nil")
-		a.If(apart, func() {
-			a.Line(flat, " = ", take(v.element(), v.size()))
-			a.Line(gotext.Call("bridge.Gather", flat, rows, width))
-		})
-		if a.prepareFlat(v, flat, true, finish, undo); v.written() {
-			before := a.before(v, flat, apart)
-			finish.If(apart, func() { finish.Line(gotext.Call("bridge.Scatter", rows, flat, width, before)) })
-		}
+		a.prepareMatrix(v, finish)
 	}
 }
 
+func (a *adapter) prepareMatrix(v *value, finish *gotext.Writer) {
+	rows, width := v.name+"[:"+v.extents[0]+"]", v.extents[1]
+	flat := a.declare(v.name+"Flat", gotext.Call("bridge.Flat", rows, width))
+	if !a.CopiesRows {
+		a.declineIf(flat + " == nil")
+		a.prepareFlat(v, flat, finish)
+		return
+	}
+	apart, before := a.declare(v.name+"Apart", flat+" == nil"), ""
+	if a.Keeps[v.Parts[0]] {
+		before = a.declare(v.name+"Gathered", flat)
+	}
+	a.If(apart, func() {
+		a.Line(flat, " = ", take(v.element(), v.size()))
+		if a.Line(gotext.Call("bridge.Gather", flat, rows, width)); before != "" {
+			a.Line(before, " = ", duplicate(flat))
+		}
+	})
+	if a.prepareFlat(v, flat, finish); !v.written() {
+		return
+	}
+	k, row := a.scope.Name("k"), a.scope.Name("row")
+	inRow := fmt.Sprintf("[%s*(%s):][:%[2]s]", k, width)
+	if before != "" {
+		before += inRow
+	}
+	finish.If(apart, func() {
+		finish.Block("for "+k+", "+row+" := range "+rows, func() { v.commit(finish, row, flat+inRow, before) })
+	})
+}
+
+func duplicate(array string) string { return gotext.Call("scan.Copy", "&scratch", array) }
+
+// commit stores new values in the caller's array. Given the old ones, it stores only those that have changed.
+func (v *value) commit(w *gotext.Writer, array, now, before string) {
+	if before == "" {
+		w.Line(gotext.Call("copy", array, now))
+		return
+	}
+	args := []string{array, now, before}
+	if len(v.Parts) == 2 {
+		for k, arg := range args {
+			args[k] = gotext.Call("scan.Reslice["+v.Parts[0].Type.GoName()+"]", arg)
+		}
+	}
+	w.Line(gotext.Call("scan.Commit", args...))
+}
+
 func (a *adapter) prepareScalar(v *value, finish *gotext.Writer) {
+	// The loop code may leave a value as it is, and another goroutine may then own it.
+	first := *v
+	keeps := v.Shared && v.written() && slices.ContainsFunc(v.bindings, func(b loops.Binding) bool { return b.Input != nil })
+	if keeps {
+		first.name, first.Shared = a.declare(v.name+"Before", "*"+v.name), false
+	}
 	var parts []string
 	for k, b := range v.bindings {
-		if parts = append(parts, v.part(k)); b.Input != nil {
-			a.spellings[b.Input.Name] = v.part(k)
+		if parts = append(parts, first.part(k)); b.Input != nil {
+			a.spellings[b.Input.Name] = parts[k]
 		}
 		if b.Output != nil {
 			parts[k] = a.scope.Name(v.name + "After")
 			a.spellings[b.Output.Name] = parts[k]
 		}
 	}
-	if !v.written() {
-		return
-	}
-	target, text := v.name, parts[0]
-	if v.Shared {
-		target = "*" + target
-	}
+	text := parts[0]
 	if len(parts) == 2 {
 		text = gotext.Call("complex", parts...)
 	}
-	finish.Line(target, " = ", text)
+	switch {
+	case !v.written():
+	case keeps:
+		finish.Line(gotext.Call("bridge.Update", v.name, text, first.name))
+	case v.Shared:
+		finish.Line("*", v.name, " = ", text)
+	default:
+		finish.Line(v.name, " = ", text)
+	}
 }
 
-// prepareFlat hands over a flat slice, which is the caller's memory if it is an argument.
-func (a *adapter) prepareFlat(v *value, flat string, argument bool, finish, undo *gotext.Writer) {
+// prepareFlat hands over a flat slice.
+func (a *adapter) prepareFlat(v *value, flat string, finish *gotext.Writer) {
+	b := v.bindings[0]
+	if len(v.Parts) == 1 && !a.Staged[b.Variable] {
+		a.spell(b, flat, flat)
+		return
+	}
+	// What is stored is told from one snapshot, since another goroutine may be changing the other elements.
+	source, before := flat, ""
+	if a.Keeps[b.Variable] {
+		before = a.declare(v.name+"Before", duplicate(flat))
+		source = before
+	}
 	if len(v.Parts) == 1 {
-		if a.spell(v.bindings[0], flat); argument && v.written() && a.canFault() {
-			flat = a.spellings[v.bindings[0].Output.Name]
-			undo.Line(gotext.Call("copy", flat, a.declare(v.name+"Saved", gotext.Call("scan.Copy", "&scratch", flat))))
+		now := take(v.element(), v.size())
+		if !a.idle(b).IsEmpty() {
+			now = duplicate(source)
 		}
+		now = a.declare(v.name+"After", now)
+		a.spell(b, source, now)
+		v.commit(finish, flat, now, before)
 		return
 	}
 	var parts []string
 	for k, b := range v.bindings {
 		parts = append(parts, a.declare(v.name+[]string{"Re", "Im"}[k], take(b.Variable.Type.GoName(), v.size())))
-		a.spell(b, parts[k]+"[:"+v.cells[k]+"]")
+		part := parts[k] + "[:" + v.cells[k] + "]"
+		a.spell(b, part, part)
 	}
-	if a.Line(gotext.Call("bridge.Split", parts[0], parts[1], flat)); v.written() {
-		finish.Line(gotext.Call("bridge.Join", flat, parts[0], parts[1], a.before(v, flat, "")))
+	a.Line(gotext.Call("bridge.Split", parts[0], parts[1], source))
+	if before != "" {
+		now := a.declare(v.name+"After", take(v.element(), v.size()))
+		finish.Line(gotext.Call("bridge.Join", now, parts[0], parts[1]))
+		v.commit(finish, flat, now, before)
+	} else if v.written() {
+		finish.Line(gotext.Call("bridge.Join", flat, parts[0], parts[1]))
 	}
-}
-
-// before returns a copy of an array's first values if the loop code leaves some elements alone, and otherwise nil.
-// Storing those elements back could undo the work of another goroutine.
-func (a *adapter) before(v *value, flat, condition string) string {
-	idle := a.idle(v.bindings[0])
-	if idle.IsEmpty() {
-		return "nil"
-	}
-	if test := a.indices().Condition(idle.Gist(a.Model.Assumed)); test != "" && condition != "" {
-		condition += " && (" + test + ")"
-	} else {
-		condition += test
-	}
-	name := a.scope.Name(v.name + "Before")
-	a.Line("var ", name, " []", v.element())
-	a.If(condition, func() {
-		a.Line(name, " = ", take(v.element(), v.size()))
-		a.Line(gotext.Call("copy", name, flat))
-	})
-	return name
-}
-
-func (a *adapter) canFault() bool {
-	return slices.ContainsFunc(a.System.Variables, func(v *ir.Variable) bool {
-		return slices.ContainsFunc(v.Values(), (*ir.Expr).CanFault)
-	})
 }
 
 func (a *adapter) prepareResult(v *value, finish *gotext.Writer) {
@@ -157,21 +193,31 @@ func (a *adapter) prepareResult(v *value, finish *gotext.Writer) {
 	case v.size() == "":
 		a.declineIf("true")
 	case v.rank() == 1:
-		made := gotext.Call("make", v.Type(), v.size())
-		if v.Capacity != nil {
-			capacity := gotext.Call("int", a.beforehand(a.binding(v.Capacity).Output))
-			if v.Stride > 0 {
-				a.declineIf(capacity + "*" + gotext.Int(v.Stride) + " != " + v.size())
-			}
-			made = gotext.Call("bridge.Grown["+v.element()+"]", v.size(), capacity)
-		}
-		a.Line(v.name, " = ", made)
-		a.prepareFlat(v, v.name, false, finish, nil)
+		a.makeResult(v)
+		a.prepareFlat(v, v.name, finish)
 	default:
 		flat := a.declare(v.name+"Flat", gotext.Call("make", "[]"+v.element(), v.size()))
-		a.prepareFlat(v, flat, false, finish, nil)
+		a.prepareFlat(v, flat, finish)
 		finish.Line(v.name, " = ", gotext.Call("bridge.Rows", flat, v.extents[1]))
 	}
+}
+
+// makeResult allocates a slice with the capacity that the loop code would leave it.
+func (a *adapter) makeResult(v *value) {
+	if v.Capacity == nil {
+		a.Line(v.name, " = ", gotext.Call("make", v.Type(), v.size()))
+		return
+	}
+	capacity := a.declare(v.name+"Capacity", gotext.Call("int", a.beforehand(a.binding(v.Capacity).Output)))
+	if v.Several {
+		a.declineIf(capacity + " < " + v.size())
+	}
+	grown := "bridge.Grown["
+	if v.Cloned {
+		grown = "bridge.GrownFromCopy["
+	}
+	a.Line(v.name, " = ", gotext.Call(grown+v.element()+"]", v.size(), capacity))
+	a.declineIf(v.name + " == nil")
 }
 
 // beforehand computes a scalar of the system ahead of the call, which it can if no array has a part in it.

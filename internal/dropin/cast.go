@@ -31,10 +31,7 @@ func isString(t types.Type) bool {
 func (w *wrapper) argument(place golang.Place, v adapter.Value) string {
 	text, from := w.here(place.Expr), w.spell(place.Type)
 	if array, ok := place.Type.Underlying().(*types.Array); ok {
-		if text, from = text+"[:]", "[]"+w.spell(array.Elem()); !place.Shared {
-			// A copy may be written and may escape, and the original then still has its own.
-			text = fmt.Sprintf("%s.Clone(%s)", w.bridge, text)
-		}
+		text, from = text+"[:]", "[]"+w.spell(array.Elem())
 	}
 	switch {
 	case isString(place.Type):

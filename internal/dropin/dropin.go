@@ -133,7 +133,7 @@ func (p *project) generateAll(requests []Request, wanted string) ([]*dropIn, err
 		}
 		err = p.generate(d, asked)
 		_, mendable := errors.AsType[tuningError](err)
-		if mendable || err != nil && asked && !errors.Is(err, errTooShort) && !errors.Is(err, errRegroupedCallee) {
+		if mendable || err != nil && asked && !isFutile(err) {
 			return nil, err
 		} else if err != nil {
 			p.notes = append(p.notes, fmt.Sprintf("%s only calls %s: %v", d.fast, d.original, err))

@@ -28,16 +28,15 @@ import (
 type instance struct {
 	*golang.Function
 	*golang.Translation
-	adapter adapter.Function
+	adapter  adapter.Function
+	regroups bool // it was modelled for regrouping, and so with nothing fused
 }
-
-var errTooShort = errors.New("its loops are too short to gain anything")
 
 // generate fails only if no instance can be modelled. The others are left to the original.
 func (p *project) generate(d *dropIn, asked bool) error {
 	var first error
 	for _, function := range p.file.Go.Named(p.file.GoSyntax, d.declaredName()) {
-		in, err := p.generateInstance(d, function, asked && len(d.instances) == 0)
+		in, err := p.generateInstance(d, function, asked && first == nil && len(d.instances) == 0)
 		if err == nil {
 			d.instances = append(d.instances, in)
 		}
@@ -59,45 +58,84 @@ func (d *dropIn) declaredName() string {
 
 func (p *project) generateInstance(d *dropIn, function *golang.Function, advise bool) (_ instance, err error) {
 	defer poly.Catch(&err)
-	translation, refusal := function.TranslateExactly()
-	if refusal != nil {
-		return instance{}, p.file.Explain(refusal)
+	_, typeArgs, _ := strings.Cut(function.Name, "[")
+	name := p.kernelName(d.Func + " " + typeArgs)
+	k, err := p.build(d, function, name, d.Regroup)
+	if err == nil && k.regroups && !regroups(k.program) && !k.program.HasOtherEquations() {
+		k, err = p.build(d, function, name, false) // as nothing is regrouped, every bit can be kept
 	}
-	if sys := translation.Model.System; len(sys.Params) == 0 && sample.NewSizer(sys).Points(nil) < longLine {
-		return instance{}, errTooShort
-	}
-	if err := p.checkCallees(d, function, translation); err != nil {
+	if err != nil {
 		return instance{}, err
 	}
-	_, typeArgs, _ := strings.Cut(function.Name, "[")
-	in := instance{function, translation, adapter.Function{Name: p.kernelName(d.Func + " " + typeArgs)}}
-	if err := in.describe(); err != nil {
-		return in, fmt.Errorf("%s:%d: %s can have no drop-in: %w", p.file.Path, in.Model.Function.Pos.Line, d.Func, err)
+	if advise && !d.Regroup {
+		p.adviseRegrouping(d, k)
 	}
-	tuned, err := p.options(d, in)
+	if k.matchFusion(k.program); !k.tuned {
+		if err := k.chooseBackEnds(k.program, k.generated.Estimate); err != nil {
+			return instance{}, err
+		}
+	}
+	file, err := adapter.Write(k.adapter, p.kernelOptions(name))
 	if err != nil {
-		return in, tuningError{err}
+		return instance{}, p.cannotHave(d, k.instance, err)
 	}
-	program, err := compile(in.Model, d.Func, tuned)
+	p.output.Own = append(p.output.Own, inKernelFolder(append(k.generated.Files, file))...)
+	p.output.Runtime = inKernelFolder(k.generated.Runtime)
+	return k.instance, nil
+}
+
+// kernel is the generated code for an instance.
+type kernel struct {
+	instance
+	program   *scandetect.Program
+	generated *codegen.Package
+	tuned     bool // measurements have overruled the cost model
+}
+
+// build models an instance and generates its code, or says why that could not gain.
+func (p *project) build(d *dropIn, function *golang.Function, name string, regroup bool) (k kernel, err error) {
+	translation, refusal := function.TranslateExactly(!regroup)
+	if refusal != nil {
+		return k, p.file.Explain(refusal)
+	}
+	k.instance = instance{function, translation, adapter.Function{Name: name}, regroup}
+	if sys := translation.Model.System; len(sys.Params) == 0 && sample.NewSizer(sys).Points(nil) < longLine {
+		return k, futile("its loops are too short to gain anything")
+	}
+	if err := p.checkCallees(d, function, translation); err != nil {
+		return k, futility{err}
+	}
+	if err := k.describe(); err != nil {
+		return k, p.cannotHave(d, k.instance, err)
+	}
+	if err := k.checkExits(); err != nil {
+		return k, err
+	}
+	options, err := p.options(d, k.instance)
 	if err != nil {
-		return in, err
+		return k, tuningError{err}
 	}
-	options := codegen.Options{Package: "scandetect", ImportPath: p.kernelPath(), Function: "run" + in.adapter.Name}
-	generated, err := program.Generate(options)
-	if err != nil {
-		return in, err
+	if k.program, err = compile(k.Model, d.Func, options); err != nil {
+		return k, err
 	}
-	in.adapter.System, in.adapter.Callee, in.adapter.CopiesRows = program.Source, generated.Function, isHeavy(program)
-	file, err := adapter.Write(in.adapter, options)
-	if err != nil {
-		return in, fmt.Errorf("%s:%d: %s can have no drop-in: %w", p.file.Path, in.Model.Function.Pos.Line, d.Func, err)
+	k.tuned, k.adapter.CopiesRows = len(options.Variants) > 0, isHeavy(k.program)
+	k.planStores(k.program)
+	if err := k.checkMemory(k.program); err != nil {
+		return k, err
 	}
-	p.output.Own = append(p.output.Own, inKernelFolder(append(generated.Files, file))...)
-	p.output.Runtime = inKernelFolder(generated.Runtime)
-	if advise {
-		p.advise(d, in.Model, program, generated)
+	if k.generated, err = k.program.Generate(p.kernelOptions(name)); err != nil {
+		return k, err
 	}
-	return in, nil
+	k.adapter.System, k.adapter.Callee = k.program.Source, k.generated.Function
+	return k, nil
+}
+
+func (p *project) kernelOptions(name string) codegen.Options {
+	return codegen.Options{Package: "scandetect", ImportPath: p.kernelPath(), Function: "run" + name}
+}
+
+func (p *project) cannotHave(d *dropIn, in instance, err error) error {
+	return fmt.Errorf("%s:%d: %s can have no drop-in: %w", p.file.Path, in.Model.Function.Pos.Line, d.Func, err)
 }
 
 // isHeavy reports whether the loops take much longer than a copy of their matrices: they are three deep, or each point
@@ -110,13 +148,26 @@ func isHeavy(program *scandetect.Program) bool {
 		})
 }
 
-func (p *project) advise(d *dropIn, model *loops.Model, program *scandetect.Program, generated *codegen.Package) {
-	if model.Searches {
-		p.notes = append(p.notes, fmt.Sprintf("%s can leave its loop early, but %s goes through all the data, "+
-			"so it is slower where that happens soon", d.original, d.fast))
-	} else if len(program.Detection.Findings) > 0 && len(generated.Vectorised) == 0 {
-		p.notes = append(p.notes, fmt.Sprintf("no recurrence of %s runs in vectors, so %s may be no faster; "+
-			"`scandetect %s` says why", d.original, d.fast, p.file.Path))
+// adviseRegrouping says what --regroup would gain, if that is much.
+func (p *project) adviseRegrouping(d *dropIn, exact kernel) {
+	const much = 1.3
+	translation, refusal := exact.Translate()
+	if refusal != nil {
+		return
+	}
+	detected, err := scandetect.Detect(translation.Model.System, scandetect.Options{Disable: d.Disable})
+	if err != nil || !slices.ContainsFunc(detected.Findings, func(f detect.Finding) bool { return !f.Exact }) {
+		return
+	}
+	k, err := p.build(d, exact.Function, exact.adapter.Name, true)
+	if err != nil {
+		return
+	}
+	const advice = "with --regroup, which lets reals differ by rounding, %s would "
+	if doesLessWork(k.program) && !doesLessWork(exact.program) {
+		p.notes = append(p.notes, fmt.Sprintf(advice+"take a time that does not grow with the window", d.fast))
+	} else if gain := k.gain(k.generated.Estimate); gain > much*exact.gain(exact.generated.Estimate) {
+		p.notes = append(p.notes, fmt.Sprintf(advice+"be about %.0f times as fast as %s", d.fast, max(gain, 2), d.original))
 	}
 }
 
@@ -178,7 +229,8 @@ func (in *instance) describe() error {
 				return err
 			}
 			in.adapter.Results = append(in.adapter.Results,
-				adapter.Value{Parts: result.Variables, Stride: stride, Capacity: result.Capacity})
+				adapter.Value{Parts: result.Variables, Stride: stride, Capacity: result.Capacity,
+					Cloned: result.Growth.Cloned, Several: result.Growth.Several})
 		}
 		if result.Low != nil {
 			in.adapter.Results = append(in.adapter.Results,

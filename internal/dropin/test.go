@@ -4,8 +4,6 @@ package dropin
 
 import (
 	"fmt"
-	"go/ast"
-	"go/types"
 	"math"
 	"slices"
 	"strconv"
@@ -62,8 +60,8 @@ func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
 		f.line("Name: %q,", strings.TrimSuffix(typeArgs, "]"))
 	}
 	f.line("Original: %s,\nFast: %s,", harness.Value(in.Function, d.original), harness.Value(in.Function, d.fast))
-	if appendsSeveral(d.decl) {
-		f.line("AnyCapacity: true,")
+	if in.regroups {
+		f.line("Regroups: true,")
 	}
 	places, globals := harness.Places(in.Function, in.Translation)
 	if globals != nil {
@@ -84,18 +82,6 @@ func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
 	}
 	f.line("},")
 	return nil
-}
-
-// appendsSeveral reports whether a function appends more than one element at a time. The capacity that this leaves
-// depends even on whether the function is inlined.
-func appendsSeveral(decl *ast.FuncDecl) bool {
-	for node := range ast.Preorder(decl) {
-		call, isCall := node.(*ast.CallExpr)
-		if isCall && types.ExprString(call.Fun) == "append" && (len(call.Args) > 2 || call.Ellipsis.IsValid()) {
-			return true
-		}
-	}
-	return false
 }
 
 // chooseSamples returns, for each amount of work, a call with ordinary data that comes near it.

@@ -102,14 +102,8 @@ func isCopy(sys *ir.System, branch *ir.Branch, input *ir.Variable) bool {
 
 // cellsOf returns the elements that a read may reach from the points of a domain.
 func cellsOf(read *ir.Expr, domain poly.Set) poly.Set {
-	rank := len(read.Args)
-	dims := rank + domain.Dims()
-	own := poly.Identity(dims)[rank:]
-	pairs := domain.Preimage(dims, own)
-	for k, subscript := range read.Args {
-		if subscript.Op == ir.OpIndex {
-			pairs = pairs.With(poly.Eq(poly.Dim(k), subscript.Affine.Subst(own)))
-		}
+	if point, affine := read.Point(); affine {
+		return domain.Image(point)
 	}
-	return pairs.Project(rank)
+	return poly.Where(len(read.Args))
 }

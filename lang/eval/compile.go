@@ -19,6 +19,7 @@ func (m *machine) compileTable(t *table) {
 
 // compile returns code for each root. A node with several users is computed once in each attempt.
 func (m *machine) compile(roots ...*ir.Expr) []code {
+	roots = ir.Map(roots, ir.Rewriter((*ir.Expr).Spelt))
 	nodes, users := ir.Nodes(roots...), map[*ir.Expr]int{}
 	for _, root := range roots {
 		users[root]++

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 )
 
 // The faults of an operation on scalars.
@@ -33,6 +34,11 @@ func Compute(e *Expr, args ...Value) (Value, error) {
 		return args[0], nil
 	case OpConvert:
 		return convert(e.Type, e.Args[0].Type, args[0]), nil
+	case OpOnesCount:
+		return Value(bits.OnesCount64(uint64(args[0]))), nil
+	case OpMulAdd, OpMulSub, OpSubMul:
+		constant := func(k int) *Expr { return Const(e.Type, args[k]) }
+		return e.WithArgs(constant(0), constant(1), constant(2)).Spelt().folded, nil
 	}
 	t, x, y := e.Args[0].Type, args[0], args[len(args)-1]
 	switch {

@@ -154,7 +154,7 @@ func (e *Expr) fold() (Value, bool) {
 	case OpIndex:
 		c, ok := e.Affine.AsConst()
 		return Value(c), ok
-	case OpRead, OpSlot:
+	case OpRead, OpSlot, OpMulAdd, OpMulSub, OpSubMul:
 		return 0, false
 	}
 	var args [3]Value

@@ -22,6 +22,7 @@ const (
 	OpFloor
 	OpIsNaN
 	OpConvert
+	OpOnesCount // of an unsigned integer, in its type; the language spells it as Spelt does
 
 	OpAdd
 	OpSub
@@ -52,6 +53,12 @@ const (
 	OpCheck
 
 	OpSelect // if Args[0] then Args[1] else Args[2]; only the chosen side is evaluated
+
+	// These stand for Go's x*y + z, x*y - z and z - x*y on the reals Args, whose product is rounded or not as the
+	// platform has it. Compute rounds it. The language cannot spell them.
+	OpMulAdd
+	OpMulSub
+	OpSubMul
 )
 
 var opNames = [...]string{
@@ -61,6 +68,8 @@ var opNames = [...]string{
 	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%", OpPow: "pow", OpMin: "min", OpMax: "max",
 	OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
 	OpEq: "=", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpSame: "same", OpSelect: "if",
+	OpOnesCount: "onescount", OpMulAdd: "muladd", OpMulSub: "mulsub", OpSubMul: "submul",
+
 	OpCheck: "check",
 }
 
@@ -69,3 +78,6 @@ func (op Op) String() string { return opNames[op] }
 
 // IsComparison reports whether op compares two values of one type.
 func (op Op) IsComparison() bool { return OpEq <= op && op <= OpSame }
+
+// MayFuse reports whether op is a product and a sum that some platforms round only once.
+func (op Op) MayFuse() bool { return OpMulAdd <= op && op <= OpSubMul }

@@ -107,12 +107,14 @@ func (t *translator) store(v *Variable, subscripts []*ir.Expr, value *ir.Expr) *
 
 func (t *translator) allocate(s *Allocate) {
 	a := t.arrays[s.Target.key]
-	for k, length := range ir.Map(s.Lengths, t.subscript) {
+	lengths := ir.Map(s.Lengths, t.subscript)
+	for k, length := range lengths {
 		if isAffine(closed(length)) {
 			t.demand(t.operate(ir.Binary(ir.OpGe, length, index(0))), "makes an array of a negative length")
 		}
 		t.set(a.Length(k).Name, length)
 	}
+	t.noteMade(lengths)
 	if len(t.nest) == 0 && !slices.ContainsFunc(t.accesses, func(x *access) bool { return x.array == a }) {
 		return
 	}

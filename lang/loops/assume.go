@@ -77,6 +77,30 @@ func (t *translator) demand(condition *ir.Expr, otherwise string) {
 	t.presume(or(not(t.member(violated.Project(0), poly.Where(0))), precondition), otherwise)
 }
 
+// withoutShortcut returns the condition of an If, or a constant if the model is to assume that control goes the one way
+// that leads to loops.
+func (t *translator) withoutShortcut(s *If, condition *ir.Expr) *ir.Expr {
+	if !t.StandsIn || len(t.nest) > 0 || len(t.passes) > 0 || len(t.now.path) > 0 || isStatic(condition) {
+		return condition
+	}
+	if fixed := t.invariant(condition); fixed == nil || fixed.CanFault() {
+		return condition
+	}
+	isLoop := func(s Statement) bool { _, ok := s.(*Loop); return ok }
+	statements := slices.Collect(within(t.Body...))
+	after := statements[slices.Index(statements, Statement(s))+len(slices.Collect(within(s))):]
+	leadsToLoop := func(side []Statement) bool {
+		returns := slices.ContainsFunc(side, func(s Statement) bool { _, ok := s.(*Return); return ok })
+		return slices.ContainsFunc(slices.Collect(within(side...)), isLoop) || !returns && slices.ContainsFunc(after, isLoop)
+	}
+	taken := leadsToLoop(s.Then)
+	if taken == leadsToLoop(s.Else) {
+		return condition
+	}
+	t.demand(choose(ir.Truth(taken), condition, not(condition)), "skips its loops")
+	return ir.Truth(taken)
+}
+
 // throughout returns a condition on the arguments under which another holds in every iteration, or nil. It knows
 // comparisons of products, such as the check that row i of a flat array ends within it, and takes the worst iteration.
 func (t *translator) throughout(domain poly.Set, c *ir.Expr) *ir.Expr {

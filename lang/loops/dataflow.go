@@ -28,6 +28,7 @@ func (t *translator) connect() {
 	for _, a := range t.arraysInOrder() {
 		if a.IsArgument() && a.box.Dims() > 0 {
 			a.input = t.newInput(a.Variable, a.box)
+			a.input.checked = t.StandsIn && len(stores[a]) == 0
 		}
 	}
 	for _, x := range t.accesses {
@@ -38,10 +39,8 @@ func (t *translator) connect() {
 		}
 	}
 	assigned := map[string]bool{}
-	for s := range within(t.Body...) {
-		if v := written(s); v != nil {
-			assigned[v.key] = true
-		}
+	for v := range Written(&Block{Body: t.Body}) {
+		assigned[v.key] = true
 	}
 	for _, v := range t.Variables {
 		switch a := t.arrays[v.key]; {

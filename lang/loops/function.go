@@ -22,6 +22,10 @@ type Function struct {
 	Variables []*Variable // added by Declare; the arguments and results stand in the source's order
 	Body      []Statement
 
+	// StandsIn asks for a model whose code takes the function's place. It has an input for every array that the source
+	// indexes, even to no effect. It leaves out the calls whose scalar arguments skip all loops, as `if k == 0 { return }`.
+	StandsIn bool
+
 	uses map[string]int // how many variables have each source name
 }
 

@@ -112,6 +112,23 @@ func given(condition, e *ir.Expr) *ir.Expr {
 	return ir.Rewriter(fold)(ir.Replacer(known)(e))
 }
 
+// isTautology reports whether a condition holds however its comparisons turn out, if that takes few cases to see.
+func isTautology(condition *ir.Expr) bool {
+	budget := 256
+	var holdsAlways func(c *ir.Expr) bool
+	holdsAlways = func(c *ir.Expr) bool {
+		if budget--; c.Op == ir.OpConst || budget < 0 {
+			return c == yes
+		}
+		atom := c
+		for atom.Op == ir.OpNot || atom.Op == ir.OpAnd || atom.Op == ir.OpOr {
+			atom = atom.Args[0]
+		}
+		return holdsAlways(given(atom, c)) && holdsAlways(given(not(atom), c))
+	}
+	return holdsAlways(condition)
+}
+
 // untangle removes the choices that an enclosing choice has already made.
 func untangle(e *ir.Expr) *ir.Expr {
 	return ir.Rewriter(func(e *ir.Expr) *ir.Expr {

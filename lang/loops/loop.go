@@ -103,6 +103,7 @@ func (w *looping) settle() []exit {
 					q.value = w.now.values[s.key]
 				}
 			}
+			w.passes = append(w.passes, pass{w.source.Pos, continuing, and(w.base.path...), searching})
 			if searching {
 				exits = append(left.finish(onData, continuing), exits...)
 			}

@@ -27,6 +27,9 @@ type Model struct {
 
 	// Searches says that the source can leave a loop early on a condition on data, where the System runs to the end.
 	Searches bool
+
+	passes       []pass
+	arrays, made []poly.Set
 }
 
 // Parameter says where a parameter's value comes from: an integer argument, the length of an array, or a formula.
@@ -59,6 +62,7 @@ type Binding struct {
 
 	Flat     bool // the source has one subscript, such as i*m + j, which runs through the box in row-major order
 	OnlyKept bool // the Input serves only to give the Output the elements that the source leaves untouched
+	Sparse   bool // data decides whether some element of the array is assigned
 }
 
 // Refusal says where and why code cannot be modelled.

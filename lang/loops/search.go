@@ -28,7 +28,6 @@ func (w *looping) beginSearch() *search {
 // finish defines the flag from the exits that depend on data. It returns one exit for each of their targets, which is
 // taken at the head of an iteration if the source has left before.
 func (s *search) finish(exits []exit, continuing poly.Set) []exit {
-	s.searches = true
 	head := &state{domain: s.reached, path: append(slices.Clip(s.base.path), not(s.hadLeft))}
 	var targets []target
 	for _, e := range exits {

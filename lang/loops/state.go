@@ -49,6 +49,7 @@ type equation struct {
 	labelled bool      // named by the source, so never inlined
 	lasting  bool      // an element, or a scalar as it passes to the next iteration
 	looksUp  int       // how many of its last indices are read at computed subscripts
+	checked  bool      // an input whose length matters, even if nothing reads it
 	faults   bool      // must be computed even if nothing reads it
 }
 

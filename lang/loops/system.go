@@ -18,7 +18,9 @@ func (t *translator) model(equations []*equation) *Model {
 	}
 	equations = t.withAllParts(equations)
 	slices.SortStableFunc(equations, func(a, b *equation) int { return cmp.Compare(t.rank(a), t.rank(b)) })
-	m := &Model{Function: t.Function, System: &ir.System{Name: t.Name, File: t.File}, Searches: t.searches}
+	m := &Model{Function: t.Function, System: &ir.System{Name: t.Name, File: t.File}}
+	m.passes, m.arrays, m.made = t.passes, t.boxes(), t.made
+	m.Searches = slices.ContainsFunc(t.passes, func(p pass) bool { return p.searches })
 	variables := t.name(equations)
 	rename := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
 		if !isRead(e) {
@@ -105,6 +107,7 @@ func (t *translator) bindArguments(m *Model, equations []*equation, variables ma
 			}
 		}
 		b.OnlyKept = b.Input != nil && b.Output != nil && isOnlyKept(m.System, b.Input, b.Output)
+		b.Sparse = b.Input != nil && b.Output != nil && t.isSparse(t.arrays[v.key])
 		m.Bindings = append(m.Bindings, b)
 	}
 }

@@ -87,7 +87,7 @@ func (d *tidier) collect(prepare func(*equation)) {
 		}
 	}
 	for _, q := range d.equations {
-		if q.result != nil || q.faults && !d.gone[q] {
+		if q.result != nil || q.checked || q.faults && !d.gone[q] {
 			need(q)
 		}
 	}

@@ -62,7 +62,8 @@ type records struct {
 	obligations   []obligation
 	preconditions []Precondition
 	productLimit  int64 // if not 0, the greatest flat subscript that the source's integers can hold
-	searches      bool
+	passes        []pass
+	made          []poly.Set // the box of each array that is allocated
 }
 
 // Translate models a function, or says why it cannot.

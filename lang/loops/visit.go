@@ -98,6 +98,17 @@ func written(s Statement) *Variable {
 	return nil
 }
 
+// Written yields the variable that each statement within s changes.
+func Written(s Statement) iter.Seq[*Variable] {
+	return func(yield func(*Variable) bool) {
+		for inner := range within(s) {
+			if v := written(inner); v != nil && !yield(v) {
+				return
+			}
+		}
+	}
+}
+
 // tests returns the conditions that decide whether a loop goes on: its own, and those of the ifs in its body that
 // break at once.
 func (l *Loop) tests() []*ir.Expr {

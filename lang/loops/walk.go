@@ -119,7 +119,7 @@ func (t *translator) step(s Statement) {
 		t.set(length.Name, t.value(updates(s)[0].value))
 		t.store(s.Target, []*ir.Expr{end}, value).appends = true
 	case *If:
-		t.branch(t.value(s.Condition), s.Then, s.Else)
+		t.branch(t.withoutShortcut(s, t.value(s.Condition)), s.Then, s.Else)
 	case *Loop:
 		t.inside(s, func() { t.loop(s) })
 	case *Block:

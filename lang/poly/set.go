@@ -82,6 +82,17 @@ func (s Set) Extend(dims int) Set {
 // Preimage returns the points z, of dims dimensions, for which point(z) is in s.
 func (s Set) Preimage(dims int, point []Expr) Set { return new(solver).preimage(s, dims, point) }
 
+// Image returns the values that a point takes over the set.
+func (s Set) Image(point []Expr) Set {
+	dims := len(point) + s.dims
+	own := Identity(dims)[len(point):]
+	graph := s.Preimage(dims, own)
+	for k, e := range point {
+		graph = graph.With(Eq(Dim(k), e.Subst(own)))
+	}
+	return graph.Project(len(point))
+}
+
 func (sv *solver) preimage(s Set, dims int, point []Expr) Set {
 	result := Empty(dims)
 	for _, p := range s.pieces {

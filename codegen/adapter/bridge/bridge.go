@@ -7,6 +7,10 @@ import (
 	"unsafe"
 )
 
+// Racing says that the race detector is on. Vector code reads elements that a condition in the loop would have skipped,
+// which it could report.
+var Racing bool
+
 // Cast returns a value as another type with the same layout, such as a named slice of a named float64 as a []float64.
 func Cast[To, From any](value From) (cast To) {
 	if unsafe.Sizeof(value) != unsafe.Sizeof(cast) {
@@ -21,9 +25,6 @@ func Reslice[To, From any](slice []From) []To {
 	size := uintptr(len(slice)) * unsafe.Sizeof(slice[0])
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(slice))), size/unsafe.Sizeof(to))
 }
-
-// Clone returns a copy of an array that was passed by value.
-func Clone[T any](array []T) []T { return append([]T(nil), array...) }
 
 // Alike reports whether a type argument has the same basic type beneath it as another.
 func Alike[T, Basic any]() bool {
@@ -45,17 +46,18 @@ func Split[Real float32 | float64, Complex complex64 | complex128](re, im []Real
 	}
 }
 
-// Join undoes Split. Unless before is nil, it stores only the numbers that differ from those there.
-func Join[Real float32 | float64, Complex complex64 | complex128](z []Complex, re, im []Real, before []Complex) {
+// Join undoes Split.
+func Join[Real float32 | float64, Complex complex64 | complex128](z []Complex, re, im []Real) {
 	re, im = re[:len(z)], im[:len(z)]
 	for k := range z {
-		if before != nil {
-			if old := (*[2]Real)(unsafe.Pointer(&before[k])); sameBits(&old[0], &re[k]) && sameBits(&old[1], &im[k]) {
-				continue
-			}
-		}
-		parts := (*[2]Real)(unsafe.Pointer(&z[k]))
-		parts[0], parts[1] = re[k], im[k]
+		*(*[2]Real)(unsafe.Pointer(&z[k])) = [2]Real{re[k], im[k]}
+	}
+}
+
+// Update stores a variable's new value, unless that is the one that it had before.
+func Update[T comparable](variable *T, now, before T) {
+	if !sameBits(&now, &before) {
+		*variable = now
 	}
 }
 

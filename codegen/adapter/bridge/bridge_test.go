@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"math"
 	"slices"
 	"testing"
 )
@@ -11,6 +10,9 @@ func TestGrownHasTheCapacityOfAppend(t *testing.T) {
 		appended := make([]int32, 0, first)
 		for length := 1; length < 3000; length++ {
 			appended = appendOne(appended)
+			if isTiny[int32](length) && length > first {
+				continue
+			}
 			if got := Grown[int32](length, first); len(got) != length || cap(got) != cap(appended) {
 				t.Fatalf("from %d to %d, got capacity %d, want %d", first, length, cap(got), cap(appended))
 			}
@@ -19,16 +21,17 @@ func TestGrownHasTheCapacityOfAppend(t *testing.T) {
 }
 
 func TestClash(t *testing.T) {
-	x := make([]int, 10)
+	x, here := make([]int, 10), new(bool)
 	for name, test := range map[string]struct {
 		spans []Span
 		want  bool
 	}{
-		"neighbours":            {Slice(Slice(nil, x[5:], true), x[:5], true), false},
-		"two readers":           {Slice(Slice(nil, x, false), x, false), false},
-		"empty":                 {Slice(Slice(nil, x, true), x[3:3], true), false},
-		"a value in a slice":    {Value(Slice(nil, x, true), &x[9], false), true},
-		"beyond a short reader": {Slice(Matrix(nil, [][]int{x, x[1:2]}, false), x[8:], true), true},
+		"neighbours":            {Slice(Slice(nil, here, x[5:], true), here, x[:5], true), false},
+		"a stack that moved":    {Slice(Slice(nil, here, x[5:], true), new(bool), x[:5], true), true},
+		"two readers":           {Slice(Slice(nil, here, x, false), here, x, false), false},
+		"empty":                 {Slice(Slice(nil, here, x, true), here, x[3:3], true), false},
+		"a value in a slice":    {Value(Slice(nil, here, x, true), here, &x[9], false), true},
+		"beyond a short reader": {Slice(Matrix(nil, here, [][]int{x, x[1:2]}, false), here, x[8:], true), true},
 	} {
 		if got := Clash(test.spans); got != test.want {
 			t.Errorf("%s: got %t", name, got)
@@ -46,10 +49,14 @@ func TestFlatNeedsRowsInOrder(t *testing.T) {
 	}
 }
 
-func TestScatterStoresOnlyChanges(t *testing.T) {
-	rows := [][]float64{{7, 0, 7}} // another goroutine has put the sevens there
-	Scatter(rows, []float64{1, math.Copysign(0, -1), 5}, 3, []float64{1, 0, 3})
-	if row := rows[0]; row[0] != 7 || !math.Signbit(row[1]) || row[2] != 5 {
-		t.Errorf("got %v", row)
+func TestGrownFromCopyHasTheCapacityOfClone(t *testing.T) {
+	for copied := onStack; copied < 3000; copied += 37 {
+		appended := slices.Clone(make([]int32, copied))
+		for len(appended) < 4*copied {
+			if got := GrownFromCopy[int32](len(appended), copied); cap(got) != cap(appended) {
+				t.Fatalf("from %d to %d, got capacity %d, want %d", copied, len(appended), cap(got), cap(appended))
+			}
+			appended = appendOne(appended[:cap(appended)])
+		}
 	}
 }

@@ -10,36 +10,37 @@ import (
 type Span struct {
 	start, end uintptr
 	written    bool
+	stack      uintptr // where one variable on the stack was at the time, which shows if the stack has moved
 }
 
 // Value adds the span of one value to a list.
-func Value[T any](spans []Span, value *T, written bool) []Span {
-	return Slice(spans, unsafe.Slice(value, 1), written)
+func Value[T any](spans []Span, onStack *bool, value *T, written bool) []Span {
+	return Slice(spans, onStack, unsafe.Slice(value, 1), written)
 }
 
 // Slice adds the span of a slice to a list.
-func Slice[T any](spans []Span, slice []T, written bool) []Span {
+func Slice[T any](spans []Span, onStack *bool, slice []T, written bool) []Span {
 	if len(slice) == 0 {
 		return spans
 	}
-	start := uintptr(unsafe.Pointer(&slice[0]))
-	return append(spans, Span{start, start + uintptr(len(slice))*unsafe.Sizeof(slice[0]), written})
+	start, stack := uintptr(unsafe.Pointer(&slice[0])), uintptr(unsafe.Pointer(onStack))
+	return append(spans, Span{start, start + uintptr(len(slice))*unsafe.Sizeof(slice[0]), written, stack})
 }
 
 // Matrix adds the span of each row to a list.
-func Matrix[T any](spans []Span, rows [][]T, written bool) []Span {
+func Matrix[T any](spans []Span, onStack *bool, rows [][]T, written bool) []Span {
 	for _, row := range rows {
-		spans = Slice(spans, row, written)
+		spans = Slice(spans, onStack, row, written)
 	}
 	return spans
 }
 
-// Clash reports whether a span that is written overlaps any other.
+// Clash reports whether a span that is written overlaps any other, or may, as the stack moved while they were taken.
 func Clash(spans []Span) bool {
 	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.start, b.start) })
 	var reached, reachedByWrites uintptr
 	for _, span := range spans {
-		if span.start < reachedByWrites || span.written && span.start < reached {
+		if span.stack != spans[0].stack || span.start < reachedByWrites || span.written && span.start < reached {
 			return true
 		}
 		if reached = max(reached, span.end); span.written {

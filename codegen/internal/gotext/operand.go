@@ -108,6 +108,7 @@ var (
 		ir.OpAbs: "Abs", ir.OpSqrt: "Sqrt", ir.OpExp: "Exp", ir.OpLog: "Log", ir.OpSin: "Sin", ir.OpCos: "Cos",
 		ir.OpTanh: "Tanh", ir.OpFloor: "Floor", ir.OpPow: "Pow",
 	}
+	fusedFunctions = map[ir.Op]string{ir.OpMulAdd: "scan.MulAdd", ir.OpMulSub: "scan.MulSub", ir.OpSubMul: "scan.SubMul"}
 )
 
 // Apply returns e's own operation on the operands. It must not fault, and all its operands are evaluated.
@@ -118,6 +119,14 @@ func Apply(e *ir.Expr, args ...Operand) Operand {
 		return Atom(Call("scan.Pick", x.Text, args[1].Typed().Text, args[2].Text))
 	case e.Op == ir.OpConvert:
 		return convert(e.Type, from, x)
+	case e.Op.MayFuse():
+		y := args[1]
+		if y.untyped != 0 {
+			x, y = y, x // the first factor is the slower
+		}
+		return Atom(Call(fusedFunctions[e.Op], x.Typed().Text, y.Text, args[2].Text))
+	case e.Op == ir.OpOnesCount:
+		return Atom(Call("scan.OnesCount", x.Text))
 	case e.Op == ir.OpNeg:
 		return Prefix("-", x)
 	case e.Op == ir.OpNot:
@@ -145,9 +154,9 @@ func Apply(e *ir.Expr, args ...Operand) Operand {
 		return Infix(x, token.NEQ, y)
 	case e.Op == ir.OpShl || e.Op == ir.OpShr:
 		return Infix(x.Typed(), infix[e.Op], y)
-	case e.Op == ir.OpMul && from.IsReal():
-		// The conversion keeps Go from fusing the product into a sum.
-		return Atom(Call(from.GoName(), Infix(x, token.MUL, y).Text))
+	case from.IsReal() && (e.Op == ir.OpMul || e.Op == ir.OpDiv && y.untyped != 0):
+		// The conversion keeps Go from fusing a product into a sum. A division by a constant may become one.
+		return Atom(Call(from.GoName(), Infix(x, infix[e.Op], y).Text))
 	}
 	return Infix(x, infix[e.Op], y)
 }

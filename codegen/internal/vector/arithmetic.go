@@ -46,6 +46,12 @@ func (b *Builder) native(e *ir.Expr, args []Value) (Value, bool) {
 		return b.choose(x, args[1], args[2]), true
 	case e.Op == ir.OpConvert:
 		return b.convert(e.Type, x)
+	case e.Op.MayFuse() && (b.neon() || e.Op == ir.OpMulAdd):
+		return Value{node: b.fusedAsGo(e.Op, args)}, true
+	case e.Op == ir.OpOnesCount && b.wide():
+		return Value{node: b.method(x.node, "OnesCount", simple)}, true
+	case e.Op.MayFuse() || e.Op == ir.OpOnesCount:
+		return b.spelt(e, args), true
 	case x.Type == ir.Bool:
 		return b.logic(e.Op, args), true
 	case e.Op.IsComparison():
@@ -84,6 +90,10 @@ func scalarCost(e *ir.Expr) cost {
 		return quotient
 	case ir.OpMul:
 		return cost{arithmetic, 1.25, 3}
+	case ir.OpOnesCount: // Go first asks whether the processor has it
+		return cost{arithmetic, 4, 1}
+	case ir.OpMulAdd, ir.OpMulSub, ir.OpSubMul:
+		return cost{arithmetic, 2.5, 6}
 	case ir.OpSelect:
 		// A choice between reals is a branch, which the processor may guess wrong but does not wait for.
 		if real {

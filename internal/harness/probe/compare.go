@@ -1,39 +1,33 @@
 package probe
 
 import (
+	"bytes"
 	"fmt"
 	"math"
-	"math/cmplx"
 	"reflect"
 )
 
 // compare calls both functions, each on its own copy of the same arguments.
-func (p Pair) compare(size Size, change func(*frame)) error {
-	c := comparison{anyCapacity: p.AnyCapacity}
-	wanted, wantedPanic := p.outcome(p.Original, size, c.measure, change)
-	got, panicked := p.outcome(p.Fast, size, c.measure, change)
+func (p Pair) compare(arguments *frame, size Size, change func(*frame)) error {
+	wanted, wantedPanic := p.outcome(p.Original, arguments, size, change)
+	got, panicked := p.outcome(p.Fast, arguments, size, change)
 	if panicked != wantedPanic {
 		return fmt.Errorf("the fast function ends with %q, and the original with %q", panicked, wantedPanic)
 	}
+	var c comparison
 	for _, want := range wanted {
-		c.measure(want)
-	}
-	if p.firstDifference(&c, got, wanted) == nil {
-		return nil
-	}
-	if nudged, _ := p.outcome(p.Original, size, nudge, change); len(nudged) == len(wanted) {
-		for k, want := range wanted {
-			c.measureSway(nudged[k], want)
+		c.terms = max(c.terms, length(want))
+		for _, run := range runs(want) {
+			c.single = c.single || partSize(run) == 4
 		}
 	}
-	return p.firstDifference(&c, got, wanted)
-}
-
-func (p Pair) firstDifference(c *comparison, got, wanted []reflect.Value) error {
 	for k, want := range wanted {
 		name := fmt.Sprint("result ", k-len(p.Inputs)+1)
 		if k < len(p.Inputs) {
 			name = p.Inputs[k].Path
+		}
+		if p.Regroups {
+			c.allowRounding(want)
 		}
 		if err := c.differ(got[k], want); err != nil {
 			return fmt.Errorf("%s%w", name, err)
@@ -42,118 +36,99 @@ func (p Pair) firstDifference(c *comparison, got, wanted []reflect.Value) error 
 	return nil
 }
 
-// outcome calls a function, after passing each input to prepare. It returns the inputs and then the results.
-func (p Pair) outcome(
-	function any, size Size, prepare func(reflect.Value), change func(*frame),
-) (values []reflect.Value, panicked string) {
-	f := p.newFrame(function, size)
+// outcome calls a function on a copy of some arguments. It returns the inputs and then the results.
+func (p Pair) outcome(function any, arguments *frame, size Size, change func(*frame)) (values []reflect.Value, panicked string) {
+	f := p.blankFrame(function, size)
 	for _, input := range p.Inputs {
 		values = append(values, f.locate(input.Place))
-		prepare(f.locate(input.Place))
+		from := runs(arguments.locate(input.Place))
+		for k, run := range runs(f.locate(input.Place)) {
+			copy(memory(run), memory(from[k]))
+		}
 	}
 	change(f)
 	results, panicked := f.call()
 	return append(values, results...), panicked
 }
 
-// nudge moves the reals of an array up and down in their last few bits.
-func nudge(v reflect.Value) {
-	for _, run := range runs(v) {
-		share := map[reflect.Kind]float64{reflect.Float64: 0x1p-44, reflect.Float32: 0x1p-22}[run.Type().Elem().Kind()]
-		for k := 0; share > 0 && run.Len() > 1 && k < run.Len(); k++ {
-			run.Index(k).SetFloat(run.Index(k).Float() * (1 + share*float64(k%3-1)))
-		}
-	}
-}
-
-// measureSway notes how far a nudge has moved the original's own results.
-func (c *comparison) measureSway(nudged, want reflect.Value) {
-	moved := runs(nudged)
-	for r, run := range runs(want) {
-		if r >= len(moved) || moved[r].Len() != run.Len() || run.Type().Elem().Kind() < reflect.Float32 {
-			continue
-		}
-		for k := range run.Len() {
-			if apart := cmplx.Abs(number(moved[r].Index(k)) - number(run.Index(k))); apart > c.sway {
-				c.sway = apart
-			}
-		}
-	}
-}
-
-// comparison allows reals the rounding of a sum of as many terms as the longest array, as large as the largest real.
-// It allows somewhat more where the original is itself that sensitive, as on dividing by a sum that passes near zero.
+// comparison wants equal bits, but takes any NaN for any other. It may allow reals some rounding.
 type comparison struct {
-	terms   int
-	largest float64
-	sway    float64
+	terms   int  // in the longest array
 	single  bool // some real has 32 bits
-
-	anyCapacity bool
+	rounds  bool
+	allowed float64
 }
 
-func (c *comparison) measure(v reflect.Value) {
-	c.terms = max(c.terms, length(v))
+// allowRounding allows that of a sum of as many terms as the longest array, as large as the largest real of a value.
+func (c *comparison) allowRounding(v reflect.Value) {
+	c.rounds = true
+	largest := 0.0
 	for _, run := range runs(v) {
-		kind := run.Type().Elem().Kind()
-		c.single = c.single || kind == reflect.Float32 || kind == reflect.Complex64
-		for k := 0; kind >= reflect.Float32 && k < run.Len(); k++ {
-			z := number(run.Index(k))
-			if size := max(math.Abs(real(z)), math.Abs(imag(z))); size > c.largest && !math.IsInf(size, 0) {
-				c.largest = size
+		count, at := reals(run)
+		for k := range count {
+			if size := math.Abs(at(k)); size > largest && !math.IsInf(size, 0) {
+				largest = size
 			}
 		}
 	}
-}
-
-func number(v reflect.Value) complex128 {
-	if v.CanFloat() {
-		return complex(v.Float(), 0)
+	if c.allowed = largest * max(1e-9, float64(c.terms)*0x1p-53); c.single {
+		c.allowed = largest * max(1e-4, float64(c.terms)*0x1p-24)
 	}
-	return v.Complex()
 }
 
 func (c *comparison) near(got, want float64) bool {
-	share := max(1e-9, float64(c.terms)*0x1p-53)
-	if c.single {
-		share = max(1e-4, float64(c.terms)*0x1p-24)
-	}
-	allowed := share*c.largest + min(8*c.sway, 1e-3*c.largest)
-	return got == want || math.IsNaN(got) && math.IsNaN(want) || math.Abs(got-want) <= allowed
+	return math.Float64bits(got) == math.Float64bits(want) || math.IsNaN(got) && math.IsNaN(want) ||
+		c.rounds && math.Abs(got-want) <= c.allowed
 }
 
 // differ returns an error, to follow a value's name, at the first difference.
 func (c *comparison) differ(got, want reflect.Value) error {
-	var same bool
 	switch kind := want.Kind(); {
-	case kind == reflect.Slice && c.outline(got) != c.outline(want):
-		return fmt.Errorf(" is %s, not %s", c.outline(got), c.outline(want))
-	case kind == reflect.Slice || kind == reflect.Array:
+	case kind == reflect.Slice && outline(got) != outline(want):
+		return fmt.Errorf(" is %s, not %s", outline(got), outline(want))
+	case (kind == reflect.Slice || kind == reflect.Array) && !isNumber(want.Type().Elem()):
 		for k := range want.Len() {
 			if err := c.differ(got.Index(k), want.Index(k)); err != nil {
 				return fmt.Errorf("[%d]%w", k, err)
 			}
 		}
-		return nil
-	case want.CanFloat() || want.CanComplex():
-		g, w := number(got), number(want)
-		same = c.near(real(g), real(w)) && c.near(imag(g), imag(w))
-	case isNumber(want.Type()) || kind == reflect.String:
-		same = got.Equal(want)
-	default:
-		same = fmt.Sprint(got) == fmt.Sprint(want)
-	}
-	if !same {
+	case kind == reflect.Slice || kind == reflect.Array:
+		if k := c.firstDifference(runs(got)[0], runs(want)[0]); k >= 0 {
+			return fmt.Errorf("[%d] is %v, not %v", k, got.Index(k), want.Index(k))
+		}
+	case isNumber(want.Type()):
+		if c.firstDifference(runs(got)[0], runs(want)[0]) >= 0 {
+			return fmt.Errorf(" is %v, not %v", got, want)
+		}
+	case fmt.Sprint(got) != fmt.Sprint(want):
 		return fmt.Errorf(" is %.200s, not %.200s", fmt.Sprint(got), fmt.Sprint(want))
 	}
 	return nil
 }
 
-func (c *comparison) outline(slice reflect.Value) string {
+// firstDifference returns the first element at which two runs of one length differ, or -1.
+func (c *comparison) firstDifference(got, want reflect.Value) int {
+	if bytes.Equal(memory(got), memory(want)) {
+		return -1
+	}
+	count, gotAt := reals(got)
+	_, wantAt := reals(want)
+	for k := range count {
+		if !c.near(gotAt(k), wantAt(k)) {
+			return k / (count / want.Len())
+		}
+	}
+	for k := 0; count == 0 && k < want.Len(); k++ {
+		if !got.Index(k).Equal(want.Index(k)) {
+			return k
+		}
+	}
+	return -1
+}
+
+func outline(slice reflect.Value) string {
 	if slice.IsNil() {
 		return "nil"
-	} else if c.anyCapacity {
-		return fmt.Sprint("of length ", slice.Len())
 	}
 	return fmt.Sprintf("of length %d and capacity %d", slice.Len(), slice.Cap())
 }

@@ -3,7 +3,6 @@ package probe
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"path"
 	"reflect"
 	"testing"
@@ -16,51 +15,7 @@ type Pair struct {
 	Globals        []any // pointers to the variables of the package that they use
 	Inputs         []Input
 	Sizes          []Size // the least first
-	AnyCapacity    bool   // that of a result need not be the original's
-}
-
-// Input is a place, and the range of its values.
-type Input struct {
-	Place
-	Low, High complex128
-}
-
-// Size gives each input its shape. For a number it gives a whole value, or nothing for any in its range.
-type Size [][]int
-
-func (p Pair) newFrame(function any, size Size) *frame {
-	f, random := newFrame(function, p.Globals), rand.New(rand.NewPCG(1, 2))
-	for k, input := range p.Inputs {
-		v := f.locate(input.Place)
-		if isNumber(v.Type()) && len(size[k]) == 1 {
-			input.Low = complex(float64(size[k][0]), 0)
-			input.High = input.Low
-		} else {
-			allocate(v, size[k])
-		}
-		for _, run := range runs(v) {
-			for j := range run.Len() {
-				input.draw(run.Index(j), random)
-			}
-		}
-	}
-	return f
-}
-
-func (in Input) draw(v reflect.Value, random *rand.Rand) {
-	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
-	switch low, high := real(in.Low), real(in.High); {
-	case v.CanFloat():
-		v.SetFloat(between(low, high))
-	case v.CanComplex():
-		v.SetComplex(complex(between(low, high), between(imag(in.Low), imag(in.High))))
-	case v.CanInt():
-		v.SetInt(int64(low) + random.Int64N(int64(high-low)+1))
-	case v.CanUint():
-		v.SetUint(uint64(low) + random.Uint64N(uint64(high-low)+1))
-	default:
-		v.SetBool(random.IntN(4) == 0)
-	}
+	Regroups       bool   // reals may differ by rounding
 }
 
 // mischief changes the arguments of a call so that the fast code should not take it.
@@ -69,7 +24,7 @@ type mischief struct {
 	apply func(*frame)
 }
 
-// Test compares each pair at each size, and then on arguments that are nil, short, ragged, zero or overlapping.
+// Test compares each pair at each size on each kind of data, and then on arguments that are nil, short, ragged, zero or overlapping.
 func Test(t *testing.T, pairs []Pair) {
 	for _, p := range pairs {
 		t.Run(cmp.Or(p.Name, "original"), p.test)
@@ -81,13 +36,16 @@ func (p Pair) test(t *testing.T) {
 		t.Skip("no arguments were found that the fast code takes")
 	}
 	for _, size := range p.Sizes {
-		if err := p.compare(size, func(*frame) {}); err != nil {
-			t.Errorf("at the size %v: %v", size, err)
+		for _, data := range kinds {
+			if err := p.compare(p.newFrame(p.Original, size, data), size, func(*frame) {}); err != nil {
+				t.Fatalf("at the size %v, on %s: %v", size, data.name, err)
+			}
 		}
 	}
 	size := p.Sizes[len(p.Sizes)/2]
-	for _, m := range p.mischiefs(p.newFrame(p.Original, size)) {
-		if err := p.compare(size, m.apply); err != nil {
+	usual := p.newFrame(p.Original, size, kinds[0])
+	for _, m := range p.mischiefs(usual) {
+		if err := p.compare(usual, size, m.apply); err != nil {
 			t.Errorf("at the size %v, with %s: %v", size, m.name, err)
 		}
 	}
@@ -135,7 +93,7 @@ func Benchmark(b *testing.B, pairs []Pair) {
 func (p Pair) benchmark(b *testing.B) {
 	for _, size := range p.Sizes[min(1, max(len(p.Sizes)-1, 0)):] {
 		for k, function := range []any{p.Original, p.Fast} {
-			f, count := p.newFrame(function, size), 0
+			f, count := p.newFrame(function, size, kinds[0]), 0
 			for _, input := range p.Inputs {
 				count = max(count, length(f.locate(input.Place)))
 			}

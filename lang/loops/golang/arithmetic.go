@@ -3,6 +3,7 @@ package golang
 import (
 	"go/token"
 	"math"
+	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
@@ -21,8 +22,9 @@ func not(x *ir.Expr) *ir.Expr      { return fold(ir.Unary(ir.OpNot, x)) }
 func minus(x, y *ir.Expr) *ir.Expr { return binary(ir.OpSub, x, y) }
 
 // fold computes an operation on constants, so that a branch which the arguments of a call rule out is never lowered.
+// A product of reals stays, as Go may fuse it.
 func fold(e *ir.Expr) *ir.Expr {
-	if number(e.Args).isConstant() {
+	if number(e.Args).isConstant() && !isProduct(e) {
 		if value, ok := e.Constant(); ok {
 			return ir.Const(e.Type, value)
 		}
@@ -70,12 +72,14 @@ func choose(test, yes, no *ir.Expr) *ir.Expr {
 func complement(x *ir.Expr) *ir.Expr { return binary(ir.OpXor, x, ir.Const(x.Type, x.Type.Wrap(-1))) }
 
 // operate applies one of Go's binary operators, other than && and ||.
-func operate(op token.Token, x, y number) number {
+func (l *lowering) operate(op token.Token, x, y number) number {
 	switch {
 	case len(x) == 2:
-		return operateComplex(op, x.complex(), y.complex())
+		result := operateComplex(op, x.complex(), y.complex())
+		l.doubtProducts(result, slices.Concat(x, y))
+		return result
 	case (op == token.SHL || op == token.SHR) && !y[0].Type.IsInteger(): // a constant such as 2.0
-		return operate(op, x, number{convert(ir.Uint, y[0])})
+		return l.operate(op, x, number{convert(ir.Uint, y[0])})
 	case op == token.AND_NOT:
 		return number{binary(ir.OpBitAnd, x[0], complement(y[0]))}
 	}

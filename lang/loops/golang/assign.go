@@ -34,7 +34,7 @@ func (l *lowering) update(target ast.Expr, op token.Token, right func(old number
 	if !ok {
 		l.refuseOperand(target)
 	}
-	l.store(storage, operate(op, old, right(old)))
+	l.store(storage, l.operate(op, old, right(old)))
 }
 
 func (l *lowering) declarationStatement(decl *ast.GenDecl) {
@@ -130,7 +130,8 @@ func (l *lowering) assignMade(target operand, right ast.Expr) bool {
 		return true
 	}
 	if row, ok := target.(view); ok && l.builtinName(call) == "make" {
-		length, _ := l.madeSize(call)
+		length, capacity := l.madeSize(call)
+		l.requireFull(length, capacity)
 		l.makeRow(row, length)
 		return true
 	}

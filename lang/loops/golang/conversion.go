@@ -32,7 +32,9 @@ func (l *lowering) conversion(call *ast.CallExpr) operand {
 // convertPart converts a scalar. Go leaves a real that no integer of the type holds to the platform, so an exact model
 // makes that a run-time error, after which the function itself has to run.
 func (l *lowering) convertPart(t ir.Type, x *ir.Expr) *ir.Expr {
-	if !l.exactly || !x.Type.IsReal() || !t.IsInteger() {
+	if l.exactly && t.IsReal() && x.Type == t {
+		return l.round(x)
+	} else if !l.exactly || !x.Type.IsReal() || !t.IsInteger() {
 		return convert(t, x)
 	}
 	low, high := 0.0, math.Ldexp(1, t.Bits())

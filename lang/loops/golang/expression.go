@@ -203,7 +203,7 @@ func (l *lowering) binary(e *ast.BinaryExpr) number {
 	case l.Info.Types[e.X].IsNil():
 		return number{ir.Truth(l.isNil(e.Y) == (e.Op == token.EQL))}
 	}
-	return operate(e.Op, l.number(e.X), l.number(e.Y))
+	return l.operate(e.Op, l.number(e.X), l.number(e.Y))
 }
 
 // isNil decides a comparison with nil. The model knows only the length of a slice, so it assumes some elements.

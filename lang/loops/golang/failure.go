@@ -29,6 +29,9 @@ func (l *lowering) require(condition *ir.Expr, otherwise string) {
 	switch {
 	case condition == ir.Truth(true):
 	case slices.Contains(l.faulting, l.pos()) && mentionsFailure(otherwise):
+		if otherwise == returnsError {
+			l.translation.Rejects = new(l.pos())
+		}
 		l.discard(number{ir.Check(integer(0), condition, "the function "+otherwise)})
 	default:
 		l.emit(&loops.Require{Pos: l.pos(), Condition: condition, Otherwise: otherwise}, condition)

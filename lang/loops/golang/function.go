@@ -52,6 +52,10 @@ type Translation struct {
 	Results []Result
 	NotNil  []string // pointers, as Go expressions; each comes after those that it goes through
 
+	// These come only from TranslateExactly.
+	Fusion  Fusion
+	Rejects *ir.Pos // a place where it returns an error on a condition on data, if there is one
+
 	entered []*ast.FuncDecl // the function, and all that was inlined in it
 }
 
@@ -73,6 +77,7 @@ type Result struct {
 	// The rest are int results of the model, or nil. With Low and High the result is that part of the above.
 	Low, High *loops.Variable
 	Capacity  *loops.Variable // that a new slice was made with, before any append; only from TranslateExactly
+	Growth    Growth
 }
 
 // Read models each function of a file that holds loops.
@@ -148,9 +153,9 @@ func (f *Function) Translate() (*Translation, *loops.Refusal) {
 
 // TranslateExactly is Translate for code that takes the function's place. Its model has further results, for the
 // capacity of each new slice and for the part of it that is returned, and it faults where Go's result would depend on
-// the platform.
-func (f *Function) TranslateExactly() (*Translation, *loops.Refusal) {
-	return f.translate(mode{exactly: true})
+// the platform. If fused is set, it also has the operations that [ir.Op.MayFuse] where Go does.
+func (f *Function) TranslateExactly(fused bool) (*Translation, *loops.Refusal) {
+	return f.translate(mode{exactly: true, fused: fused})
 }
 
 // translate first lowers each check as an assumption. Only the dataflow knows which of them depend on data, so where

@@ -94,15 +94,8 @@ func hypot(x ...*ir.Expr) number {
 	return number{ir.Select(infinite, inf, ir.Select(binary(ir.OpEq, large, real64(0)), real64(0), scaled))}
 }
 
-// onesCount adds neighbouring fields of 1, 2, 4 … bits.
 func onesCount(x ...*ir.Expr) number {
-	t, sums := x[0].Type, x[0]
-	for width := 1; width < t.Bits(); width *= 2 {
-		mask := ir.Const(t, t.Wrap(int64(math.MaxUint64/(uint64(1)<<width+1))))
-		upper := binary(ir.OpShr, sums, ir.Number(t, int64(width)))
-		sums = binary(ir.OpAdd, binary(ir.OpBitAnd, sums, mask), binary(ir.OpBitAnd, upper, mask))
-	}
-	return number{convert(ir.Int, sums)}
+	return number{convert(ir.Int, fold(ir.Unary(ir.OpOnesCount, x[0])))}
 }
 
 func rotate(x ...*ir.Expr) number {
@@ -130,7 +123,12 @@ func (l *lowering) libraryCall(call *ast.CallExpr, function *types.Func, args fu
 	for _, arg := range args() {
 		parts = append(parts, arg.(number)...)
 	}
-	return spelling(parts...)
+	result := spelling(parts...)
+	if !l.exactly {
+		return number(ir.Map(result, ir.Rewriter((*ir.Expr).Spelt)))
+	}
+	l.doubtProducts(result, parts)
+	return result
 }
 
 func (l *lowering) extremeElement(op ir.Op, v view) operand {

@@ -30,6 +30,7 @@ const maxStatements = 4000
 // mode says how a function is to be lowered.
 type mode struct {
 	exactly  bool     // as TranslateExactly describes
+	fused    bool     // and so does this
 	faulting []ir.Pos // the statements whose failure is a run-time error
 }
 
@@ -60,6 +61,8 @@ type lowering struct {
 	texts   map[string]view         // the constant strings
 	opening []loops.Statement       // which make those strings
 
+	rounded map[*loops.Variable]bool // the temporaries that hold a conversion of a real to its own type
+
 	statements, labels int
 }
 
@@ -76,10 +79,12 @@ func lower(f *Function, how mode) (function *loops.Function, translation *Transl
 		modified: map[types.Object]bool{},
 		unnamed:  map[*ir.Expr][]assigned{},
 		texts:    map[string]view{},
+		rounded:  map[*loops.Variable]bool{},
 	}
 	name, _, _ := strings.Cut(f.Name, "[")
 	l.function = &loops.Function{
 		Name: strings.ReplaceAll(name, ".", "_"), File: l.Fset.File(l.at).Name(), Pos: l.position(l.at),
+		StandsIn: how.exactly,
 	}
 	defer func() {
 		if thrown := recover(); thrown != nil {
@@ -102,6 +107,9 @@ func lower(f *Function, how mode) (function *loops.Function, translation *Transl
 		l.wholeFunction()
 	}
 	l.function.Body = append(l.opening, l.code...)
+	if l.exactly {
+		l.findFusions()
+	}
 	return l.function, l.translation, nil
 }
 

@@ -21,6 +21,14 @@ type rows struct {
 	allocated bool
 }
 
+// Growth is what decides the capacity of a new slice, besides its length and the capacity that it was made with.
+type Growth struct {
+	Cloned  bool // it began as a copy, whose capacity Go rounds up
+	Several bool // several elements were appended at once; how that outgrows a capacity depends on the compiler
+
+	unknown bool // it has stood for a slice that grew otherwise
+}
+
 // newArray makes an array of zeros.
 func (l *lowering) newArray(name string, shape layout, length *ir.Expr) view {
 	a := &array{layout: shape, parts: l.declareParts(name, loops.Local, shape), region: l.region, size: length}
@@ -69,8 +77,17 @@ func (l *lowering) make(call *ast.CallExpr) view {
 	made := l.newArray("", shape, length)
 	if made.array.capacity != nil {
 		l.assign(made.array.capacity, capacity)
+	} else {
+		l.requireFull(length, capacity)
 	}
 	return made
+}
+
+// requireFull leaves out a matrix that has room to grow, if capacities matter.
+func (l *lowering) requireFull(length, capacity *ir.Expr) {
+	if l.exactly && length != capacity {
+		l.require(binary(ir.OpEq, length, capacity), "makes a matrix with spare capacity")
+	}
 }
 
 // storeRow lowers `grid[i] = row`.
@@ -79,6 +96,10 @@ func (l *lowering) storeRow(target, row view) {
 		l.refuse(nil, codeSlice, "a row of a [][]T can only be set to a slice that make has just made")
 	}
 	l.makeRow(target, row.array.size)
+	if row.array.capacity != nil {
+		l.requireFull(row.len(), row.array.capacity.Read())
+	}
+	target.array.growth.unknown = target.array.growth.unknown || row.array.growth != Growth{}
 	l.require(binary(ir.OpEq, row.len(), target.len()), "makes rows of different lengths")
 	l.move(l.keepView(target), row)
 }
@@ -125,6 +146,7 @@ func (l *lowering) appendTo(call *ast.CallExpr, target *slice) view {
 			excerpt(call.Args[0]))
 	}
 	l.use(v)
+	v.array.growth.Several = v.array.growth.Several || len(added) > 1 || call.Ellipsis.IsValid()
 	for _, value := range added {
 		if more, spread := value.(view); !spread {
 			l.push(v.array, value.(number))

@@ -49,8 +49,11 @@ func (l *lowering) result(k int, value operand) Result {
 		r.Low, r.High = l.resultEnds(v, name)
 	case v.array.place != "" && !isArray || v.array.returned:
 		l.refuse(l.source.Decl.Type.Results, codeSlice, "the result %s shares its elements with another slice", name)
+	case l.exactly && !isArray && !l.isString(r.Type) && !v.array.hasKnownCapacity():
+		l.refuse(l.source.Decl.Type.Results, codeSlice, "the capacity of %s is not modelled", name)
 	case v.array.capacity != nil && !l.isString(r.Type):
 		r = Result{Type: r.Type, Variables: l.publish(l.resultArray(view{array: v.array}).parts, name)}
+		r.Growth = v.array.growth
 		r.Low, r.High = l.resultEnds(v, name)
 		r.Capacity = l.publish([]*loops.Variable{v.array.capacity}, l.publicName(name+"_cap", name+"_cap"))[0]
 	case l.exactly && !isArray && !l.isString(r.Type) && !v.isWhole():

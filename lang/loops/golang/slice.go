@@ -78,9 +78,13 @@ func (l *lowering) storeSlice(s *slice, v view) {
 	}
 }
 
-// sameSize returns whether two made slices have one length and, where that matters, one capacity.
+// sameSize returns whether two made slices have one length and, where that matters, one capacity. It notes if
+// they have come by those in different ways.
 func sameSize(a, b view) *ir.Expr {
 	same := binary(ir.OpEq, a.len(), b.len())
+	if a.array.growth != b.array.growth {
+		a.array.growth.unknown, b.array.growth.unknown = true, true
+	}
 	if a.array.capacity != nil && b.array.capacity != nil {
 		return allOf(same, binary(ir.OpEq, a.array.capacity.Read(), b.array.capacity.Read()))
 	}

@@ -161,7 +161,7 @@ func (l *lowering) matches(list []ast.Expr, tag number) *ir.Expr {
 			if tag == nil {
 				return l.number(e)[0]
 			}
-			return operate(token.EQL, tag, l.number(e))[0]
+			return l.operate(token.EQL, tag, l.number(e))[0]
 		})
 	}
 	return found

@@ -17,6 +17,7 @@ type array struct {
 	region   *region         // where it is made
 	size     *ir.Expr        // its length, as that was written; nil once it has grown
 	capacity *loops.Variable // that a slice is made with, where that matters
+	growth   Growth          // since then
 	rows     *rows           // of a [][]T that the function makes
 	pinned   bool            // a pointer or a field may refer to it, so not all who see it are known
 	moved    bool            // its elements were copied to stand for it, so it must not be used again
@@ -30,6 +31,10 @@ type view struct {
 	row            []*ir.Expr // the subscripts before that dimension
 	offset, length *ir.Expr   // both nil for the whole of it
 	open           bool       // the window is known to end where the dimension does
+}
+
+func (a *array) hasKnownCapacity() bool {
+	return !a.growth.unknown && (a.capacity != nil || a.growth == Growth{})
 }
 
 func (v view) isOpen() bool { return v.length == nil || v.open }
@@ -194,6 +199,7 @@ func (l *lowering) clone(name string, v view) view {
 		shape.extents = append([]int64{anyLength}, shape.extents[1:]...)
 	}
 	made := l.newArray(name, shape, v.len())
+	made.array.growth.Cloned = true
 	l.copyElements(made, v, v.len())
 	return made
 }

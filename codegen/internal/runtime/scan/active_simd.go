@@ -9,7 +9,8 @@ var Active = func() BackEnd {
 	switch {
 	case !archsimd.X86.AVX2() || !archsimd.X86.FMA():
 		return Portable
-	case !archsimd.X86.AVX512() || !archsimd.X86.AVX512VBMI():
+	case !archsimd.X86.AVX512() || !archsimd.X86.AVX512VBMI() ||
+		!archsimd.X86.AVX512VPOPCNTDQ() || !archsimd.X86.AVX512BITALG():
 		return AVX2
 	}
 	return AVX512

@@ -1,6 +1,9 @@
 package scan
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Integer, Real and Scalar are the element types.
 type (
@@ -36,11 +39,19 @@ func Abs[T Integer](x T) T {
 	return x
 }
 
+// OnesCount returns how many bits of an unsigned integer are set.
+func OnesCount[T Integer](x T) T { return T(bits.OnesCount64(uint64(x))) }
+
 // Peak returns the larger of peak and the magnitude of x.
 func Peak[T Real](peak, x T) T {
-	// This is the cheapest test that nearly always settles it.
-	if x*x < peak*peak {
+	// The first test nearly always settles it, and the others do where the values rise or stay level.
+	switch {
+	case x*x < peak*peak:
 		return peak
+	case x >= peak:
+		return x
+	case x <= -peak:
+		return -x
 	}
 	return max(peak, x, -x)
 }

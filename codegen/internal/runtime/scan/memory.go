@@ -109,7 +109,7 @@ func Take[T comparable](s *Scratch, n int) []T {
 }
 
 // Copy returns a copy of an array.
-func Copy[T Scalar](s *Scratch, array []T) []T {
+func Copy[T comparable](s *Scratch, array []T) []T {
 	copied := Take[T](s, len(array))
 	copy(copied, array)
 	return copied

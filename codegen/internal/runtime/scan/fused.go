@@ -1,0 +1,48 @@
+package scan
+
+import "runtime"
+
+const fusesDifferences = runtime.GOARCH == "arm64"
+
+// zero is a variable, so that subtracting it hides a constant factor. The compiler would otherwise fold a product that
+// the original fuses.
+var zero float32
+
+// MulAdd returns x*y + z, rounded as Go rounds it in this build.
+func MulAdd[T Real](x, y, z T) T {
+	if FusesSums {
+		return (x-T(zero))*y + z
+	}
+	return T(x*y) + z
+}
+
+// MulSub is MulAdd for x*y - z.
+func MulSub[T Real](x, y, z T) T {
+	if fusesDifferences {
+		return (x-T(zero))*y - z
+	}
+	return T(x*y) - z
+}
+
+// SubMul is MulAdd for z - x*y.
+func SubMul[T Real](x, y, z T) T {
+	if fusesDifferences {
+		return z - (x-T(zero))*y
+	}
+	return z - T(x*y)
+}
+
+// Fuses says that this build fuses any product at all, and FusesOtherwise that it does not do so just as MulAdd, MulSub
+// and SubMul do. Both are found by trial, as the rule is the compiler's own.
+var Fuses, FusesOtherwise = func() (bool, bool) {
+	double, single := fusedForms(1+0x1p-30, 1+0x1p-29), fusedForms[float32](1+0x1p-13, 1+0x1p-12)
+	expected := [3]bool{FusesSums, fusesDifferences, fusesDifferences}
+	return double != [3]bool{} || single != [3]bool{}, double != expected || single != expected
+}()
+
+// fusedForms reports which of the three forms see the difference between a square and its rounded value.
+//
+//go:noinline
+func fusedForms[T Real](x, rounded T) [3]bool {
+	return [3]bool{x*x+(T(zero)-rounded) != 0, x*x-rounded != 0, rounded-x*x != 0}
+}
