@@ -6,7 +6,6 @@
 package scandetect
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -98,44 +97,51 @@ type Program struct {
 	Detection *detect.Result
 	Schedule  *schedule.Schedule
 
-	// AsWritten is set if a real reduce was regrouped. The last output of Schedule then says whether that was safe,
-	// and the generated function runs this schedule if it was not.
+	// AsWritten is set if the results of Schedule can be trusted only on some conditions, which may be its last output.
+	// The generated function runs this schedule if they fail.
 	AsWritten *schedule.Schedule
 
+	whole    codegen.Variant // all the schedules, with no tuning
 	options  Options
 	variants []codegen.Variant
 	rivals   []*Program // for the other equations that variants have
-	resumed  bool       // as in codegen.Options
 }
 
 // Compile detects and schedules a system. If its points cannot be put in loops, the error wraps schedule.ErrNoOrder.
 func Compile(sys *ir.System, options Options) (*Program, error) {
+	return compile(sys, options, detect.Whole)
+}
+
+func compile(sys *ir.System, options Options, calls detect.Calls) (*Program, error) {
 	s, err := options.settings()
 	if err != nil {
 		return nil, err
 	}
+	s.detect.Calls = calls
 	p := &Program{Source: sys, options: options}
 	if p.Detection, err = detect.Run(sys, s.detect); err != nil {
 		return nil, err
 	}
-	detected := p.Detection.System
-	if fallback := p.Detection.Fallback; fallback != nil {
-		detected = fallback.Checked
-		if p.AsWritten, err = schedule.New(fallback.AsWritten, s.schedule); err != nil {
+	var attempts []codegen.Attempt
+	for _, attempt := range p.Detection.Attempts {
+		scheduled, err := schedule.New(attempt.System, s.schedule)
+		if err != nil {
 			return nil, err
 		}
+		attempts = append(attempts, codegen.Attempt{Schedule: scheduled, Premise: attempt.Premise, Checked: attempt.Checked})
 	}
-	if p.Schedule, err = schedule.New(detected, s.schedule); err != nil {
-		return nil, err
+	last := len(attempts) - 1
+	p.Schedule, p.whole = attempts[0].Schedule, codegen.Variant{Attempts: attempts[:last], Schedule: attempts[last].Schedule}
+	if last > 0 {
+		p.AsWritten = p.whole.Schedule
 	}
 	return p, p.addVariants(options)
 }
 
 // Generate writes the program as Go.
 func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
-	options.Resumed = options.Resumed || p.resumed
 	if options.Plain {
-		return codegen.Generate(cmp.Or(p.AsWritten, p.Schedule), options)
+		return codegen.Generate(p.whole.Schedule, options)
 	}
 	return codegen.GenerateVariants(p.variants, options)
 }

@@ -49,7 +49,7 @@ func (p *Program) addVariants(options Options) (err error) {
 			}
 		}
 		p.variants = append(p.variants,
-			codegen.Variant{When: v.When, Schedule: own.Schedule, Fallback: own.AsWritten, Tuning: v.Tuning})
+			codegen.Variant{When: v.When, Attempts: own.whole.Attempts, Schedule: own.whole.Schedule, Tuning: v.Tuning})
 	}
 	return nil
 }
@@ -81,9 +81,10 @@ func (p *Program) HasOtherEquations() bool { return len(p.rivals) > 0 }
 // Schedules returns all the schedules that a call may run. One may be listed more than once.
 func (p *Program) Schedules() (all []*schedule.Schedule) {
 	for _, v := range p.variants {
-		if all = append(all, v.Schedule); v.Fallback != nil {
-			all = append(all, v.Fallback)
+		for _, attempt := range v.Attempts {
+			all = append(all, attempt.Schedule)
 		}
+		all = append(all, v.Schedule)
 	}
 	return all
 }

@@ -48,13 +48,7 @@ func (g *gangs) writeAttempt(s site) {
 		} else {
 			points.lo = shared.hi
 		}
-		r.w.If(points.lo+" < "+points.hi, func() {
-			if len(g.driver.drifts()) > 0 {
-				r.runPlainly(g.Segment, points) // a gang follows no errors, so it must not be handed any
-			} else {
-				r.run(g.Segment, points)
-			}
-		})
+		r.w.If(points.lo+" < "+points.hi, func() { r.run(g.Segment, points) })
 	}
 	g.eachRow(s, func(r row, slot string, shared span) {
 		r.open(g.loop, g.stage)

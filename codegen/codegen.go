@@ -34,10 +34,6 @@ type Options struct {
 	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
 	BackEnds []string
 
-	// Resumed says that a call may go on from where another ended, and so that neither can start again. Real scans then
-	// run in order, unless the scalar inputs show that no step amplifies an error.
-	Resumed bool
-
 	// Weigh fills in Package.Weighings. It changes no code.
 	Weigh bool
 
@@ -181,7 +177,7 @@ func (g *generator) global(kind string) string {
 func newScope() *gotext.Scope {
 	return gotext.NewScope(
 		"errors", "math", "archsimd", "scan", "vec",
-		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "steady", "way", "job", "tile", "carries",
+		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "way", "job", "tile", "carries",
 		"level", "grid", "gang", "steps", "scratch", "fault", "undo", "err", "want",
 		"blocks", "loan", "copied", "detached",
 	)

@@ -44,7 +44,6 @@ func (k *kernel) newDriver() *driver {
 			k.vectorised[statement.Variable.Source] = true
 		}
 	}
-	d.followDrift()
 	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
 	d.plain, d.finish = k.member("Plain"), k.member("Finish")
 	d.settle, d.summarise = k.member("Settle"), k.member("Summarise")
@@ -93,9 +92,6 @@ func (d *driver) declareSums() {
 		if s.settles() && s.peakType() != 0 {
 			s.peak = scope.Name(name + "Peak")
 		}
-		if s.drift() != nil && s.drift().Probe != nil {
-			s.steady = scope.Name(name + "Steady")
-		}
 	}
 }
 
@@ -133,20 +129,8 @@ func (d *driver) writeEntry(doc string) {
 				short = append(short, test)
 			}
 		}
-		restarts := !d.exact() && mayRestart(d.schedule.System)
-		if restarts {
-			short = append(short, "f.inOrder")
-		}
 		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.call(d.plain, "lo", "hi", "c")) })
-		if restarts {
-			w.If("f.fault.Restarts()", func() { w.Line("return c") })
-		}
-		groups := "way.Groups"
-		if len(d.drifts()) > 0 && !d.line.Backward {
-			// The plain loop follows no errors, so it takes its points before there are any.
-			groups = "way.LastGroups"
-		}
-		w.Line("from, to := ", gotext.Call(groups, "lo", "hi", d.alignment()))
+		w.Line("from, to := ", gotext.Call("way.Groups", "lo", "hi", d.alignment()))
 		rest(first)
 		several := "to-from > way.Size"
 		if d.fallible() && len(d.overwritten()) > 0 {
@@ -174,13 +158,7 @@ func (d *driver) writeBlocks() {
 	d.job.begin(w)
 	w.Line(fmt.Sprintf("blocks := scan.Blocks[%s, %s]{Kernel: job, Way: *way, Levels: %d, Backward: %t}",
 		d.carry.name, d.sums, d.sharedLevels(), d.line.Backward))
-	if drifts := d.drifts(); len(drifts) > 0 {
-		w.Line("blocks.Amplifies = ", d.detached(w).scalar().Values(amplifies(drifts))[0])
-		w.Line("out, steady := blocks.Run(from, to, c)")
-		w.If("c = out; !steady", func() { w.Line("f.fault.Restart()") })
-	} else {
-		w.Line("c, _ = blocks.Run(from, to, c)")
-	}
+	w.Line("c = blocks.Run(from, to, c)")
 	if d.canFault() {
 		w.Line("f.fault.Merge(job.f.fault)")
 	}
@@ -192,11 +170,7 @@ func (d *driver) writeOneBlock() {
 	switch {
 	case d.settles():
 		w.Line("out, sums, ok := ", finish)
-		w.Line("out, safe, steady := ", d.call(d.settle, "from", "to", "c", "out", "&sums"))
-		w.If("!steady", func() {
-			w.Line("f.fault.Restart()")
-			w.Line("return c")
-		})
+		w.Line("out, safe := ", d.call(d.settle, "from", "to", "c", "out", "&sums"))
 		failed = "!ok || !safe"
 	case d.fallible():
 		w.Line("out, _, ok := ", finish)
@@ -281,9 +255,6 @@ func (d *driver) writeTable() {
 			}
 			if s.peak != "" {
 				w.Line(s.peak, " ", s.peakType().GoName())
-			}
-			if s.steady != "" {
-				w.Line(s.steady, " bool")
 			}
 		}
 	})

@@ -4,29 +4,38 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
 
-// GenerateWithFallback writes a function that runs one schedule, and then another if the first cannot be trusted. They
-// have the same inputs and outputs, except that checked ends with a scalar bool that says whether it can be.
-func GenerateWithFallback(checked, fallback *schedule.Schedule, options Options) (*Package, error) {
-	return GenerateVariants([]Variant{{Schedule: checked, Fallback: fallback}}, options)
+// Attempt is a schedule whose results may be used only on some conditions.
+type Attempt struct {
+	Schedule *schedule.Schedule
+	Premise  *ir.Expr // a bool over the scalar inputs, without which it is not tried; or nil
+	Checked  bool     // it has one more output, the last: a bool that says whether the others can be trusted
 }
 
-func (g *generator) writeWithFallback(checked, fallback *schedule.Schedule) {
-	first, second := g.global("Regrouped"), g.global("AsWritten")
-	both := g.common.Divert(func() {
-		g.writeSchedule(checked, first)
+// writeAttempts writes a function that makes each attempt in turn until one can be trusted, and else runs a schedule.
+func (g *generator) writeAttempts(attempts []Attempt, last *schedule.Schedule) {
+	var functions []string
+	all := g.common.Divert(func() {
+		functions = append(functions, g.global("Regrouped"))
+		g.writeSchedule(attempts[0].Schedule, functions[0])
 		ways, weighings := g.ways, g.weighings
-		g.writeSchedule(fallback, second)
+		for _, attempt := range attempts[1:] {
+			functions = append(functions, g.global("Traced"))
+			g.writeSchedule(attempt.Schedule, functions[len(functions)-1])
+		}
+		functions = append(functions, g.global("AsWritten"))
+		g.writeSchedule(last, functions[len(attempts)])
 		g.ways, g.weighings = ways, weighings
 	})
 	e := g.newEntry(&g.common)
 	e.w.Func(e.doc(), e.signature(), func() {
 		e.prelude()
-		e.tryInTurn(first, second)
+		e.tryInTurn(attempts, functions)
 	})
-	e.w.Append(both)
+	e.w.Append(all)
 }
 
 // arguments returns the names with which the entry passes all that it was given to a function of its own signature.
@@ -37,36 +46,79 @@ func (e *entry) arguments() (names []string) {
 	return append(names, fieldsOf(slices.Concat(e.inputs, e.outputs))...)
 }
 
-// tryInTurn calls one function, and another if the first reports that it cannot be trusted.
-func (e *entry) tryInTurn(first, second string) {
-	args, results := e.arguments(), fieldsOf(e.results)
+// tryInTurn calls the function of each attempt until one can be trusted, and else the last function.
+func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
+	call := func(k int) string { return gotext.Call(functions[k], e.arguments()...) }
+	first := 0
+	for ; first < len(attempts) && !attempts[first].Checked; first++ {
+		e.w.If(e.premise(attempts[first]), func() { e.w.Line("return ", call(first)) })
+	}
+	if first == len(attempts) {
+		e.w.Line("return ", call(first))
+		return
+	}
 
-	// The second function needs the inputs that the first would overwrite.
+	// A later function needs the inputs that an earlier one would overwrite.
 	var copying gotext.Writer
 	if !e.hasManyArrays() {
-		e.copyOverwritten(&copying, "", func(output, input *array) bool { return output.Type == input.Type })
+		e.copyOverwritten(&copying)
 	} else if len(e.inputArrays()) > 0 {
 		e.copyReplaced(&copying, "", e.listOutputs(&copying))
 	}
+	results := fieldsOf(e.results)
 	returned := gotext.List(append(slices.Clip(results), "err")...)
 	withScratch(e.w, &copying, func() {
-		e.w.Line(gotext.List(append(results, "ok", "err")...), " := ", gotext.Call(first, args...))
+		e.w.Line("ok := false")
+		for k := first; k < len(attempts); k++ {
+			pending := ""
+			if k > first {
+				pending = "err == nil && !ok"
+			}
+			e.w.If(pending, func() {
+				e.w.If(e.premise(attempts[k]), func() {
+					e.w.Line(gotext.List(append(slices.Clip(results), "ok", "err")...), " = ", call(k))
+				})
+			})
+		}
 		e.w.If("err == nil && !ok", func() {
 			e.w.Line("scan.Replayed()")
-			e.w.Line(returned, " = ", gotext.Call(second, args...))
+			e.w.Line(returned, " = ", call(len(attempts)))
 		})
 	})
 	e.w.Line("return ", returned)
 }
 
-// copyOverwritten copies each input that one of the chosen outputs replaces, to a field of the holder.
-func (e *entry) copyOverwritten(w *gotext.Writer, holder string, chosen func(output, input *array) bool) {
+// premise spells that of an attempt over the entry's arguments, or returns "" if it has none.
+func (e *entry) premise(attempt Attempt) string {
+	if attempt.Premise == nil {
+		return ""
+	}
+	if e.premises == nil {
+		e.premises = e.frame.members.Inner()
+	}
+	scalar := &gotext.Scalar{Writer: e.w, Scope: e.premises}
+	for _, input := range e.inputs {
+		if input.IsScalar() {
+			scalar.Know(ir.Read(input.Name, input.Type), gotext.Atom(input.field))
+		}
+	}
+	own := gotext.Indices{Param: func(name string) string { return e.frame.params[name] }}
+	for _, part := range ir.Nodes(attempt.Premise) {
+		if part.Op == ir.OpIndex {
+			scalar.Know(part, gotext.Atom(gotext.Call("int64", own.Affine(part.Affine).Text)))
+		}
+	}
+	return scalar.Values(attempt.Premise)[0]
+}
+
+// copyOverwritten copies each input that an output replaces.
+func (e *entry) copyOverwritten(w *gotext.Writer) {
 	for _, input := range e.inputs {
 		for _, output := range e.outputs {
-			if !input.IsScalar() && chosen(output, input) {
+			if !input.IsScalar() && output.Type == input.Type {
 				w.If(gotext.Call("scan.Overlap", output.field, input.field)+" && "+
 					gotext.Call("scan.Identical", output.field, input.field), func() {
-					w.Line(holder, input.field, " = scan.Copy(&scratch, ", input.field, ")")
+					w.Line(input.field, " = scan.Copy(&scratch, ", input.field, ")")
 				})
 			}
 		}

@@ -23,7 +23,6 @@ type frame struct {
 	order   []*array
 	carries []*carry
 	lends   bool        // some job hands the frame to other threads
-	drifts  []*ir.Drift // of the kernels written so far
 }
 
 // derivedBound is an end of a box that is a minimum or maximum, and so is worked out once.
@@ -245,9 +244,6 @@ func (f *frame) declare(w *gotext.Writer, sys *ir.System, function string) {
 		}
 		w.Line()
 		w.Line("inPlace bool // an output is in the place of an input")
-		if mayRestart(sys) {
-			w.Line("inOrder bool // regrouping has been tried, and amplified its rounding too far")
-		}
 		if f.lends {
 			w.Line("lent bool // the arrays may go to other threads")
 		}

@@ -22,6 +22,8 @@ type entry struct {
 	inputs  []*array
 	outputs []*array // those that the caller supplies
 	results []*array // those that are returned
+
+	premises *gotext.Scope // of the values that those of its attempts need
 }
 
 func (g *generator) newEntry(w *gotext.Writer) *entry {
@@ -111,9 +113,7 @@ func (e *entry) body() {
 	if !e.Plain {
 		e.checkParams()
 		e.checkLengths()
-		if e.checkOverlaps(&taking); !e.hasManyArrays() {
-			e.keepInputs(&taking)
-		}
+		e.checkOverlaps(&taking)
 	}
 	for _, a := range e.frame.order {
 		if a.Role == ir.Local && !a.IsScalar() {
@@ -123,11 +123,7 @@ func (e *entry) body() {
 			taking.Line("f.", a.field, " = ", a.take(a.cells(e.x)))
 		}
 	}
-	withScratch(w, &taking, func() {
-		e.keepOrderIfResumed()
-		w.Line("f.run()")
-		e.restart()
-	})
+	withScratch(w, &taking, func() { w.Line("f.run()") })
 	var results []string
 	for _, a := range e.results {
 		results = append(results, "f."+a.field)

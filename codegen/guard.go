@@ -112,9 +112,6 @@ func (g *guard) agreement(reached, predicted parts) (tests parts) {
 
 // close ends a group, and returns the peak of the block.
 func (g *guard) close() *vector.Carried {
-	if g.Drift != nil && g.Drift.Probe != nil {
-		g.probe()
-	}
 	if g.carried != nil {
 		g.carried.Then(g.peak)
 	}

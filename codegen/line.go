@@ -15,8 +15,6 @@ type carry struct {
 	line   *schedule.Line
 	name   string
 	fields history
-	errors []errorField
-	scope  *gotext.Scope
 }
 
 // history holds, for each carried variable, the Go for its values 1, 2, … points back.
@@ -42,26 +40,22 @@ func (s site) carryOf(line *schedule.Line) *carry {
 		return c
 	}
 	c.name = s.global("Carry")
-	c.scope = newScope()
+	scope := newScope()
 	for _, carried := range line.Carry {
 		for range carried.Depth {
-			c.fields[carried.Variable.Name] = append(c.fields[carried.Variable.Name], c.scope.Name(carried.Variable.Name))
+			c.fields[carried.Variable.Name] = append(c.fields[carried.Variable.Name], scope.Name(carried.Variable.Name))
 		}
 	}
 	s.frame.carries = append(s.frame.carries, c)
 	return c
 }
 
-// declare writes the struct, once every kernel has added its errors.
 func (c *carry) declare(w *gotext.Writer) {
 	w.Line()
 	w.Comment(fmt.Sprintf("%s holds the latest values along %s, the newest first.", c.name, c.line.Name))
 	w.Block("type "+c.name+" struct", func() {
 		for _, carried := range c.line.Carry {
 			w.Line(gotext.List(c.fields[carried.Variable.Name]...), " ", carried.Variable.Type.GoName())
-		}
-		for _, field := range c.errors {
-			w.Line(field.name, " ", field.t.GoName())
 		}
 	})
 }

@@ -19,7 +19,7 @@ func (d *driver) stateFields(s *stage, line int) []string {
 }
 
 // applySums sets the state of the stages in out from the block's summaries, and returns the tests of their guards.
-func (d *driver) applySums(w *gotext.Writer, list []*stage, guarded bool) (safe, steady []string) {
+func (d *driver) applySums(w *gotext.Writer, list []*stage, guarded bool) (safe []string) {
 	var body gotext.Writer
 	s := d.detached(&body)
 	for _, stage := range list {
@@ -35,35 +35,18 @@ func (d *driver) applySums(w *gotext.Writer, list []*stage, guarded bool) (safe,
 				scalar.Know(ir.Hole(ir.Earlier, k, summary.Identity[k].Type), gotext.Atom("sums."+field))
 			}
 			exprs := slices.Clip(summary.Apply)
-			var tests []*[]string // where each test belongs
 			if guarded && stage.peak != "" {
 				scalar.Know(ir.Hole(ir.Peak, 0, stage.peakType()), gotext.Atom("sums."+stage.peak))
 			}
-			if drift := summary.Drift; guarded && drift != nil {
-				for k, field := range d.errorFields(stage, line) {
-					scalar.Know(ir.Hole(ir.Error, k, stage.Step[k].Type), gotext.Atom("in."+field))
-					targets = append(targets, "out."+field)
-				}
-				holds := drift.Steady
-				if stage.steady != "" {
-					probed := ir.Hole(ir.Later, 0, ir.Bool)
-					scalar.Know(probed, gotext.Atom("sums."+stage.steady))
-					holds = ir.Binary(ir.OpAnd, probed, holds)
-				}
-				if drift.Calm != ir.Truth(false) {
-					holds = ir.Binary(ir.OpOr, drift.Calm, holds)
-				}
-				exprs, tests = append(append(exprs, drift.Error...), holds), append(tests, &steady)
-			}
 			if guarded && summary.Safe != nil {
-				exprs, tests = append(exprs, summary.Safe), append(tests, &safe)
+				exprs = append(exprs, summary.Safe)
 			}
 			values := scalar.Values(exprs...)
 			body.Assign(targets, "=", values[:len(targets)])
-			for k, test := range values[len(targets):] {
+			for _, test := range values[len(targets):] {
 				name := s.scope.Name(stage.State[0].Variable + "Holds")
 				body.Line(name, " := ", test)
-				*tests[k] = append(*tests[k], name)
+				safe = append(safe, name)
 			}
 		}
 	}
@@ -71,7 +54,7 @@ func (d *driver) applySums(w *gotext.Writer, list []*stage, guarded bool) (safe,
 		w.Line(d.counter(), " := ", d.firstPoint())
 	}
 	w.Append(&body)
-	return safe, steady
+	return safe
 }
 
 func (k *kernel) firstPoint() string {
@@ -84,11 +67,11 @@ func (k *kernel) firstPoint() string {
 func (d *driver) writeSettle() {
 	w := &d.common
 	if d.settles() {
-		doc := d.settle + " applies a block's summaries to the carry before it, and says whether it is safe and steady."
-		w.Func(doc, d.signature(d.settle, "in, out", "("+d.carry.name+", bool, bool)", "sums *"+d.sums), func() {
+		doc := d.settle + " applies a block's summaries to the carry before it, and says whether it is safe."
+		w.Func(doc, d.signature(d.settle, "in, out", "("+d.carry.name+", bool)", "sums *"+d.sums), func() {
 			settling := slices.DeleteFunc(slices.Clone(d.list), func(s *stage) bool { return !s.settles() })
-			safe, steady := d.applySums(w, settling, true)
-			w.Line("return ", gotext.List("out", all(safe), all(steady)))
+			safe := d.applySums(w, settling, true)
+			w.Line("return ", gotext.List("out", all(safe)))
 		})
 	}
 }
@@ -114,14 +97,14 @@ func (d *driver) writeJob() {
 	}
 	method("Plain(lo, hi int, in $C) $C", "return "+j.call("job.f."+d.plain, "lo", "hi", "in"))
 	method("Finish(lo, hi int, in $C) ($C, $S, bool)", "return "+j.call("job.f."+d.finish, "lo", "hi", "in"))
-	settled, summarised := "out, true, true", d.sums+"{}"
+	settled, summarised := "out, true", d.sums+"{}"
 	if d.settles() {
 		settled = j.call("job.f."+d.settle, "lo", "hi", "in", "out", "&sums")
 	}
 	if d.sharedLevels() > 0 {
 		summarised = j.call("job.f."+d.summarise, "lo", "hi", "in", "level")
 	}
-	method("Settle(lo, hi int, sums $S, in, out $C) ($C, bool, bool)", "return "+settled)
+	method("Settle(lo, hi int, sums $S, in, out $C) ($C, bool)", "return "+settled)
 	method("Summarise(level, lo, hi int, in $C) $S", "return "+summarised)
 
 	var predict, keep gotext.Writer

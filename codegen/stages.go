@@ -20,9 +20,9 @@ type stage struct {
 	// level counts the scans that must be known before this one can be summarised.
 	level int
 
-	// The fields of the kernel's summaries: for each interleaved line the parts, the peak, and what its probe found.
-	parts        [][]string
-	peak, steady string
+	// The fields of the kernel's summaries: for each interleaved line the parts, and the peak.
+	parts [][]string
+	peak  string
 }
 
 // settles reports whether the state after a block comes from the block's summary. That makes it the same whether or

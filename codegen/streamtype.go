@@ -44,7 +44,7 @@ func GenerateStream(cut *chunk.Cut, block []Variant, options Options) (p *Packag
 		return nil, errors.New("a system that runs backwards has no stream type")
 	}
 	t := newStreamType(cut, cmp.Or(options.Function, FunctionName(cut.Source.Name))+"Stream")
-	options.Function, options.Resumed = t.block, true
+	options.Function = t.block
 	options.private = map[string]bool{}
 	for _, c := range cut.Carries {
 		options.private[c.Before.Name], options.private[c.After.Name] = true, true

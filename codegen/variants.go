@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -16,9 +15,9 @@ type Variant struct {
 	// every run. That of the last variant is not used.
 	When *ir.Expr
 
+	Attempts []Attempt // come first; they have the inputs and outputs of the Schedule
 	Schedule *schedule.Schedule
-	Fallback *schedule.Schedule // if not nil, the two are as for GenerateWithFallback
-	Tuning   Tuning             // where a field is zero, that of the Options serves
+	Tuning   Tuning // where a field is zero, that of the Options serves
 }
 
 // GenerateVariants writes a function that runs the first variant whose condition holds, or else the last. They all
@@ -33,7 +32,7 @@ func GenerateVariants(variants []Variant, options Options) (*Package, error) {
 		}
 	}
 	if first := variants[0]; options.Plain {
-		variants = []Variant{{Schedule: cmp.Or(first.Fallback, first.Schedule)}}
+		variants = []Variant{{Schedule: first.Schedule}}
 	}
 	return generate(variants[0].Schedule.System.Name, options, func(g *generator) {
 		if len(variants) == 1 {
@@ -53,8 +52,8 @@ func (g *generator) writeVariant(v Variant, options Options, function string) {
 	clear(g.carries)
 	clear(g.drivers)
 	clear(g.gangs)
-	if v.Fallback != nil {
-		g.writeWithFallback(v.Schedule, v.Fallback)
+	if len(v.Attempts) > 0 {
+		g.writeAttempts(v.Attempts, v.Schedule)
 	} else {
 		g.writeSchedule(v.Schedule, function)
 	}

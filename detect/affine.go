@@ -25,14 +25,8 @@ func fitAffine(step *Step) (*Fit, *Obstacle) {
 	case isResonant(step, ring, m):
 		summary = resonant(step, parts, m)
 	default:
-		earlier := parts.holes(ir.Earlier)
-		s := slope{coefficients: parts.flatten(linearPart(m)), calm: ir.Truth(false),
-			of: func(errors []*ir.Expr) []*ir.Expr { return parts.apply(linearPart(earlier), errors) }}
-		if len(m) == 1 {
-			s = scaling(step, parts.present(earlier[0], 0), parts.present(m[0], 0))
-		}
-		guardAffine(step, parts, summary, s)
-		widen(step, summary, s.coefficients)
+		guardAffine(step, parts, summary)
+		widen(step, summary, parts.flatten(linearPart(m)))
 	}
 	return &Fit{Operator: "affine", Summary: summary, Scan: ring.scanForm("affine", step, rows)}, nil
 }
@@ -47,8 +41,8 @@ func linearPart(m matrix) matrix {
 	})
 }
 
-// guardAffine flushes the coefficients that vanish, and guards the range of the state and its error.
-func guardAffine(step *Step, parts shape, summary *ir.Summary, s slope) {
+// guardAffine flushes the coefficients that vanish, and guards the range of the state.
+func guardAffine(step *Step, parts shape, summary *ir.Summary) {
 	earlier := parts.holes(ir.Earlier)
 	summary.Normalise = parts.flatten(earlier)
 	conditional := false
@@ -59,7 +53,6 @@ func guardAffine(step *Step, parts shape, summary *ir.Summary, s slope) {
 		}
 	}
 	summary.Seams, summary.Safe = true, inRange(step, summary, conditional)
-	guardDrift(step, summary, s)
 }
 
 // slowAffine summarises a real32 step whose coefficient is the same at every point. Rounding a coefficient near 1, or
@@ -86,7 +79,6 @@ func slowAffine(step *Step, coefficient, constant *ir.Expr) *ir.Summary {
 	summary.Advance = ir.Fill(summary.Combine, map[ir.SlotKind][]*ir.Expr{ir.Later: lift})
 	summary.Advance[2] = plus(times(converted(t, coefficient), earlier[2]), constant)
 	summary.Safe = inRange(step, summary, false)
-	guardDrift(step, summary, scaling(step, plus(earlier[0], earlier[1]), coefficient))
 	return summary
 }
 

@@ -49,6 +49,9 @@ type Fit struct {
 	// Selects says that the step compares its state only to spell minima and maxima, so that rounding decides nothing.
 	Selects bool
 
+	// Contracts says that the step never enlarges an error in its state, though its slope may not show that.
+	Contracts bool
+
 	// Scan is optional. Without it, the step prints as a Scan over the state and the Summary side by side.
 	Scan *ScanForm
 }

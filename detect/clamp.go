@@ -50,11 +50,7 @@ func fitClamp(step *Step) (*Fit, *Obstacle) {
 		summary.Normalise = append(flushed(scale), c.parts(earlier)[1:]...)
 		summary.Safe = inRange(step, summary, isConditional(c[scalePart]) || spelt.uses(ir.OpAdd))
 		// With no sum an error grows only as the state does, so that seams relative to the state bound it.
-		s := scaling(step, scale, c[scalePart])
-		summary.Relative = !spelt.uses(ir.OpAdd) && !step.Invariant(c[scalePart]) && s.calm != ir.Truth(true)
-		if !summary.Relative {
-			guardDrift(step, summary, s)
-		}
+		summary.Relative = !spelt.uses(ir.OpAdd) && outcomesOf(c[scalePart], mostTests) == nil
 	}
 
 	found := &Fit{Operator: "clamp", Summary: summary, Selects: true, Scan: inOrder(step)}

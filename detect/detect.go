@@ -42,16 +42,31 @@ var Passes = []Pass{
 type Options struct {
 	Strict   bool            // never regroup real arithmetic
 	Disabled map[string]bool // by the names in Passes; other names are ignored
+	Calls    Calls
 }
+
+// Calls says how the generated code is run, which limits what it can check.
+type Calls int
+
+// The ways of running.
+const (
+	Whole   Calls = iota // one call has all the data
+	Resumed              // a call goes on from where another ended, so neither can start again
+	OnRanks              // there is one attempt, with no premise, which ranks can make again with nothing regrouped
+)
 
 // Result is what detection found.
 type Result struct {
 	System   *ir.System // with no Reduce left, and Recurrences attached
 	Findings []Finding  // in source order
-	Fallback *Fallback  // what generated code must run instead of System, or nil
 
-	printed *ir.System           // System before its small reductions were unfolded
-	scans   map[*ir.Branch]*scan // of printed
+	// Attempts is what generated code must run instead of System, each in turn until one can be trusted. The last has
+	// no conditions.
+	Attempts []Attempt
+
+	detector *detector
+	printed  *ir.System           // System before its small reductions were unfolded
+	scans    map[*ir.Branch]*scan // of printed
 }
 
 // scan is a recurrence that fits an algebra.
@@ -78,19 +93,44 @@ type detector struct {
 	delays   map[string]ir.Direction // the shifts that cycles have asked for
 	scans    []*scan
 	findings []*Finding
+	refused  map[string]string // the variables that an audit wants as written, and why
 }
 
 // Run detects the recurrences of a checked system, which it leaves unchanged.
 func Run(source *ir.System, options Options) (result *Result, err error) {
 	defer poly.Catch(&err)
-	simplified := simplify(source, options, regroup)
+	how := regroup
+	if options.Calls == OnRanks {
+		how = keepOrder
+	}
+	simplified := simplify(source, options, how)
 	result = simplified.detect()
-	if roots := fragileRoots(source, result.Findings); simplified.inexact || len(roots) > 0 {
-		checked := simplify(source, options, regroupAndCheck)
-		checked.demandNumbers(roots)
-		checked.addVerdict()
-		options.Strict = options.Strict || len(roots) > 0
-		result.Fallback = &Fallback{checked.detect().System, simplify(source, options, keepOrder).detect().System}
+	if slices.ContainsFunc(simplified.regroupedParts, result.detector.isRefused) {
+		simplified = simplify(source, options, keepOrder)
+		result = simplified.detect()
+	}
+	checked := result
+	if len(simplified.regroupedParts) > 0 {
+		withVerdict := simplify(source, options, regroupAndCheck)
+		withVerdict.addVerdict()
+		checked = withVerdict.detect()
+	}
+	quick := checked.detector.audit(checked.System, false)
+	audited := len(quick.demands) > 0 || quick.premise != ir.Truth(true)
+	switch {
+	case options.Calls == Resumed && len(quick.demands) > 0: // an error may have come from a call that has returned
+	case options.Calls == Whole && quick.hasty:
+		result.Attempts = []Attempt{quick.attempt(), checked.detector.audit(checked.System, true).attempt()}
+	default:
+		result.Attempts = []Attempt{quick.attempt()}
+	}
+	if (audited || checked != result) && options.Calls != OnRanks {
+		options.Strict = options.Strict || audited
+		asWritten := simplify(source, options, keepOrder).detect()
+		if len(result.Attempts) == 0 {
+			result = asWritten
+		}
+		result.Attempts = append(result.Attempts, Attempt{System: asWritten.System})
 	}
 	return result, nil
 }
@@ -106,6 +146,9 @@ func (simplified *simplifier) detect() *Result {
 	for _, s := range d.scans {
 		d.joinRows(s)
 		s.finding.Kind = usage.kind(s)
+	}
+	d.keepRefused(source)
+	for _, s := range d.scans {
 		if note := notes[strings.TrimSuffix(s.finding.members[0].Name, ".acc")]; note != "" {
 			s.finding.Note = note
 		}
@@ -114,16 +157,22 @@ func (simplified *simplifier) detect() *Result {
 		d.joinPositions(usage)
 	}
 
-	result := &Result{System: d.sys, printed: d.sys, Findings: d.report(needed), scans: map[*ir.Branch]*scan{}}
+	result := &Result{System: d.unfolded(source), printed: d.sys, Findings: d.report(needed), detector: d,
+		scans: map[*ir.Branch]*scan{}}
 	for _, s := range d.scans {
 		for _, branch := range s.branches {
 			result.scans[branch] = s
 		}
 	}
-	if !d.Disabled[passUnroll] {
-		result.System = unfoldAll(d.sys, source)
-	}
 	return result
+}
+
+// unfolded returns the system that is to be run.
+func (d *detector) unfolded(source *ir.System) *ir.System {
+	if d.Disabled[passUnroll] {
+		return d.sys
+	}
+	return unfoldAll(d.sys, source)
 }
 
 // analyse examines each cycle, producers first.

@@ -14,7 +14,7 @@ type limits struct {
 	huge           float64 // a block of values below it cannot overflow when summed in any order
 	cancellation   float64 // how much larger than a sum its terms may be
 	acrossRestarts float64 // the same, where the terms may belong to other sums
-	amplification  float64 // how many roundings of the largest state an error may grow to
+	magnification  float64 // how many roundings of an output or a divisor its error may come to
 	tiny           float64 // a coefficient below it is flushed, so that the product of two is never subnormal
 	decay          float64 // how far a state may fall in a block before a flushed coefficient could matter
 	subnormal      float64 // the least normal magnitude
@@ -24,10 +24,10 @@ type limits struct {
 
 func limitsOf(t ir.Type) limits {
 	if t == ir.Real32 {
-		return limits{huge: 0x1p104, cancellation: 0x1p8, acrossRestarts: 0x1p14, amplification: 0x1p7,
+		return limits{huge: 0x1p104, cancellation: 0x1p8, acrossRestarts: 0x1p14, magnification: 0x1p8,
 			tiny: 0x1p-62, decay: 0x1p38, subnormal: 0x1p-126, swallowing: 0x1p16, factors: 0x1p30}
 	}
-	return limits{huge: 0x1p1000, cancellation: 0x1p16, acrossRestarts: 0x1p28, amplification: 0x1p14,
+	return limits{huge: 0x1p1000, cancellation: 0x1p16, acrossRestarts: 0x1p28, magnification: 0x1p20,
 		tiny: 0x1p-500, decay: 0x1p440, subnormal: 0x1p-1022, swallowing: 0x1p20, factors: 0x1p240}
 }
 

@@ -27,7 +27,7 @@ func fitLogSumExp(step *Step) (*Fit, *Obstacle) {
 	}
 	predict(step, summary)
 	summary.Infinities = true
-	return &Fit{Operator: "log-sum-exp", Summary: summary, Selects: true, Scan: inOrder(step)}, nil
+	return &Fit{Operator: "log-sum-exp", Contracts: true, Summary: summary, Selects: true, Scan: inOrder(step)}, nil
 }
 
 // logAddExp is the picker that returns log(exp(a) + exp(b)), a softened maximum, without overflow.

@@ -61,10 +61,7 @@ func fitMobius(step *Step) (*Fit, *Obstacle) {
 	summary.Normalise = ir.Map(earlier, func(e *ir.Expr) *ir.Expr { return times(e, shrink) })
 	summary.Seams, summary.Relative, summary.Rescale = true, true, true
 
-	determinant := ir.Binary(ir.OpSub, times(earlier[0], earlier[3]), times(earlier[1], earlier[2]))
-	derivative := ir.Binary(ir.OpDiv, ir.Binary(ir.OpDiv, determinant, image[1]), image[1])
 	summary.Safe = inRange(step, summary, false)
-	guardDrift(step, summary, slope{scaledBy(derivative), summary.Lift, ir.Truth(false)})
 	return &Fit{Operator: "mobius", Summary: summary, Scan: inOrder(step)}, nil
 }
 

@@ -55,7 +55,7 @@ func convertApply(step *Step, summary *ir.Summary) {
 	}
 }
 
-// predict completes the summary of a step that adds and selects, and so never amplifies an error.
+// predict completes the summary of a step that adds and selects.
 func predict(step *Step, summary *ir.Summary) {
 	convertApply(step, summary)
 	summary.Seams = true

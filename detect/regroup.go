@@ -37,14 +37,16 @@ func (w *sweep) regrouped() *semigroup {
 			obstacle = "its operator is not proved to be associative"
 		}
 	case !slices.ContainsFunc(nodes, rounds):
-	case w.Strict, w.treatment == keepOrder:
+	case w.Strict:
 		obstacle = "strict arithmetic is not regrouped"
+	case w.treatment == keepOrder:
+		obstacle = "a later recurrence could magnify the rounding of a range"
 	case g.Name != "+" && len(g.data) > 1:
 		obstacle = "a regrouped complex product could overflow or underflow"
 	case w.decides():
 		obstacle = "its rounding decides a comparison or an integer"
 	default:
-		w.inexact = true
+		w.regroupedParts = append(w.regroupedParts, w.Parts...)
 	}
 	if obstacle == "" {
 		return g

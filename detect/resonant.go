@@ -36,10 +36,7 @@ func resonant(step *Step, parts shape, m matrix) *ir.Summary {
 	summary.Combine, summary.Advance = parts.flatten(combined), parts.flatten(advanced)
 	summary.Apply = apply(earlier, step.State)
 
-	// With no pole outside the unit circle, a free response that swells is only a phase of its swing.
-	bounded := and(within(norm(damping), 1, parts.one), within(norm(m[0][0]), 1, plus(parts.one, damping)))
-	free := func(errors []*ir.Expr) []*ir.Expr { return apply(linearPart(earlier), errors) }
-	guardAffine(step, parts, summary, slope{free, m[0][:2], ir.Rewriter(fold)(bounded)})
+	guardAffine(step, parts, summary)
 	if damping.Type == ir.Real32 {
 		// A swing that hardly dies away would gather the rounding of the powers, which errs the same way each time.
 		summary.Safe = and(summary.Safe, below(norm(damping), 1-0x1p-11))

@@ -1,9 +1,11 @@
 package detect
 
-// This file finds the reals whose rounding decides something. No guard can save a decision: once a carry has been
-// regrouped, not even a replay has the bits of plain evaluation.
+// This file finds the reals that may not be regrouped at all: those whose rounding decides something, and those that an
+// audit refuses. No guard can save a decision: once a carry has been regrouped, not even a replay has the bits of plain
+// evaluation.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,21 +28,55 @@ func (d *detector) keepRounding(needed map[string]bool) {
 					d.reason("", decided.term, decided.in).Term)
 			}
 		}
-		if s.finding.Note == "" && slices.ContainsFunc(d.scans, s.isAmplifiedBy) {
-			s.finding.Note = "runs in order, since another branch amplifies its rounding"
-		}
 		if s.finding.Note != "" {
-			s.finding.Exact, s.recurrence.Summary, s.recurrence.Unordered = true, nil, nil
+			s.keepOrder()
 		}
 	}
 }
 
-// isAmplifiedBy reports whether another branch of a scan's variable multiplies it by a constant beyond 1. That branch
-// may be too short for blocks, and then has no guard.
-func (s *scan) isAmplifiedBy(other *scan) bool {
-	drift, state := other.fit.Summary.Drift, other.recurrence.State
-	return other != s && other.fit.Operator == "affine" && slices.Equal(state, s.recurrence.State) && len(state) == 1 &&
-		drift != nil && drift.Probe == nil && drift.Calm == ir.Truth(false)
+func (s *scan) keepOrder() {
+	s.finding.Exact, s.recurrence.Summary, s.recurrence.Unordered = true, nil, nil
+}
+
+// keepRefused takes the summaries from the scans that feed what an audit refuses, until it refuses nothing.
+func (d *detector) keepRefused(source *ir.System) {
+	d.refused = map[string]string{}
+	for again := slices.ContainsFunc(d.scans, func(s *scan) bool { return isRegrouped(s.recurrence) }); again; {
+		again = false
+		for _, refusal := range d.audit(d.unfolded(source), false).refusals {
+			for _, v := range variablesOf(refusal.nodes) {
+				d.markSources(exprs(current(v)), map[*ir.Expr]bool{}, func(name string) bool {
+					first := !d.isRefused(name)
+					d.refused[name] = cmp.Or(d.refused[name], refusal.why)
+					return first
+				})
+			}
+		}
+		for _, s := range d.scans {
+			names := s.recurrence.Variables()
+			if k := slices.IndexFunc(names, d.isRefused); k >= 0 && isRegrouped(s.recurrence) {
+				s.keepOrder()
+				s.finding.Note, again = "runs in order, since "+d.refused[names[k]], true
+			}
+		}
+	}
+}
+
+func (d *detector) isRefused(name string) bool { return d.refused[name] != "" }
+
+// markSources calls mark for each variable whose rounding reaches some reals, and goes on from those that are new to it.
+func (d *detector) markSources(parts []*ir.Expr, seen map[*ir.Expr]bool, mark func(name string) (isNew bool)) {
+	for _, e := range parts {
+		// What is not real is exact already, as the decisions within it are marked in their turn.
+		if seen[e] || !e.Type.IsReal() {
+			continue
+		}
+		seen[e] = true
+		d.markSources(e.Args, seen, mark)
+		if e.Op == ir.OpRead && mark(e.Name) {
+			d.markSources(d.variables[e.Name].Values(), seen, mark)
+		}
+	}
 }
 
 // decision is a term that turns a small change of a real into a large one.
@@ -60,21 +96,6 @@ func (d *detector) deciding(needed map[string]bool) map[string]*decision {
 		}
 	}
 	feeds, marked := map[string]*decision{}, map[*ir.Expr]bool{}
-	var mark func(parts []*ir.Expr, decided *decision)
-	mark = func(parts []*ir.Expr, decided *decision) {
-		for _, e := range parts {
-			// What is not real is exact already, as the decisions within it are marked in their turn.
-			if marked[e] || !e.Type.IsReal() {
-				continue
-			}
-			marked[e] = true
-			mark(e.Args, decided)
-			if e.Op == ir.OpRead && feeds[e.Name] == nil {
-				feeds[e.Name] = decided
-				mark(d.variables[e.Name].Values(), decided)
-			}
-		}
-	}
 	for _, v := range d.sys.Variables {
 		for _, branch := range v.Branches {
 			if !needed[v.Name] || v.Source == verdictName {
@@ -85,14 +106,18 @@ func (d *detector) deciding(needed map[string]bool) map[string]*decision {
 				values, exempt = s.step.Next, s.step.DependsOnState
 			}
 			for _, term := range decisions(values, exempt) {
-				mark(term.Args, &decision{term, v})
+				d.markSources(term.Args, marked, func(name string) bool {
+					first := feeds[name] == nil
+					feeds[name] = cmp.Or(feeds[name], &decision{term, v})
+					return first
+				})
 			}
 		}
 	}
 	return feeds
 }
 
-// decisions returns the comparisons, floors and conversions to integers that take reals, except the comparisons that
+// decisions returns the tests, floors and conversions to integers that take reals, except the comparisons that
 // only spell a minimum, a maximum or a clamp.
 func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
 	var found []*ir.Expr
@@ -100,7 +125,7 @@ func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
 		if a, b, ok := extremumOperands(e); ok {
 			return exprs(a, b)
 		}
-		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpConvert && !e.Type.IsReal()
+		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpIsNaN || e.Op == ir.OpConvert && !e.Type.IsReal()
 		if decides && e.Args[0].Type.IsReal() && !exempt(e) {
 			found = append(found, e)
 		}

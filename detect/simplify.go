@@ -58,9 +58,9 @@ type simplifier struct {
 	deciding map[string]*decision
 	notes    map[string]string // for each part of a reduce that shares terms and is left as written, why
 
-	treatment treatment
-	inexact   bool           // some reduce was regrouped, and rounds differently
-	demands   []*ir.Variable // the bools that make up the verdict
+	treatment      treatment
+	regroupedParts []string       // of each reduce that was regrouped, and rounds differently
+	demands        []*ir.Variable // the bools that make up the verdict
 }
 
 // simplify makes a system in which ranges share their work.

@@ -1,8 +1,8 @@
 package detect
 
-// This file checks what no block can: above all a real reduce that was regrouped to share work among its ranges. The
-// whole run computes one verdict, and is made again as written if that is false. That is slow, so the tests must almost
-// never fail by chance.
+// This file checks what no block can: a real reduce that was regrouped to share work among its ranges, and whatever an
+// audit demands. The whole run computes one verdict, and is made again if that is false. That is slow, so the tests must
+// almost never fail by chance.
 
 import (
 	"strconv"
@@ -14,10 +14,11 @@ import (
 // verdictName names the verdict, and is the Source of each variable that is there only to compute it.
 const verdictName = "regrouping.safe"
 
-// Fallback is a pair of systems that together keep the promise about results, where blocks alone cannot.
-type Fallback struct {
-	Checked   *ir.System // has one more output, a bool that says whether the others can be trusted
-	AsWritten *ir.System // keeps the order of the terms in doubt
+// An Attempt is a system whose results may be used only on some conditions.
+type Attempt struct {
+	System  *ir.System
+	Premise *ir.Expr // a bool over the scalar inputs, without which it need not be tried; or nil
+	Checked bool     // it has one more output, the last: a bool that says whether the others can be trusted
 }
 
 // treatment says what becomes of a reduce that can share work only by rounding differently.
@@ -85,29 +86,39 @@ func (w *sweep) witness(scan []*ir.Variable) *ir.Expr {
 // demand makes the verdict depend on some tests, each at every point of its domain.
 func (s *simplifier) demand(checked *ir.Variable, tests ...piece) {
 	for _, test := range tests {
-		// Each row has an answer of its own, so that rows stay independent.
-		if rows := test.domain.Dims() - 1; rows > 0 {
-			all := s.allOf(checked, test, rows)
-			test = piece{all.Domain, exprs(ir.Read(all.Name, ir.Bool, poly.Identity(rows)...))}
-		}
-		s.demands = append(s.demands, s.allOf(checked, test, 0))
+		s.demands = append(s.demands, s.gather(ir.OpAnd, checked, test))
 	}
 }
 
-// allOf adds a variable over the first indices of a test, which says whether it holds for all values of the others.
-func (s *simplifier) allOf(checked *ir.Variable, test piece, kept int) *ir.Variable {
-	all := &ir.Variable{Name: verdictName + "." + strconv.Itoa(len(s.sys.Variables)), Source: verdictName, Type: ir.Bool,
+// gather adds a scalar that combines a value at all the points of its domain, by and, + or max.
+func (s *simplifier) gather(op ir.Op, checked *ir.Variable, value piece) *ir.Variable {
+	// Each row has an answer of its own, so that rows stay independent.
+	if rows := value.domain.Dims() - 1; rows > 0 {
+		all := s.gatherRows(op, checked, value, rows)
+		value = piece{all.Domain, exprs(current(all))}
+	}
+	return s.gatherRows(op, checked, value, 0)
+}
+
+// gatherRows adds a variable over the first indices of a value, which combines it along the others.
+func (s *simplifier) gatherRows(op ir.Op, checked *ir.Variable, value piece, kept int) *ir.Variable {
+	t := value.values[0].Type
+	all := &ir.Variable{Name: verdictName + "." + strconv.Itoa(len(s.sys.Variables)), Source: verdictName, Type: t,
 		Indices: checked.Indices[:kept:kept], Domain: poly.Where(0), Pos: checked.Pos}
 	s.sys.Variables = append(s.sys.Variables, all)
 	if kept > 0 {
-		all.Domain = test.domain.Project(kept)
+		all.Domain = value.domain.Project(kept)
 	}
-	if others := checked.Indices[kept:test.domain.Dims()]; len(others) == 0 {
-		redefine([]*ir.Variable{all}, []piece{test})
+	empty := exprs(zero(t))
+	if op == ir.OpAnd {
+		empty = exprs(ir.Truth(true))
+	}
+	if others := checked.Indices[kept:value.domain.Dims()]; len(others) == 0 {
+		redefine([]*ir.Variable{all}, s.include([]piece{value}, all.Domain.Subtract(value.domain), empty))
 	} else {
-		both := and(ir.Hole(ir.Earlier, 0, ir.Bool), ir.Hole(ir.Later, 0, ir.Bool))
-		all.Reduce = &ir.Reduce{Parts: []string{all.Name}, Indices: others, Range: test.domain,
-			Operator: ir.Operator{Name: "and", Combine: exprs(both)}, Data: test.values, Empty: exprs(ir.Truth(true))}
+		combined := ir.Binary(op, ir.Hole(ir.Earlier, 0, t), ir.Hole(ir.Later, 0, t))
+		all.Reduce = &ir.Reduce{Parts: []string{all.Name}, Indices: others, Range: value.domain,
+			Operator: ir.Operator{Name: op.String(), Combine: exprs(combined)}, Data: value.values, Empty: empty}
 	}
 	return all
 }

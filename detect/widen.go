@@ -46,8 +46,7 @@ func widen(step *Step, summary *ir.Summary, coefficients []*ir.Expr) {
 		}
 		return ir.Map(exprs, of)
 	}
-	guards := (&ir.Recurrence{Summary: summary}).Rewrite(narrow).Summary
-	summary.Safe, summary.Drift = guards.Safe, guards.Drift
+	summary.Safe = narrow(summary.Safe)
 	summary.Apply = ir.Map(widened(summary.Apply), func(e *ir.Expr) *ir.Expr { return converted(ir.Real32, e) })
 	for _, parts := range []*[]*ir.Expr{
 		&summary.Lift, &summary.Identity, &summary.Combine, &summary.Advance, &summary.Normalise,

@@ -3,7 +3,6 @@ package distribute
 // The arrays that phases share, and the kernel that finishes a block.
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -100,9 +99,6 @@ func (p *planner) writeKernels(phase *Phase) {
 	phase.Finish = p.extract(phase)
 	var blocks *knife
 	if phase.Layout != Whole {
-		if phase.Kind > Summarised {
-			phase.Finish = cmp.Or(ungrouped(phase.Finish, g.driftsAcross), phase.Finish)
-		}
 		blocks = newKnife(g.members, g.blocks, p.Layouts[phase.Layout], Ends[:2], carry)
 		phase.Finish, phase.Backward = blocks.cut(phase.Finish, Ends[:2]), g.blocks.backward
 	}
@@ -132,17 +128,6 @@ func (p *Phase) addLooseSlots(kernel *ir.System) {
 			p.slot(v, Loose)
 		}
 	}
-}
-
-// driftsAcross reports whether a step can amplify an error that came from another block or strip, unseen.
-func (g *group) driftsAcross(branch *ir.Branch) bool {
-	r := branch.Recurrence
-	crosses := func(a *alignment) bool {
-		return a != nil && slices.ContainsFunc(r.Directions, func(d ir.Direction) bool {
-			return !d[a.axes[r.State[0].Variable]].Equal(poly.Const(0))
-		})
-	}
-	return r.Summary.Drift != nil && (crosses(g.blocks) || crosses(g.strips))
 }
 
 // placeInputs cuts each input as the first phase that reads it does, unless some phase reads all of it.

@@ -25,6 +25,9 @@ type Options struct {
 
 	// Margin is the points at each end of a layout that the runtime leaves out of every summary.
 	Margin int64
+
+	// Checked says that the last output is no result, but a bool that says whether regrouped reals can be trusted.
+	Checked bool
 }
 
 // Plan is a system in phases.
@@ -33,6 +36,9 @@ type Plan struct {
 	Layouts []Layout
 	Arrays  []*Array // the inputs, the outputs, and then what one phase leaves for another
 	Phases  []*Phase
+
+	// Checked says that the array after the outputs is a verdict. If that is false, the phases must run again InOrder.
+	Checked bool
 }
 
 // Whole is the layout of an array or a phase that every rank has all of.
@@ -80,7 +86,6 @@ type Phase struct {
 	InOrder *ir.System // regroups no reals; nil if Finish serves
 
 	Levels  []*Level
-	Drifts  bool // some step can amplify an error in its state
 	Reduces bool // only the last Margin points are wanted, and the summaries of the last level need no seams
 
 	group  *group
@@ -104,12 +109,7 @@ type Level struct {
 	Apply     *ir.System // moves the states of the Scans on by one Summary
 	Summary   []int
 	Scans     []Scan
-	Drifting  []string // the variables of the source whose steps can amplify an error
-
-	// The slots of bools, of which Apply reads the first and writes the others.
-	Followed int // the kernels follow the growth of rounding errors within a block
-	Steady   int // those have stayed small from block to block
-	Safe     int // a summary that needs no seams can be trusted
+	Safe      int // the slot of a bool from Apply: a summary that needs no seams can be trusted
 }
 
 // Scan is the carry of one recurrence.
@@ -144,9 +144,11 @@ func New(sys *ir.System, options Options) (plan *Plan, err error) {
 		p.writeKernels(phase)
 	}
 	p.placeInputs()
-	if slices.ContainsFunc(p.Phases, func(phase *Phase) bool { return phase.Drifts }) {
+	if p.Plan.Checked = options.Checked; options.Checked {
+		outputs := p.System.WithRole(ir.Output)
+		outputs[len(outputs)-1].Role = ir.Local
 		for _, phase := range p.Phases {
-			phase.InOrder = ungrouped(phase.Finish, func(*ir.Branch) bool { return true })
+			phase.InOrder = ungrouped(phase.Finish)
 		}
 	}
 	return p.Plan, nil

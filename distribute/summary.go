@@ -34,16 +34,11 @@ func (p *planner) writeLevels(phase *Phase, blocks *knife) {
 				level.Summarise.Variables = append(level.Summarise.Variables, s.named[name+carry+next])
 			}
 		}
-		steady, safe := ir.Truth(true), ir.Truth(true)
-		followed := s.scalar(level.Apply, "rounding.followed", ir.Bool)
+		safe := ir.Truth(true)
 		for _, whole := range scans {
 			r := s.inBlock(whole)
-			tests := s.addScan(level, r, followed)
-			steady, safe = ir.Binary(ir.OpAnd, steady, tests[0]), ir.Binary(ir.OpAnd, safe, tests[1])
-			earlier = append(earlier, r.Variables()...)
+			safe, earlier = ir.Binary(ir.OpAnd, safe, s.addScan(level, r)), append(earlier, r.Variables()...)
 		}
-		level.Followed = phase.slotOf[followed.Name]
-		level.Steady = s.result(level.Apply, "rounding.steady", steady)
 		level.Safe = s.result(level.Apply, "summary.safe", safe)
 		phase.Levels = append(phase.Levels, level)
 		phase.addLooseSlots(level.Summarise)
@@ -107,8 +102,8 @@ func (s summariser) result(kernel *ir.System, name string, value *ir.Expr) int {
 	return s.phase.slot(v, Loose)
 }
 
-// addScan adds a recurrence to both kernels of a level, and returns the tests that it is steady and that it is safe.
-func (s summariser) addScan(level *Level, r *ir.Recurrence, followed *ir.Expr) []*ir.Expr {
+// addScan adds a recurrence to both kernels of a level, and returns the test that it is safe.
+func (s summariser) addScan(level *Level, r *ir.Recurrence) *ir.Expr {
 	v, summary := s.named[r.State[0].Variable], r.Summary
 	slots := map[ir.SlotKind][]*ir.Expr{}
 	for k, total := range s.reduce(level.Summarise, r) {
@@ -119,28 +114,14 @@ func (s summariser) addScan(level *Level, r *ir.Recurrence, followed *ir.Expr) [
 	scan := Scan{Exact: summary.Exact, First: s.addFirst(r), State: s.applyToState(level.Apply, r, slots)}
 	level.Scans = append(level.Scans, scan)
 
-	tests := []*ir.Expr{ir.Truth(true), ir.Truth(true)}
-	if drift := summary.Drift; drift != nil {
-		s.phase.Drifts, level.Drifting = true, append(level.Drifting, v.Source)
-		t := drift.Error[0].Type
-		peak := largest(t, slices.Concat(slots[ir.State], ir.Fill(summary.Apply, slots)))
-		slots[ir.Peak] = []*ir.Expr{ir.Binary(ir.OpMax, s.scalar(level.Apply, v.Name+".peak", t), peak)}
-		s.result(level.Apply, v.Name+".peak", slots[ir.Peak][0])
-		for k, e := range drift.Error {
-			slots[ir.Error] = append(slots[ir.Error], s.scalar(level.Apply, fmt.Sprintf("%s.error%d", v.Name, k), e.Type))
-		}
-		for k, e := range ir.Fill(drift.Error, slots) {
-			s.result(level.Apply, slots[ir.Error][k].Name, e)
-		}
-		tests[0] = ir.Binary(ir.OpOr, drift.Calm, ir.Binary(ir.OpAnd, followed, drift.Steady))
-	} else if !summary.Seams && summary.Safe != nil {
+	safe := []*ir.Expr{ir.Truth(true)}
+	if !summary.Seams && summary.Safe != nil {
 		// The kernel has guarded the terms of a block, so what remains is to guard their total as one term.
 		slots[ir.Peak] = []*ir.Expr{largest(v.Type, slots[ir.Earlier])}
-		tests[1] = summary.Safe
+		safe = ir.Fill([]*ir.Expr{summary.Safe}, slots)
 	}
-	tests = ir.Fill(tests, slots)
-	s.addInvariants(level.Apply, tests)
-	return tests
+	s.addInvariants(level.Apply, safe)
+	return safe[0]
 }
 
 // largest returns the largest magnitude among the values of a type.

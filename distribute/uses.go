@@ -140,12 +140,12 @@ func replaceRecurrences(sys *ir.System, replace func(*ir.Branch) *ir.Recurrence)
 	}
 }
 
-// ungrouped returns a system in which the chosen branches regroup no reals, or nil if they already do not.
-func ungrouped(sys *ir.System, chosen func(*ir.Branch) bool) *ir.System {
+// ungrouped returns a system that regroups no reals, or nil if it already does not.
+func ungrouped(sys *ir.System) *ir.System {
 	sys, changed := sys.Clone(), false
 	replaceRecurrences(sys, func(branch *ir.Branch) *ir.Recurrence {
 		r := *branch.Recurrence
-		if r.Summary != nil && !r.Summary.Exact && chosen(branch) {
+		if r.Summary != nil && !r.Summary.Exact {
 			r.Summary, r.Unordered, changed = nil, nil, true
 		}
 		return &r

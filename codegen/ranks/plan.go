@@ -29,8 +29,8 @@ func (g *generator) literal(head string, body func()) {
 func (g *generator) writePlan(name string) {
 	sys := g.plan.System
 	g.w.Block("var "+name+" = mpi.Plan", func() {
-		g.w.Line(fmt.Sprintf("Inputs: %d, Outputs: %d, Replayed: scan.ReplayedBlocks, Restarts: scan.Restarts,",
-			len(sys.WithRole(ir.Input)), len(sys.WithRole(ir.Output))))
+		g.w.Line(fmt.Sprintf("Inputs: %d, Outputs: %d, Checked: %t, Replayed: scan.ReplayedBlocks,",
+			len(sys.WithRole(ir.Input)), len(sys.WithRole(ir.Output)), g.plan.Checked))
 		g.literal("Check: func(p []int) error ", g.writeCheck)
 		g.literal("Layouts: []mpi.Layout", func() {
 			for _, layout := range g.plan.Layouts {
@@ -91,8 +91,8 @@ func (g *generator) box(domain poly.Set) string {
 }
 
 func (g *generator) writePhase(phase *distribute.Phase) {
-	g.w.Line(fmt.Sprintf("Layout: %s, Backward: %t, Drifts: %t, Reduces: %t, Carry: %#v,",
-		orElse(phase.Layout, "mpi.Whole"), phase.Backward, phase.Drifts, phase.Reduces, phase.Carry))
+	g.w.Line(fmt.Sprintf("Layout: %s, Backward: %t, Reduces: %t, Carry: %#v,",
+		orElse(phase.Layout, "mpi.Whole"), phase.Backward, phase.Reduces, phase.Carry))
 	if phase.Strips != nil {
 		g.w.Line(fmt.Sprintf("StripsBackward: %t, Strips: %s,", phase.StripsBackward, g.layout(*phase.Strips)))
 	}
@@ -119,13 +119,7 @@ func (g *generator) writePhase(phase *distribute.Phase) {
 }
 
 func (g *generator) writeLevel(phase *distribute.Phase, level *distribute.Level) {
-	g.w.Line(fmt.Sprintf("Summary: %#v, Followed: %d, Steady: %d, Safe: %d,",
-		level.Summary, level.Followed, level.Steady, level.Safe))
-	follows := "scan.Active != scan.Portable"
-	if slices.ContainsFunc(level.Drifting, func(name string) bool { return !g.kernels[phase.Finish].Vectorised[name] }) {
-		follows = "false"
-	}
-	g.w.Line("Follows: func() bool { return ", follows, " },")
+	g.w.Line(fmt.Sprintf("Summary: %#v, Safe: %d,", level.Summary, level.Safe))
 	g.literal("Scans: []mpi.Scan", func() {
 		for _, scan := range level.Scans {
 			first := orElse(scan.First, "mpi.Loose")

@@ -77,19 +77,15 @@ func Generate(plan *distribute.Plan, passes schedule.Options, options codegen.Op
 
 // generateKernels returns the code of each kernel, in order of name.
 func (g *generator) generateKernels(passes schedule.Options) ([]*codegen.Package, error) {
-	type kernel struct {
-		*ir.System
-		drifts bool
-	}
-	named := map[string]kernel{}
+	named := map[string]*ir.System{}
 	for k, phase := range g.plan.Phases {
 		stem := fmt.Sprintf("mpi%sPhase%d", g.Function, k+1)
-		if named[stem+"Finish"] = (kernel{phase.Finish, phase.Drifts}); phase.InOrder != nil {
-			named[stem+"InOrder"] = kernel{System: phase.InOrder}
+		if named[stem+"Finish"] = phase.Finish; phase.InOrder != nil {
+			named[stem+"InOrder"] = phase.InOrder
 		}
 		for n, level := range phase.Levels {
-			named[fmt.Sprint(stem, "Summarise", n+1)] = kernel{level.Summarise, phase.Drifts}
-			named[fmt.Sprint(stem, "Apply", n+1)] = kernel{System: level.Apply}
+			named[fmt.Sprint(stem, "Summarise", n+1)] = level.Summarise
+			named[fmt.Sprint(stem, "Apply", n+1)] = level.Apply
 		}
 	}
 	names := slices.Sorted(maps.Keys(named))
@@ -97,20 +93,19 @@ func (g *generator) generateKernels(passes schedule.Options) ([]*codegen.Package
 	var group errgroup.Group
 	for k, name := range names {
 		group.Go(func() error {
-			s, err := schedule.New(named[name].System, passes)
+			s, err := schedule.New(named[name], passes)
 			if err != nil {
 				return err
 			}
-			// The plain loop does not follow the growth of an error that came in with the carry.
 			options := g.Options
-			options.Function, options.AlwaysVectorise = name, g.AlwaysVectorise || named[name].drifts
+			options.Function = name
 			generated[k], err = codegen.Generate(s, options)
 			return err
 		})
 	}
 	err := group.Wait()
 	for k, name := range names {
-		g.kernels[named[name].System] = generated[k]
+		g.kernels[named[name]] = generated[k]
 	}
 	return generated, err
 }

@@ -155,7 +155,7 @@ func (p *printer) print(e *Expr, loosest Level, pin bool) {
 }
 
 var slotNames = [...]string{
-	State: "state", Earlier: "earlier", Later: "later", Peak: "peak", Offset: "offset", Error: "error",
+	State: "state", Earlier: "earlier", Later: "later", Peak: "peak", Offset: "offset",
 }
 
 func (p *printer) operation(e *Expr, pin bool) {

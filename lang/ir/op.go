@@ -32,6 +32,7 @@ const (
 	OpPow
 	OpMin
 	OpMax
+	OpPeak // the larger of x, which is not negative, and |y|, within a part in a million; only in an Unordered summary
 	OpBitAnd
 	OpBitOr
 	OpXor // on integers and bools
@@ -66,7 +67,7 @@ var opNames = [...]string{
 	OpNeg: "-", OpNot: "not", OpAbs: "abs", OpSqrt: "sqrt", OpExp: "exp", OpLog: "log", OpSin: "sin", OpCos: "cos",
 	OpTanh: "tanh", OpFloor: "floor", OpIsNaN: "isnan", OpConvert: "convert",
 	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%", OpPow: "pow", OpMin: "min", OpMax: "max",
-	OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
+	OpPeak: "peak", OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
 	OpEq: "=", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpSame: "same", OpSelect: "if",
 	OpOnesCount: "onescount", OpMulAdd: "muladd", OpMulSub: "mulsub", OpSubMul: "submul",
 

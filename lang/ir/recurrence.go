@@ -99,14 +99,11 @@ type Summary struct {
 	Rough bool
 
 	// Relative measures an inexact seam against the state there instead. It is for steps that can make a large state
-	// of a small one, as a product or a quotient can.
+	// of a small one, as a product or a quotient can, and for states whose small values count as much as the large.
 	Relative bool
 
 	// Infinities says that an infinite state is ordinary, so that an inexact seam accepts one that was predicted.
 	Infinities bool
-
-	// Drift is for a step that can amplify an error in its state, and needs Seams.
-	Drift *Drift
 
 	// Watch lists reals of one type whose largest magnitude over a block is the Peak slot: data, or for an Unordered
 	// summary also Earlier, a lane's summary after each point. With Seams the state is watched instead.
@@ -114,23 +111,6 @@ type Summary struct {
 
 	// Safe is optional: a bool over Earlier (the whole block), State (before it) and Peak. It must fail on NaN.
 	Safe *Expr
-}
-
-// Drift follows how far the step would amplify a rounding error made anywhere on the line, in units of that rounding.
-// Redoing one block cannot mend such an error, which may have come in with the carry. So where a test here fails, the
-// whole call is made again in order.
-//
-// The expressions are over Earlier (a run), State and Error (before it; at first zero), and Peak (up to its end).
-type Drift struct {
-	Error  []*Expr // after the run, for each part of the state
-	Steady *Expr   // must hold with each block as the run; it reads Peak
-
-	// Probe is optional. It must hold for each of some short runs that cover a block, so it sees what a restart hides
-	// from Steady.
-	Probe *Expr
-
-	// Calm is a bool over data that is the same at every point. Where it holds, no test is needed.
-	Calm *Expr
 }
 
 // SlotKind says what a placeholder stands for.
@@ -143,7 +123,6 @@ const (
 	Later                       // a part of the summary that follows, or of an operator's right side
 	Peak                        // the largest watched magnitude in a block, within a part in a million
 	Offset                      // the number of steps from the start of the block to the point, as an int32
-	Error                       // a part of the error that a Drift follows
 )
 
 // Slot is a placeholder for one part of a state or a summary.
@@ -185,21 +164,13 @@ func (s *Summary) rewrite(f func(*Expr) *Expr) *Summary {
 	lists := []*[]*Expr{
 		&rewritten.Lift, &rewritten.Combine, &rewritten.Apply, &rewritten.Advance, &rewritten.Normalise, &rewritten.Watch,
 	}
-	tests := []**Expr{&rewritten.Safe}
-	if s.Drift != nil {
-		drift := *s.Drift
-		rewritten.Drift = &drift
-		lists, tests = append(lists, &drift.Error), append(tests, &drift.Steady, &drift.Probe, &drift.Calm)
-	}
 	for _, exprs := range lists {
 		if *exprs != nil {
 			*exprs = Map(*exprs, f)
 		}
 	}
-	for _, test := range tests {
-		if *test != nil {
-			*test = f(*test)
-		}
+	if s.Safe != nil {
+		rewritten.Safe = f(s.Safe)
 	}
 	return &rewritten
 }

@@ -40,6 +40,8 @@ func (b *Builder) Unary(op ir.Op, x Value) Value {
 func (b *Builder) native(e *ir.Expr, args []Value) (Value, bool) {
 	x := args[0]
 	switch {
+	case e.Op == ir.OpPeak:
+		return b.Peak(x, args[1]), true
 	case b.portable():
 		return b.scalarOperation(e, args), true
 	case e.Op == ir.OpSelect:

@@ -11,7 +11,9 @@ type Plan struct {
 	Outputs  int
 	Phases   []Phase
 	Replayed func() int64 // counts the blocks that kernels have redone in order
-	Restarts func() int64 // counts the calls of kernels in which rounding errors grew too far
+
+	// Checked says that the array after the outputs is a bool, and that regrouped reals can be trusted only if it is true.
+	Checked bool
 }
 
 // Whole is the layout of an array or a phase that every rank has all of.
@@ -44,7 +46,6 @@ type Phase struct {
 	InOrder *Kernel // regroups no reals; nil if Finish serves
 
 	Levels  []Level // of a phase whose carry can be predicted
-	Drifts  bool    // some step can amplify an error in its state
 	Reduces bool    // only the last Margin points are wanted, and the summaries of the last level need no seams
 }
 
@@ -81,13 +82,7 @@ type Level struct {
 	Apply     *Kernel // moves the Scans' states on by one Summary
 	Summary   []int
 	Scans     []Scan
-
-	// Apply reads the first of these bools and writes the others.
-	Followed int // the kernels follow the growth of rounding errors within a block
-	Steady   int // those have stayed small from block to block
-	Safe     int // a summary that needs no seams can be trusted
-
-	Follows func() bool // reports whether the kernels do so on long blocks
+	Safe      int // the slot of a bool from Apply: a summary that needs no seams can be trusted
 }
 
 // Scan is the carry of one recurrence.

@@ -25,16 +25,14 @@ func (p *Plan) Run(c *Comm, params []int, parts ...[]byte) error {
 	}
 	r.addTemporaries()
 	failed, err := r.phases(false)
-	if err == errUnsteady {
+	// Every rank computes the verdict from the same values, so all start again together.
+	if p.Checked && r.arrays[p.Inputs+p.Outputs].data[0] == 0 {
 		c.traffic.InOrder++
 		failed, err = r.phases(true)
 	}
 	// An error in an earlier phase may be the cause of those in later ones.
 	return c.agree(failed, err)
 }
-
-// errUnsteady says that rounding errors may have grown too far. All ranks find that together, and start again in order.
-var errUnsteady = errors.New("unsteady")
 
 // phases runs them all even after an error, so that no rank is left waiting, and returns the first that failed.
 func (r *run) phases(inOrder bool) (failed int, first error) {
@@ -49,9 +47,7 @@ func (r *run) phases(inOrder bool) (failed int, first error) {
 		default:
 			err = s.scan()
 		}
-		if err == errUnsteady {
-			return k, err
-		} else if first == nil {
+		if first == nil {
 			failed, first = k, err
 		}
 	}

@@ -7,38 +7,24 @@ import (
 	"slices"
 )
 
-// followedBlock is the fewest points on which a kernel surely runs the loop that follows its rounding errors.
-const followedBlock = 1 << 11
-
 // prediction is what the summaries say. All ranks reach the same verdicts.
 type prediction struct {
-	start, end   []piece // the slots before this rank's summary, and after the last rank's
-	steady, safe bool
+	start, end []piece // the slots before this rank's summary, and after the last rank's
+	safe       bool
 }
 
 func (s *stage) scan() error {
-	restarts, replays := s.Restarts(), s.Replayed()
-	last := s.block(s.Layout, s.ranks-1) // no other is shorter
-	shortest := last.Hi - last.Lo
-	if shortest <= 2*Margin {
-		if s.Drifts {
-			return errUnsteady
-		}
+	replays := s.Replayed()
+	if last := s.block(s.Layout, s.ranks-1); s.ranks == 1 || last.Hi-last.Lo <= 2*Margin { // no other is shorter
 		return s.pipeline(s.Finish)
 	}
-	if s.ranks == 1 {
-		return s.finish(prediction{start: s.cells}, restarts)
-	}
-	p := s.predict(shortest >= followedBlock)
-	if !p.steady {
-		return errUnsteady
-	}
+	p := s.predict()
 	if s.Reduces && p.safe {
 		if done, err := s.finishEnd(p, replays); done {
 			return err
 		}
 	}
-	return s.finish(p, restarts)
+	return s.finish(p)
 }
 
 // ends returns the first Margin points of this rank's block, the last, and what a summary covers.
@@ -66,16 +52,15 @@ func states(levels ...Level) (slots []int) {
 	return slots
 }
 
-func (s *stage) predict(long bool) prediction {
+func (s *stage) predict() prediction {
 	head, _, summarised := s.ends()
 	if s.isFirst() {
 		s.call(s.Finish, head, Range{}) // an error here comes again when the block is finished
 	}
-	p := prediction{start: slices.Clone(s.cells), steady: true, safe: true}
+	p := prediction{start: slices.Clone(s.cells), safe: true}
 	for _, level := range s.Levels {
 		copy(s.cells, p.start)
 		s.call(level.Summarise, summarised, Range{})
-		s.cells[level.Followed].data = Cell(new(long && level.Follows()))
 		s.exchange(level, &p)
 	}
 	p.end = slices.Clone(s.cells)
@@ -106,7 +91,6 @@ func (s *stage) exchange(level Level, p *prediction) {
 			}
 		}
 		s.call(level.Apply, Range{}, Range{}) // it has nothing that can fault
-		p.steady = p.steady && s.cells[level.Steady].data[0] != 0
 		p.safe = p.safe && s.cells[level.Safe].data[0] != 0
 	}
 }
@@ -141,8 +125,7 @@ func (s *stage) restore(state []int, from []piece) {
 }
 
 // finish runs the block from its predicted carry. From the first seam that fails, the true carry passes on in order.
-func (s *stage) finish(p prediction, restarts int64) error {
-	const unsteady = -1
+func (s *stage) finish(p prediction) error {
 	state := states(s.Levels...)
 	if s.restore(state, p.start); s.isFirst() {
 		s.restore(nil, nil)
@@ -153,16 +136,11 @@ func (s *stage) finish(p prediction, restarts int64) error {
 	s.receiveCarry(state, Range{})
 
 	failed := s.ranks
-	if s.Drifts && s.Restarts() != restarts {
-		failed = unsteady
-	} else if !s.isFirst() && !s.agrees(s.Levels, p.start) {
+	if !s.isFirst() && !s.agrees(s.Levels, p.start) {
 		failed = s.place
 	}
-	switch failed, _ = s.least(failed, ""); {
-	case failed == s.ranks:
+	if failed, _ = s.least(failed, ""); failed == s.ranks {
 		return err
-	case s.Drifts:
-		return errUnsteady
 	}
 	s.traffic.InOrder++
 	if s.place < failed {

@@ -6,10 +6,9 @@ type Kernel[C, S comparable] interface {
 	Plain(lo, hi int, in C) C
 
 	// Finish runs the points in vectors. It needs only the scans' part of the carry, and leaves the reductions in the
-	// summaries. Settle then applies those, and both say whether the block can be trusted. If it is not even
-	// steady, it amplifies errors too far for a replay from the same carry to help.
+	// summaries. Settle then applies those, and both say whether the block can be trusted.
 	Finish(lo, hi int, in C) (out C, total S, ok bool)
-	Settle(lo, hi int, total S, in, out C) (settled C, safe, steady bool)
+	Settle(lo, hi int, total S, in, out C) (settled C, safe bool)
 
 	// Summarise gives the summaries of the scans at one level, from the carry of the levels below. Predict sets that
 	// level's part of out, and Agree compares the predicted parts of two carries.
@@ -40,21 +39,14 @@ type Blocks[C, S comparable] struct {
 	Levels   int
 	Backward bool
 
-	// Amplifies says that a block may be unsteady, so that none may be replayed without being tried.
-	Amplifies bool
-
 	lo, hi, count int
 }
 
-// Data that keeps failing should not keep paying for the attempt. Each failure in a row doubles a pause in the attempts
-// or, where there can be no pause, brings the whole call nearer to starting again in order.
-const (
-	maxDoublings = 4
-	maxFailures  = 3
-)
+// Data that keeps failing should not keep paying for the attempt. Each failure in a row doubles a pause in the attempts.
+const maxDoublings = 4
 
-// Run returns the carry after the points from lo up to hi. It gives up at a block that is not steady.
-func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
+// Run returns the carry after the points from lo up to hi.
+func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
 	b.lo, b.hi, b.count = lo, hi, (hi-lo+b.Way.Size-1)/b.Way.Size
 	failures, retry := 0, 0
 	for block := 0; block < b.count; {
@@ -74,19 +66,13 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 			block++
 			continue
 		}
-		out, trusted, steady := b.alone(block, carry)
+		out, trusted := b.alone(block, carry)
 		if trusted {
 			carry, failures = out, 0
 			block++
 			continue
 		}
-		if !steady || b.Amplifies && failures == maxFailures {
-			return carry, false
-		}
-		replays := 1
-		if !b.Amplifies {
-			replays <<= min(failures, maxDoublings)
-		}
+		replays := 1 << min(failures, maxDoublings)
 		for end := min(block+replays, b.count); block < end; block++ {
 			from, to := b.bounds(block)
 			carry = b.Kernel.Plain(from, to, carry)
@@ -94,7 +80,7 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) (_ C, steady bool) {
 		}
 		failures++
 	}
-	return carry, true
+	return carry
 }
 
 func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
@@ -109,15 +95,15 @@ func (b *Blocks[C, S]) fetch(block int, asked bool) (lo, hi int) {
 	return lo, hi
 }
 
-func (b *Blocks[C, S]) alone(block int, in C) (out C, trusted, steady bool) {
+func (b *Blocks[C, S]) alone(block int, in C) (out C, trusted bool) {
 	lo, hi := b.fetch(block, b.Way.Scattered)
 	undo := Hide(new(Undo))
 	b.Kernel.Keep(undo, lo, hi)
 	out, total, ok := b.Kernel.Finish(lo, hi, in)
-	out, safe, steady := b.Kernel.Settle(lo, hi, total, in, out)
-	trusted = ok && safe && steady
+	out, safe := b.Kernel.Settle(lo, hi, total, in, out)
+	trusted = ok && safe
 	b.conclude(undo, lo, hi, trusted)
-	return out, trusted, steady
+	return out, trusted
 }
 
 func (b *Blocks[C, S]) conclude(undo *Undo, lo, hi int, ok bool) {

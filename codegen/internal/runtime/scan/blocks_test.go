@@ -53,8 +53,8 @@ func (s *sums) Finish(lo, hi int, in pair) (pair, int64, bool) {
 	return s.Plain(lo, hi, in), 0, true
 }
 
-func (s *sums) Settle(lo, hi int, _ int64, _, out pair) (pair, bool, bool) {
-	return out, !s.goesWrong("settling", lo, hi), !s.goesWrong("drift", lo, hi)
+func (s *sums) Settle(lo, hi int, _ int64, _, out pair) (pair, bool) {
+	return out, !s.goesWrong("settling", lo, hi)
 }
 
 func (s *sums) Summarise(level, lo, hi int, in pair) int64 {
@@ -100,9 +100,9 @@ func TestBlocksGiveThePlainResult(t *testing.T) {
 						Kernel: kernel, Way: Way{Size: size, Threads: 2}, Levels: 2, Backward: backward,
 					}
 					before := ReplayedBlocks()
-					got, steady := blocks.Run(lo, hi, pair{1, 2})
-					if diff := cmp.Diff(want, got); diff != "" || !steady {
-						t.Errorf("steady is %t, and the carry (-want +got):\n%s", steady, diff)
+					got := blocks.Run(lo, hi, pair{1, 2})
+					if diff := cmp.Diff(want, got); diff != "" {
+						t.Errorf("the carry (-want +got):\n%s", diff)
 					}
 					if !slices.Equal(plain.cells, kernel.cells) {
 						t.Error("the cells differ from the plain loop's")
@@ -113,32 +113,6 @@ func TestBlocksGiveThePlainResult(t *testing.T) {
 						t.Errorf("%d blocks were replayed", replayed)
 					}
 				})
-			}
-		}
-	}
-}
-
-func TestBlocksGiveUpWhereNoReplayHelps(t *testing.T) {
-	const size, hi = 4096, 1 << 18
-	for _, threads := range []int{1, 3} {
-		useThreads(t, threads)
-		for _, test := range []struct {
-			trouble           string
-			blocks            []int
-			amplifies, steady bool
-		}{
-			{"drift", []int{7}, true, false},
-			{"guard", []int{2, 3, 4, 6, 7, 8}, true, true},
-			{"guard", []int{2, 3, 4, 5}, true, false},
-			{"guard", []int{2, 3, 4, 5, 6, 7, 8, 9}, false, true},
-		} {
-			kernel := &sums{cells: make([]int64, hi), trouble: test.trouble}
-			for _, block := range test.blocks {
-				kernel.marked = append(kernel.marked, block*size)
-			}
-			blocks := Blocks[pair, int64]{Kernel: kernel, Way: Way{Size: size, Threads: 2}, Levels: 2, Amplifies: test.amplifies}
-			if _, steady := blocks.Run(0, hi, pair{}); steady != test.steady {
-				t.Errorf("%d threads, %+v: steady is %t", threads, test, steady)
 			}
 		}
 	}
@@ -157,10 +131,6 @@ func TestGroupsAreWholeAndWithinTheRange(t *testing.T) {
 				within := lo <= from && from < lo+way.Lanes && from < to && to <= hi
 				if !within || !whole(way.Group) && !whole(way.Chunk) {
 					t.Fatalf("%+v: Groups(%d, %d, %d) = %d, %d", way, lo, hi, offset, from, to)
-				}
-				from, to = way.LastGroups(lo, hi, offset)
-				if from < lo || from >= to || to > hi || hi-to >= way.Lanes || to < hi && (offset+to-lo)%way.Lanes != 0 {
-					t.Fatalf("%+v: LastGroups(%d, %d, %d) = %d, %d", way, lo, hi, offset, from, to)
 				}
 			}
 		}

@@ -8,18 +8,9 @@ type Fault struct{ equation, reason string }
 // Raise notes an error in an equation.
 func (f *Fault) Raise(equation, reason string) { f.Merge(Fault{equation, reason}) }
 
-// unsteady is no error of the program's, but says that rounding errors have grown too far.
-var unsteady = Fault{reason: "unsteady"}
-
-// Restart asks for the whole call to be made again in order.
-func (f *Fault) Restart() { *f = unsteady }
-
-// Restarts reports whether Restart was called. What has been computed is then void, and so are its errors.
-func (f *Fault) Restarts() bool { return !f.None() && *f == unsteady }
-
 // Merge takes a later fault, unless f already holds one.
 func (f *Fault) Merge(later Fault) {
-	if f.None() || later.Restarts() {
+	if f.None() {
 		*f = later
 	}
 }

@@ -59,9 +59,7 @@ func (r *relay[C, S]) work() {
 
 		r.await(&r.confirmed, block)
 		if ok = ok && r.failed.Load() > int64(block); ok {
-			var safe, steady bool
-			out, safe, steady = r.Kernel.Settle(lo, hi, total, r.confirmed.carry, out)
-			ok = safe && steady
+			out, ok = r.Kernel.Settle(lo, hi, total, r.confirmed.carry, out)
 		}
 		if ok = ok && (block == r.count-1 || r.Kernel.Agree(out, next)); ok {
 			r.confirmed.carry = out

@@ -27,7 +27,7 @@ func (f *firstFault) note(task int, fault Fault) {
 	}
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.fault.None() || fault.Restarts() || task < f.task && !f.fault.Restarts() {
+	if f.fault.None() || task < f.task {
 		f.task, f.fault = task, fault
 	}
 }

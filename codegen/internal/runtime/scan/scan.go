@@ -21,7 +21,7 @@ const (
 // String returns the back end's name.
 func (b BackEnd) String() string { return [...]string{"portable", "neon", "avx2", "avx512"}[b] }
 
-var maxThreads, replayed, restarts atomic.Int64
+var maxThreads, replayed atomic.Int64
 
 // SetMaxThreads caps the threads of each later call. A cap of 0 or less leaves GOMAXPROCS as the only one.
 func SetMaxThreads(n int) { maxThreads.Store(int64(n)) }
@@ -40,12 +40,3 @@ func ReplayedBlocks() int64 { return replayed.Load() }
 
 // Replayed counts one block that has to be redone in order.
 func Replayed() { replayed.Add(1) }
-
-// Restarts returns how many calls have been made again in order so far.
-func Restarts() int64 { return restarts.Load() }
-
-// Restarted counts one such call, which is also one replay.
-func Restarted() {
-	restarts.Add(1)
-	Replayed()
-}

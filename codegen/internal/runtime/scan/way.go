@@ -57,9 +57,3 @@ func (w *Way) Groups(lo, hi, offset int) (from, to int) {
 	}
 	return lo + head, lo + head + (hi-lo-head)&^(w.Group-1)
 }
-
-// LastGroups is Groups with the points that are left over at the start, and less than a vector of them at the end.
-func (w *Way) LastGroups(lo, hi, offset int) (from, to int) {
-	from, to = w.Groups(-hi, -lo, -(offset + hi - lo))
-	return -to, -from
-}

@@ -1,0 +1,207 @@
+package detect
+
+// This file follows the rounding of regrouped reals through a system, to the outputs. Each use of one is harmless by
+// its signs, or adds a check that it did no harm, or has it computed as written.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// An estimate bounds the error of a branch at each point, by one rounding of the sum of its parts.
+type estimate struct {
+	share  float64  // a multiple of the value's own magnitude
+	spread *ir.Expr // one real for all the points, or nil
+	local  *ir.Expr // the branch of the variable's shadow, or nil
+}
+
+func (e estimate) isExact() bool { return e == estimate{} }
+
+// audit is the state of one pass over a detected system.
+type audit struct {
+	*flow
+	*meter
+	scans  map[*ir.Recurrence]*scan
+	needed map[string]bool
+
+	// careful follows an error from point to point, where a quicker test could fail on harmless data. Hasty says that
+	// such a test has been used.
+	careful, hasty bool
+
+	component map[*ir.Node]*ir.Graph
+	exposures map[*ir.Graph]exposure
+	signs     map[*ir.Node]proof
+	assumed   map[*ir.Expr]bool // the fixed values that are taken not to be negative
+	estimates map[*ir.Node]estimate
+	responses map[*ir.Node]*ir.Expr // the shadows that keep their signs
+	inexact   map[*ir.Node]poly.Set // the points that may have an error
+	refusals  []refusal
+}
+
+// A refusal says that a cycle and all that it reads must be computed as written.
+type refusal struct {
+	nodes []*ir.Node
+	why   string
+}
+
+// audit follows the errors of a system whose recurrences are the detector's.
+func (d *detector) audit(sys *ir.System, careful bool) *audit {
+	a := &audit{meter: newMeter(sys, d.Options), scans: map[*ir.Recurrence]*scan{}, needed: sys.Needed(),
+		careful: careful, component: map[*ir.Node]*ir.Graph{}, exposures: map[*ir.Graph]exposure{},
+		signs: map[*ir.Node]proof{}, assumed: map[*ir.Expr]bool{}, estimates: map[*ir.Node]estimate{},
+		inexact: map[*ir.Node]poly.Set{}, responses: map[*ir.Node]*ir.Expr{}}
+	for _, s := range d.scans {
+		a.scans[s.recurrence] = s
+		if isRegrouped(s.recurrence) {
+			a.allowFor(s)
+		}
+	}
+	if a.limit == 0 {
+		return a
+	}
+	a.flow = newFlow(ir.NewGraph(sys))
+	components := slices.DeleteFunc(slices.Clone(a.components), func(c *ir.Graph) bool {
+		return !slices.ContainsFunc(c.Nodes, a.matters)
+	})
+	for _, c := range components {
+		for _, node := range c.Nodes {
+			a.component[node] = c
+		}
+	}
+	for _, c := range slices.Backward(components) {
+		a.exposures[c] = a.expose(c)
+	}
+	for _, c := range components {
+		if a.proveSigns(c.Nodes); len(c.Dependences) > 0 {
+			a.followCycle(c)
+		} else {
+			a.followBranch(c.Nodes[0])
+		}
+	}
+	for _, v := range sys.WithRole(ir.Output) {
+		a.checkOutput(v)
+	}
+	return a
+}
+
+func isRegrouped(r *ir.Recurrence) bool { return r != nil && r.Summary != nil && !r.Summary.Exact }
+
+// matters reports whether a branch is a real that the outputs depend on.
+func (a *audit) matters(node *ir.Node) bool {
+	v := node.Variable
+	return a.needed[v.Name] && v.Type.IsReal() && v.Source != verdictName
+}
+
+// writers returns the branches outside a node's cycle that a read reaches, and whether it reaches any within.
+func (a *audit) writers(node *ir.Node, read *ir.Expr) (outside []*ir.Node, inside bool) {
+	for _, dep := range a.reads[node] {
+		if dep.Read == read && a.component[dep.Writer] == a.component[node] {
+			inside = true
+		} else if dep.Read == read {
+			outside = append(outside, dep.Writer)
+		}
+	}
+	return outside, inside
+}
+
+// bounder returns one for a node. Seed gives the error, with its sign, of a read of the node's own cycle.
+func (a *audit) bounder(node *ir.Node, seed func(*ir.Expr) *ir.Expr, carried func(read, slope *ir.Expr) term) *bounder {
+	return &bounder{nonNegative: a.prover(node).holds, carried: carried, known: map[*ir.Expr]bound{},
+		read: func(read *ir.Expr) (b bound) {
+			outside, inside := a.writers(node, read)
+			if inside {
+				return bound{slopes: []term{{read, seed(read)}}}
+			}
+			var all estimate
+			for _, writer := range outside {
+				e := a.estimates[writer]
+				b.share, all.spread = max(b.share, e.share), greater(all.spread, e.spread)
+				if e.local != nil {
+					all.local = a.shadow(read)
+				}
+			}
+			if all.spread != nil {
+				b.terms = append(b.terms, term{all.spread, ir.Number(read.Type, 1)})
+			}
+			if all.local != nil {
+				b.terms = append(b.terms, term{nil, all.local})
+			}
+			return b
+		}}
+}
+
+// followBranch estimates a branch that is on no cycle.
+func (a *audit) followBranch(node *ir.Node) {
+	b := a.bounder(node, nil, nil).of(node.Value())
+	if b.isExact() {
+		return
+	}
+	a.inexact[node] = a.reached(node)
+	e := estimate{share: b.share, local: weightAt(b.terms, nil)}
+	e.spread = a.worst(node, slices.DeleteFunc(slices.Clone(b.terms), func(t term) bool { return t.scale == nil }))
+	a.estimates[node] = e
+	a.checkDoubts(node, b.doubts)
+}
+
+// reached returns the points of a branch that read an inexact value. The start of a line is often not one, and may well
+// take the root of an exact zero.
+func (a *audit) reached(node *ir.Node) poly.Set {
+	exact := node.Domain
+	for _, dep := range a.reads[node] {
+		if !a.estimates[dep.Writer].isExact() {
+			readers := dep.Where.Intersect(a.inexact[dep.Writer].Preimage(dep.Where.Dims(), dep.Point))
+			exact = exact.Subtract(readers.Project(exact.Dims()))
+		}
+	}
+	if exact.IsEmpty() {
+		return branchOf(node).Domain
+	}
+	return a.tidy(node.Domain.Subtract(exact))
+}
+
+// worst returns the most that some terms add up to at any inexact point of a branch, or nil if there are none.
+func (a *audit) worst(node *ir.Node, terms []term) (sum *ir.Expr) {
+	for _, t := range terms {
+		sum = added(sum, joined(times, t.scale, a.peak(node.Variable, a.inexact[node], t.weight)))
+	}
+	return sum
+}
+
+// whole returns the most that the error of a branch can be, or nil if it has none.
+func (a *audit) whole(node *ir.Node) *ir.Expr {
+	e := a.estimates[node]
+	b := bound{share: e.share}
+	if e.local != nil {
+		b.terms = []term{{nil, a.shadow(current(node.Variable))}}
+	}
+	return added(e.spread, a.worst(node, b.absolute(current(node.Variable)).terms))
+}
+
+func current(v *ir.Variable) *ir.Expr {
+	return ir.Read(v.Name, v.Type, poly.Identity(v.Domain.Dims())...)
+}
+
+func (a *audit) checkDoubts(node *ir.Node, doubts []term) {
+	if len(doubts) > 0 {
+		a.require(node.Variable, below(a.worst(node, doubts), a.limit))
+		a.hasty = a.hasty || slices.ContainsFunc(doubts, func(t term) bool { return t.scale != nil })
+	}
+}
+
+// checkOutput demands that the error of an output is small beside its own largest value.
+func (a *audit) checkOutput(v *ir.Variable) {
+	var largest *ir.Expr
+	for _, branch := range v.Branches {
+		if node := a.nodes[branch]; node != nil {
+			if e := a.estimates[node]; e.spread != nil || e.local != nil || e.share > a.limit {
+				largest = greater(largest, a.whole(node))
+			}
+		}
+	}
+	if largest != nil {
+		size := a.size(v)
+		a.require(v, and(finite(size), within(times(largest, realConst(ir.Real, 1/a.limit)), 1, size)))
+	}
+}

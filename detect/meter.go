@@ -1,0 +1,175 @@
+package detect
+
+// This file writes what an audit measures and tests as further equations of the system.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// meter gathers the checks of one system, in a system of their own.
+type meter struct {
+	*simplifier
+	audited   *ir.System
+	variables map[string]*ir.Variable // of that
+	premise   *ir.Expr                // over the scalar inputs
+	measures  map[measure]*ir.Expr
+
+	limit      float64 // how many roundings an error may grow to; 0 if nothing is regrouped
+	infinities bool    // an infinite state is ordinary
+}
+
+type measure struct {
+	operator, points string
+	value            *ir.Expr
+}
+
+func newMeter(sys *ir.System, options Options) *meter {
+	checks := &ir.System{Name: sys.Name, File: sys.File, Params: sys.Params, Context: sys.Context}
+	for _, v := range sys.Variables {
+		checks.Variables = append(checks.Variables, &ir.Variable{Name: v.Name, Source: v.Source, Role: ir.Input,
+			Type: v.Type, Indices: v.Indices, Domain: v.Domain, Pos: v.Pos})
+	}
+	return &meter{simplifier: &simplifier{Options: options, sys: checks}, audited: sys, variables: sys.ByName(),
+		premise: ir.Truth(true), measures: map[measure]*ir.Expr{}}
+}
+
+// allowFor notes a scan that is regrouped.
+func (m *meter) allowFor(s *scan) {
+	for _, part := range s.recurrence.Step {
+		if limit := limitsOf(part.Type).magnification; part.Type.IsReal() && (m.limit == 0 || limit < m.limit) {
+			m.limit = limit
+		}
+	}
+	m.infinities = m.infinities || s.fit.Selects || s.fit.Contracts
+}
+
+// inline spells a fixed value over the scalar inputs and constants, as far as it can.
+func (m *meter) inline(value *ir.Expr) *ir.Expr {
+	var inline func(*ir.Expr) *ir.Expr
+	inline = ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		if v := m.variables[e.Name]; v != nil && len(e.Args) == 0 && len(v.Branches) == 1 && isFixed(v.Branches[0].Value) {
+			return inline(v.Branches[0].Value)
+		}
+		return fold(e)
+	})
+	return inline(value)
+}
+
+// require makes the results depend on a test of scalars. One of the inputs alone is a premise, and is made beforehand.
+func (m *meter) require(checked *ir.Variable, test *ir.Expr) {
+	inlined := m.inline(test)
+	switch {
+	case m.Calls == OnRanks && inlined != ir.Truth(true), slices.ContainsFunc(ir.Reads(inlined), func(read *ir.Expr) bool {
+		return m.variables[read.Name] == nil || m.variables[read.Name].Role != ir.Input
+	}):
+		m.demand(checked, piece{poly.Where(0), exprs(test)})
+	case !slices.Contains(ir.Nodes(m.premise), inlined):
+		m.premise = and(m.premise, inlined)
+	}
+}
+
+// peak returns the largest magnitude of a value over some points of a variable, or NaN if it is ever that.
+func (m *meter) peak(v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
+	if isFixed(value) {
+		return converted(ir.Real, magnitude(value))
+	}
+	return m.measure(ir.OpMax, v, points, magnitude(value))
+}
+
+// total returns the sum of a value that is not negative over some points of a variable.
+func (m *meter) total(v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
+	return m.measure(ir.OpAdd, v, points, value)
+}
+
+// size returns the largest magnitude in a variable.
+func (m *meter) size(v *ir.Variable) *ir.Expr {
+	value := magnitude(current(v))
+	if m.infinities {
+		value = choose(finite(value), value, zero(v.Type))
+	}
+	return m.measure(ir.OpMax, v, v.Domain, value)
+}
+
+func (m *meter) measure(op ir.Op, v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
+	// A fixed factor is applied once, afterwards.
+	if product := value; product.Op == ir.OpAbs && product.Args[0].Op == ir.OpMul || product.Op == ir.OpMul {
+		if product.Op == ir.OpAbs {
+			product = product.Args[0]
+		}
+		if k := slices.IndexFunc(product.Args, isFixed); k >= 0 && !isFixed(product) {
+			return times(m.peak(v, points, product.Args[k]), m.measure(op, v, points, magnitude(product.Args[1-k])))
+		}
+	}
+	key := measure{op.String(), points.Format(v.Indices), value}
+	if m.measures[key] == nil {
+		all := m.gather(op, v, piece{points, exprs(value)})
+		m.measures[key] = converted(ir.Real, ir.Read(all.Name, all.Type))
+	}
+	return m.measures[key]
+}
+
+// attempt returns the audited system with its checks.
+func (a *audit) attempt() Attempt {
+	attempt := Attempt{System: a.audited}
+	if a.premise != ir.Truth(true) {
+		attempt.Premise = a.premise
+	}
+	earlier := a.variables[verdictName]
+	if attempt.Checked = earlier != nil || len(a.demands) > 0; len(a.demands) == 0 {
+		return attempt
+	}
+	attempt.System = a.audited.Clone()
+	if earlier != nil {
+		// That of the regrouped ranges becomes one more demand.
+		renamed := attempt.System.ByName()[verdictName]
+		input := a.sys.ByName()[verdictName]
+		renamed.Name, renamed.Role, input.Name = verdictName+".ranges", ir.Local, verdictName+".ranges"
+		a.demands = append(a.demands, input)
+	}
+	a.sys.Variables = append(a.sys.Variables, a.shadows()...)
+	a.addVerdict()
+	attempt.System.Variables = append(attempt.System.Variables, a.detectChecks()...)
+	return attempt
+}
+
+// detectChecks returns the variables that the verdict needs, with their scans detected. Their own rounding matters
+// little, as only their sizes are used.
+func (m *meter) detectChecks() []*ir.Variable {
+	variables, needed := m.sys.ByName(), map[string]bool{}
+	var need func(name string)
+	need = func(name string) {
+		if !needed[name] {
+			needed[name] = true
+			for _, read := range ir.Reads(variables[name].Values()...) {
+				need(read.Name)
+			}
+		}
+	}
+	need(verdictName)
+	m.sys.Variables = slices.DeleteFunc(m.sys.Variables, func(v *ir.Variable) bool { return !needed[v.Name] })
+	d := restructure(m.sys, m.Options)
+	d.rewrite()
+	for _, s := range d.scans {
+		// Ranks compare such a maximum bit for bit.
+		if w := d.variables[s.recurrence.State[0].Variable].Written; w != nil && w.Operator.Name == "max" &&
+			s.recurrence.Unordered != nil && m.Calls != OnRanks {
+			s.recurrence.Unordered = roughPeak(s.recurrence.Unordered)
+		}
+	}
+	return slices.DeleteFunc(unfoldAll(d.sys, m.sys).Variables, func(v *ir.Variable) bool { return v.Role == ir.Input })
+}
+
+// roughPeak returns the summary of a largest magnitude with the operation that takes one instruction.
+func roughPeak(exact *ir.Summary) *ir.Summary {
+	rough, value := *exact, exact.Lift[0]
+	if value.Op == ir.OpAbs {
+		value = value.Args[0]
+	}
+	earlier, later := ir.Hole(ir.Earlier, 0, value.Type), ir.Hole(ir.Later, 0, value.Type)
+	rough.Identity = exprs(zero(value.Type))
+	rough.Advance, rough.Combine = exprs(ir.Binary(ir.OpPeak, earlier, value)), exprs(ir.Binary(ir.OpPeak, earlier, later))
+	return &rough
+}

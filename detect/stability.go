@@ -1,0 +1,158 @@
+package detect
+
+// This file holds the quick tests that the steps of a cycle do not enlarge an error.
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
+)
+
+// slack allows for coefficients that add up to 1 but for rounding. No line is long enough to make anything of it.
+const slack = 1 + 0x1p-40
+
+// mostTests is how many conditions may choose among the coefficients of a step that count as fixed.
+const mostTests = 4
+
+func atMost(x, y *ir.Expr) *ir.Expr { return binary(ir.OpLe, x, times(realConst(y.Type, slack), y)) }
+
+// outcomesOf returns the fixed values among which up to that many tests choose e, or nil if it varies otherwise.
+func outcomesOf(e *ir.Expr, tests int) []*ir.Expr {
+	if isFixed(e) {
+		return exprs(e)
+	}
+	for _, part := range slices.Backward(ir.Nodes(e)) {
+		if tests > 0 && part.Type == ir.Bool && !isFixed(part) {
+			given := func(outcome bool) []*ir.Expr {
+				return outcomesOf(ir.Rewriter(fold)(ir.Replacer(map[*ir.Expr]*ir.Expr{part: ir.Truth(outcome)})(e)), tests-1)
+			}
+			if yes, no := given(true), given(false); yes != nil && no != nil {
+				return append(yes, no...)
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// fixedGains returns the test that no step enlarges an error, and the largest gain, if fixed values decide them.
+func (f *feedback) fixedGains() (test, largest *ir.Expr) {
+	test = ir.Truth(true)
+	for _, node := range f.Nodes {
+		gains := outcomesOf(f.steps[node].gain, mostTests)
+		if gains == nil {
+			return nil, nil
+		}
+		for _, gain := range gains {
+			if holds := f.inline(atMost(gain, ir.Number(gain.Type, 1))); !slices.Contains(ir.Nodes(test), holds) {
+				test = and(test, holds)
+			}
+			largest = greater(largest, converted(ir.Real, gain))
+		}
+	}
+	return test, largest
+}
+
+// contracts takes a cycle whose steps have gains of at most 1. It errs by the rounding of its largest value, and by what
+// its data adds over as many steps as it remembers.
+func (f *feedback) contracts() bool {
+	test, gain := f.fixedGains()
+	// The gain of a step that reads several points may be over 1 though their errors cancel.
+	decisive := test == ir.Truth(true) || test != nil && f.chain
+	if test == ir.Truth(false) || f.careful && (!decisive || f.chain && f.exposure == weighed) {
+		return false
+	}
+	if f.hasty = f.hasty || !decisive; test != nil {
+		f.require(f.Nodes[0].Variable, test)
+	} else {
+		for _, node := range f.Nodes {
+			own := f.steps[node].gain
+			f.demand(node.Variable, piece{f.inexact[node], exprs(atMost(own, ir.Number(own.Type, 1)))})
+			gain = greater(gain, f.peak(node.Variable, f.inexact[node], own))
+		}
+	}
+	fresh := f.freshError()
+	if fresh != nil && f.rounds() {
+		fresh = times(fresh, f.memory(binary(ir.OpSub, ir.Number(ir.Real, 1), gain), 1))
+	}
+	f.spreadOver(added(added(f.ownError(), f.startError()), fresh))
+	return true
+}
+
+// rounds reports whether the cycle does more than select among its data.
+func (f *feedback) rounds() bool { return f.regrouped || f.line == nil }
+
+// memory returns how many errors add up, if that share of each is lost at a step. A step that loses none remembers all
+// the points, or some power of their number.
+func (f *feedback) memory(loss *ir.Expr, degree int) *ir.Expr {
+	one := ir.Number(ir.Real, 1)
+	points, most := one, one
+	for _, interval := range f.Nodes[0].Variable.Domain.Box() {
+		points = times(points, length(interval))
+	}
+	for range degree {
+		most = times(most, points)
+	}
+	return binary(ir.OpDiv, one, greater(loss, binary(ir.OpDiv, one, most)))
+}
+
+// length returns at least the number of points in an interval, as a real.
+func length(interval poly.Interval) *ir.Expr {
+	most := ir.Number(ir.Real, 1)
+	for _, lower := range interval.Lower {
+		for _, upper := range interval.Upper {
+			most = greater(most, ir.Convert(ir.Real, ir.Index(upper[0].Sub(lower[0]).Plus(1))))
+		}
+	}
+	return most
+}
+
+// isStablePair takes a linear step on two values, with coefficients that are fixed along a line. Its gain is often over
+// 1, but with no pole outside the unit circle an error that swells is only in a phase of its swing.
+func (f *feedback) isStablePair() bool {
+	if f.line == nil || f.line.fit.Operator != "affine" || len(f.line.recurrence.State) != 2 {
+		return false
+	}
+	rows, _ := evaluateLinear(f.line.step)
+	if rows == nil {
+		return false
+	}
+	node, m := f.Nodes[0], matrixOf(rows)
+	t := node.Variable.Type
+	entries := ir.Map(slices.Concat(m[0][:2], m[1][:2]), func(e *ir.Expr) *ir.Expr { return orZero(e, t) })
+	next, direction := poly.Identity(node.Domain.Dims()), f.line.recurrence.Directions
+	for k, step := range direction[len(direction)-1] {
+		next[k] = next[k].Add(step)
+	}
+	if !slices.Equal(ir.Map(entries, ir.Mover(next)), entries) {
+		return false
+	}
+	one, trace := ir.Number(t, 1), magnitude(plus(entries[0], entries[3]))
+	determinant := binary(ir.OpSub, times(entries[0], entries[3]), times(entries[1], entries[2]))
+	stable := f.inline(and(atMost(magnitude(determinant), one), atMost(trace, plus(one, determinant))))
+	switch {
+	case stable == ir.Truth(false):
+		return false
+	case isFixed(stable):
+		f.require(node.Variable, stable)
+	default:
+		f.demand(node.Variable, piece{f.inexact[node], exprs(stable)})
+	}
+
+	highest := func(e *ir.Expr) *ir.Expr { return f.peak(node.Variable, f.inexact[node], e) }
+	incoming := added(f.startError(), f.freshError())
+	if incoming != nil {
+		// The response to one error adds up to about the inverse of the lesser of these, for real and complex poles.
+		margin := greater(binary(ir.OpSub, plus(one, determinant), trace), zero(t))
+		swing := times(magnitude(binary(ir.OpSub, one, determinant)), ir.Unary(ir.OpSqrt, margin))
+		loss := binary(ir.OpDiv, ir.Number(ir.Real, 1), highest(binary(ir.OpDiv, one, binary(ir.OpMin, margin, swing))))
+		incoming = times(incoming, f.memory(loss, 2))
+	}
+	spread := added(f.ownError(), incoming)
+	if spread != nil && len(f.Nodes) > 1 {
+		spread = times(spread, highest(norm(append(entries, one)...))) // one variable takes on the error of the other
+	}
+	f.spreadOver(spread)
+	return true
+}
