@@ -138,7 +138,6 @@ func (a *audit) followBranch(node *ir.Node) {
 	if b.isExact() {
 		return
 	}
-	a.inexact[node] = a.reached(node)
 	e := estimate{share: b.share, local: weightAt(b.terms, nil)}
 	e.spread = a.worst(node, slices.DeleteFunc(slices.Clone(b.terms), func(t term) bool { return t.scale == nil }))
 	a.estimates[node] = e
@@ -148,23 +147,35 @@ func (a *audit) followBranch(node *ir.Node) {
 // reached returns the points of a branch that read an inexact value. The start of a line is often not one, and may well
 // take the root of an exact zero.
 func (a *audit) reached(node *ir.Node) poly.Set {
+	if points, known := a.inexact[node]; known {
+		return points
+	} else if a.cyclic[node] {
+		return pointsOf(node)
+	}
 	exact := node.Domain
 	for _, dep := range a.reads[node] {
 		if !a.estimates[dep.Writer].isExact() {
-			readers := dep.Where.Intersect(a.inexact[dep.Writer].Preimage(dep.Where.Dims(), dep.Point))
+			readers := dep.Where.Intersect(a.reached(dep.Writer).Preimage(dep.Where.Dims(), dep.Point))
 			exact = exact.Subtract(readers.Project(exact.Dims()))
 		}
 	}
-	if exact.IsEmpty() {
-		return branchOf(node).Domain
+	if a.inexact[node] = pointsOf(node); !exact.IsEmpty() {
+		a.inexact[node] = a.tidy(node.Domain.Subtract(exact))
 	}
-	return a.tidy(node.Domain.Subtract(exact))
+	return a.inexact[node]
 }
 
-// worst returns the most that some terms add up to at any inexact point of a branch, or nil if there are none.
-func (a *audit) worst(node *ir.Node, terms []term) (sum *ir.Expr) {
+func pointsOf(node *ir.Node) poly.Set { return branchOf(node).Domain }
+
+// worst returns the most that some terms add up to in a branch, or nil if there are none.
+func (a *audit) worst(node *ir.Node, terms []term) *ir.Expr {
+	return a.gathered(ir.OpMax, node.Variable, pointsOf(node), terms)
+}
+
+// gathered returns the sum of some terms, with the weight of each at its largest, or summed, over some points.
+func (a *audit) gathered(op ir.Op, v *ir.Variable, points poly.Set, terms []term) (sum *ir.Expr) {
 	for _, t := range terms {
-		sum = added(sum, joined(times, t.scale, a.peak(node.Variable, a.inexact[node], t.weight)))
+		sum = added(sum, joined(times, t.scale, a.measure(op, v, points, t.weight)))
 	}
 	return sum
 }
@@ -185,7 +196,7 @@ func current(v *ir.Variable) *ir.Expr {
 
 func (a *audit) checkDoubts(node *ir.Node, doubts []term) {
 	if len(doubts) > 0 {
-		a.require(node.Variable, below(a.worst(node, doubts), a.limit))
+		a.require(node.Variable, below(a.gathered(ir.OpMax, node.Variable, a.reached(node), doubts), a.limit))
 		a.hasty = a.hasty || slices.ContainsFunc(doubts, func(t term) bool { return t.scale != nil })
 	}
 }

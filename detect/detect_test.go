@@ -113,7 +113,7 @@ func TestRoundingThatDecides(t *testing.T) {
 		"floor(t[i])":                  "in order",
 		"if t[i] > 1 then x[i] else 0": "in order",
 		"x[int(t[i]) & 3]":             "in order",
-		"real(isnan(t[i]))":            "inexact",
+		"real(isnan(t[i]))":            "in order",
 		"if t[i] > k then t[i] else k": "inexact",
 		"if x[i] > 0 then t[i] else k": "inexact",
 		"if t[i] < 0 then 0 else if t[i] > 1 then 1 else t[i]": "inexact",

@@ -37,9 +37,6 @@ func (a *audit) followCycle(c *ir.Graph) {
 	if f.survey(); !f.regrouped && f.isClean() {
 		return
 	}
-	for _, node := range c.Nodes {
-		a.inexact[node] = branchOf(node).Domain
-	}
 	switch {
 	case f.line == nil && !f.chain:
 		f.followAcrossLines()
@@ -205,7 +202,7 @@ func (f *feedback) keepsShare() bool {
 		bounder := f.bounder(node, func(read *ir.Expr) *ir.Expr { return read }, largestFedBack)
 		moved := weightAt(bounder.unsigned(bounder.of(node.Value())).terms, fedBack)
 		f.hasty = true
-		f.demand(node.Variable, piece{f.inexact[node], exprs(binary(ir.OpLe, moved, magnitude(current(node.Variable))))})
+		f.expect(node.Variable, pointsOf(node), binary(ir.OpLe, moved, magnitude(current(node.Variable))))
 	case operator != "*":
 		return false
 	}
@@ -278,9 +275,8 @@ func (f *feedback) followSum() {
 	default:
 		spread := added(f.ownError(), f.startError())
 		for _, node := range f.Nodes {
-			for _, t := range f.steps[node].fresh.absolute(current(node.Variable)).terms {
-				spread = added(spread, joined(times, t.scale, f.total(node.Variable, f.inexact[node], t.weight)))
-			}
+			fresh := f.steps[node].fresh.absolute(current(node.Variable))
+			spread = added(spread, f.gathered(ir.OpAdd, node.Variable, pointsOf(node), fresh.terms))
 		}
 		f.spreadOver(spread)
 	}

@@ -22,8 +22,9 @@ type meter struct {
 }
 
 type measure struct {
-	operator, points string
-	value            *ir.Expr
+	op     ir.Op
+	points string
+	value  *ir.Expr
 }
 
 func newMeter(sys *ir.System, options Options) *meter {
@@ -71,42 +72,53 @@ func (m *meter) require(checked *ir.Variable, test *ir.Expr) {
 	}
 }
 
-// peak returns the largest magnitude of a value over some points of a variable, or NaN if it is ever that.
-func (m *meter) peak(v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
-	if isFixed(value) {
-		return converted(ir.Real, magnitude(value))
-	}
-	return m.measure(ir.OpMax, v, points, magnitude(value))
+// expect makes the results depend on a test at some points of a variable.
+func (m *meter) expect(v *ir.Variable, points poly.Set, test *ir.Expr) {
+	m.demand(v, piece{v.Domain, exprs(m.padded(v, points, test, ir.Truth(true)))})
 }
 
-// total returns the sum of a value that is not negative over some points of a variable.
-func (m *meter) total(v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
-	return m.measure(ir.OpAdd, v, points, value)
+// padded returns a value at some points of a variable, and a neutral one at the rest. All that is gathered over the
+// variable then starts at the same point, and cuts its loop no further.
+func (m *meter) padded(v *ir.Variable, points poly.Set, value, neutral *ir.Expr) *ir.Expr {
+	pieces := m.include([]piece{{points, exprs(value)}}, v.Domain.Subtract(points), exprs(neutral))
+	if len(pieces) == 1 {
+		return value
+	}
+	all := m.newCheck(v, value.Type, v.Domain)
+	redefine([]*ir.Variable{all}, pieces)
+	return current(all)
+}
+
+// peak returns the largest magnitude of a value over some points of a variable, or NaN if it is ever that.
+func (m *meter) peak(v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
+	return m.measure(ir.OpMax, v, points, value)
 }
 
 // size returns the largest magnitude in a variable.
 func (m *meter) size(v *ir.Variable) *ir.Expr {
-	value := magnitude(current(v))
+	value := current(v)
 	if m.infinities {
-		value = choose(finite(value), value, zero(v.Type))
+		value = choose(finite(magnitude(value)), value, zero(v.Type))
 	}
-	return m.measure(ir.OpMax, v, v.Domain, value)
+	return m.peak(v, v.Domain, value)
 }
 
+// measure returns the largest or the sum of the magnitudes of a value over some points of a variable.
 func (m *meter) measure(op ir.Op, v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
-	// A fixed factor is applied once, afterwards.
-	if product := value; product.Op == ir.OpAbs && product.Args[0].Op == ir.OpMul || product.Op == ir.OpMul {
-		if product.Op == ir.OpAbs {
-			product = product.Args[0]
-		}
-		if k := slices.IndexFunc(product.Args, isFixed); k >= 0 && !isFixed(product) {
-			return times(m.peak(v, points, product.Args[k]), m.measure(op, v, points, magnitude(product.Args[1-k])))
-		}
+	if isFixed(value) && op == ir.OpMax {
+		return converted(ir.Real, magnitude(value))
 	}
-	key := measure{op.String(), points.Format(v.Indices), value}
+	for value.Op == ir.OpAbs || value.Op == ir.OpNeg {
+		value = value.Args[0]
+	}
+	// A fixed factor is applied once, afterwards.
+	if k := slices.IndexFunc(value.Args, isFixed); k >= 0 && value.Op == ir.OpMul && !isFixed(value) {
+		return times(m.peak(v, points, value.Args[k]), m.measure(op, v, points, value.Args[1-k]))
+	}
+	key := measure{op, points.Format(v.Indices), value}
 	if m.measures[key] == nil {
-		all := m.gather(op, v, piece{points, exprs(value)})
-		m.measures[key] = converted(ir.Real, ir.Read(all.Name, all.Type))
+		size := magnitude(m.padded(v, points, value, zero(value.Type)))
+		m.measures[key] = converted(ir.Real, current(m.gather(op, v, piece{v.Domain, exprs(size)})))
 	}
 	return m.measures[key]
 }

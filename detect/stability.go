@@ -68,8 +68,8 @@ func (f *feedback) contracts() bool {
 	} else {
 		for _, node := range f.Nodes {
 			own := f.steps[node].gain
-			f.demand(node.Variable, piece{f.inexact[node], exprs(atMost(own, ir.Number(own.Type, 1)))})
-			gain = greater(gain, f.peak(node.Variable, f.inexact[node], own))
+			f.expect(node.Variable, pointsOf(node), atMost(own, ir.Number(own.Type, 1)))
+			gain = greater(gain, f.peak(node.Variable, pointsOf(node), own))
 		}
 	}
 	fresh := f.freshError()
@@ -137,10 +137,10 @@ func (f *feedback) isStablePair() bool {
 	case isFixed(stable):
 		f.require(node.Variable, stable)
 	default:
-		f.demand(node.Variable, piece{f.inexact[node], exprs(stable)})
+		f.expect(node.Variable, pointsOf(node), stable)
 	}
 
-	highest := func(e *ir.Expr) *ir.Expr { return f.peak(node.Variable, f.inexact[node], e) }
+	highest := func(e *ir.Expr) *ir.Expr { return f.peak(node.Variable, pointsOf(node), e) }
 	incoming := added(f.startError(), f.freshError())
 	if incoming != nil {
 		// The response to one error adds up to about the inverse of the lesser of these, for real and complex poles.

@@ -5,6 +5,7 @@ package detect
 // almost never fail by chance.
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/scandetect/scandetect/lang/ir"
@@ -103,11 +104,9 @@ func (s *simplifier) gather(op ir.Op, checked *ir.Variable, value piece) *ir.Var
 // gatherRows adds a variable over the first indices of a value, which combines it along the others.
 func (s *simplifier) gatherRows(op ir.Op, checked *ir.Variable, value piece, kept int) *ir.Variable {
 	t := value.values[0].Type
-	all := &ir.Variable{Name: verdictName + "." + strconv.Itoa(len(s.sys.Variables)), Source: verdictName, Type: t,
-		Indices: checked.Indices[:kept:kept], Domain: poly.Where(0), Pos: checked.Pos}
-	s.sys.Variables = append(s.sys.Variables, all)
+	all := s.newCheck(checked, t, poly.Where(0))
 	if kept > 0 {
-		all.Domain = value.domain.Project(kept)
+		all.Indices, all.Domain = checked.Indices[:kept:kept], value.domain.Project(kept)
 	}
 	empty := exprs(zero(t))
 	if op == ir.OpAnd {
@@ -121,6 +120,14 @@ func (s *simplifier) gatherRows(op ir.Op, checked *ir.Variable, value piece, kep
 			Operator: ir.Operator{Name: op.String(), Combine: exprs(combined)}, Data: value.values, Empty: empty}
 	}
 	return all
+}
+
+// newCheck adds a variable that serves the verdict, over the first indices of another.
+func (s *simplifier) newCheck(checked *ir.Variable, t ir.Type, domain poly.Set) *ir.Variable {
+	v := &ir.Variable{Name: verdictName + "." + strconv.Itoa(len(s.sys.Variables)), Source: verdictName, Type: t,
+		Indices: slices.Clip(checked.Indices[:domain.Dims()]), Domain: domain, Pos: checked.Pos}
+	s.sys.Variables = append(s.sys.Variables, v)
+	return v
 }
 
 // addVerdict adds the output that says whether all that was demanded holds.

@@ -21,6 +21,7 @@ var (
 		"P + A", "P + A", "A - P", "0.5 * P + A", "P + 0.25 * (A - P)", "0.5 * sin(H) * P + A", "min(P, A)",
 		"max(P, A)", "if H > 0 then A else P", "if C then A else P + B", "max(P + A, B)", "min(max(P + A, -1), 2)",
 		"0.5 * P - 0.25 * Q + A", "0.5 * (P + Q)", "max(P + A, Q)", "0.5 * abs(P) + A", "4 + sin(H) - 1 / max(P, 2)",
+		"P + 0.3 * (A - P)", "0.9 * P + abs(A)", "(1 + 0.5 * sin(H)) * P + A", "max(0.7 * P, abs(A))",
 	}
 	realSteps = append([]string{
 		"P * A + B", "P * Q", "A - 1 / P", "if A > P then A else P", "if P > Q then A else Q + 1", "tanh(P) + A",

@@ -10,8 +10,11 @@ import (
 // The forms of expressions. In each, A and B stand for operands of its own type, H for one that is never soft,
 // C for a condition and K for a small constant. A letter that is repeated has one value.
 var (
-	boolForms    = []string{"A and B", "A or B", "not A", "A != B", "A = B", "A or B or A", "if C then A else B"}
-	smoothForms  = []string{"A + B", "A - B", "-A", "abs(A)", "min(A, B)", "max(A, B)", "0.5 * A", "if C then A else B"}
+	boolForms   = []string{"A and B", "A or B", "not A", "A != B", "A = B", "A or B or A", "if C then A else B"}
+	smoothForms = []string{
+		"A + B", "A + B", "A - B", "A - B", "-A", "abs(A)", "min(A, B)", "max(A, B)", "0.5 * A", "if C then A else B",
+		"A * B", "A / B", "(A - B) / (abs(A - H) + 1e-30)", "sqrt(abs(A - B))", "log(abs(A - B))", "exp(-abs(A - B))",
+	}
 	integerForms = []string{
 		"A + B", "A - B", "A * B", "A + K", "A * K", "-A", "abs(A)", "min(A, B)", "max(A, B, K)", "A & B", "A | B",
 		"A ^ B", "A / 3", "A % 5", "A << 2", "A >> 1", "A >> 70", "A << (B & 7)", "A / (B | 1)", "if C then A else B",
@@ -78,7 +81,7 @@ func (b *branch) expr(t ir.Type, depth int) string {
 	return fill(pick(b.dice, forms...), b.operands(t, depth-1, b.expr))
 }
 
-// smooth returns a real that changes little if the soft reals in it change little.
+// smooth returns a real in which no soft real decides anything, though it may magnify their rounding.
 func (b *branch) smooth(t ir.Type, depth int) string {
 	if depth > 0 && !b.chance(3) {
 		return fill(pick(b.dice, smoothForms...), b.operands(t, depth-1, b.smooth))

@@ -1,6 +1,7 @@
-// A long run, one system of it again, and a run of loop nests alone:
+// A long run, a quicker one, one system of it again, and a run of loop nests alone:
 //
 //	go test ./internal/random -timeout 0 -seed 1000 -compared 2000 -typed 10000
+//	go test ./internal/random -timeout 0 -run Compared -compared 5000 -quick
 //	go test ./internal/random -seed 1234 -compared 1 -typed 1
 //	go test ./internal/random -timeout 0 -nests -compared 500 -typed 0
 package random_test
@@ -9,8 +10,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"os"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"golang.org/x/sys/cpu"
@@ -35,6 +39,7 @@ var (
 	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
 	onlyNests = flag.Bool("nests", false, "draw only loop nests")
 	large     = flag.Uint64("large", 1, "try the sizes that reach threads on one system in this many")
+	quick     = flag.Bool("quick", false, "give each system one vector back end, and one in ten the sizes for threads; no vet")
 	vet       = flag.Bool("lint", true, "run go vet on the systems that are built")
 )
 
@@ -107,24 +112,41 @@ func check(t *testing.T, err error) {
 
 // TestCompared builds systems and compares them with the evaluator on every back end, with threads and in place.
 func TestCompared(t *testing.T) {
-	const batch = 25 // systems in one program
+	const batch = 50 // systems in one program
 	t.Setenv(cache.Variable, t.TempDir())
-	for from, end := *firstSeed, *firstSeed+*compared; from < end; from += batch {
-		t.Run(fmt.Sprint("from", from), func(t *testing.T) { compareBatch(t, from, min(from+batch, end)) })
+	if *quick {
+		t.Setenv("GOGC", "400") // the compiler is the cost, and much of that is collecting its garbage
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
+	t.Run("seeds", func(t *testing.T) {
+		for from, end := *firstSeed, *firstSeed+*compared; from < end; from += batch {
+			t.Run(fmt.Sprint("from", from), func(t *testing.T) {
+				t.Parallel()
+				compareBatch(t, from, min(from+batch, end))
+			})
+		}
+	})
+}
+
+// omitted returns the back end that a system goes without. Kernels that this machine cannot run would only slow the
+// build, and TestTyped checks their types.
+func omitted(seed uint64) string {
+	switch {
+	case !cpu.X86.HasAVX512VBMI:
+		return "avx512"
+	case *quick:
+		return []string{"avx2", "avx512"}[seed/4%2]
+	}
+	return ""
 }
 
 func compareBatch(t *testing.T, from, to uint64) {
-	// Kernels that this machine cannot run would only slow the build. TestTyped checks their types.
 	var module driver.Module
-	if !cpu.X86.HasAVX512VBMI {
-		module.Omitted = "avx512"
-	}
 	var subjects []*subject
 	for seed := from; seed < to; seed++ {
 		withSubject(t, seed, func(t *testing.T, s *subject) {
 			var err error
-			module.AlwaysVectorise, module.Tuning = s.alwaysVectorise, s.tuning
+			module.AlwaysVectorise, module.Tuning, module.Omitted = s.alwaysVectorise, s.tuning, omitted(seed)
 			s.variant, err = verify.AddVariant(&module, "generated", s.system, s.options)
 			check(t, err)
 			subjects = append(subjects, s)
@@ -132,10 +154,11 @@ func compareBatch(t *testing.T, from, to uint64) {
 	}
 	binary, err := module.Build(driver.SIMD)
 	check(t, err)
+	defer os.Remove(binary)
 	for _, s := range subjects {
 		s.run(t, func(t *testing.T) { s.compare(t, binary) })
 	}
-	if *vet {
+	if *vet && !*quick {
 		check(t, module.Vet(t.TempDir()))
 	}
 }
@@ -148,24 +171,38 @@ func (s *subject) compare(t *testing.T, binary string) {
 	check(t, err)
 	sizer := sample.NewSizer(s.system)
 	for _, params := range s.sizes(sizer) {
-		recipe := ordinary
-		if awkward := ordinary.Awkward(); sizer.Points(params) < 10_000 && s.IntN(3) == 0 {
-			recipe = awkward[s.IntN(len(awkward))]
-		}
-		inputs, err := recipe.Inputs(s.system, params, s.Uint64(), nil)
-		check(t, err)
-		reference := verify.Evaluate(&driver.Arguments{System: s.system, Params: params, Inputs: inputs}, 0)
-		if err := rig.Try(reference, []verify.Variant{s.variant}); err != nil {
-			t.Fatalf("with %s and %s: %v", data.FormatParams(s.system, params), recipe.Name, err)
+		for _, recipe := range s.recipes(ordinary, sizer.Points(params)) {
+			inputs, err := recipe.Inputs(s.system, params, s.Uint64(), nil)
+			check(t, err)
+			reference := verify.Evaluate(&driver.Arguments{System: s.system, Params: params, Inputs: inputs}, 0)
+			if err := rig.Try(reference, []verify.Variant{s.variant}); err != nil {
+				t.Fatalf("with %s and %s: %v", data.FormatParams(s.system, params), recipe.Name, err)
+			}
 		}
 	}
+}
+
+// recipes returns the data for one size. A system that regroups also gets data that comes to rest, where it is large
+// enough for vectors.
+func (s *subject) recipes(ordinary sample.Recipe, points float64) []sample.Recipe {
+	recipes, still := []sample.Recipe{ordinary}, ordinary.Still()
+	if awkward := ordinary.Awkward(); points < 10_000 && s.IntN(3) == 0 {
+		recipes[0] = awkward[s.IntN(len(awkward))]
+	}
+	switch regroups := slices.Contains(slices.Collect(maps.Values(s.variant.Regrouped)), true); {
+	case !regroups || points < 1000:
+		return recipes
+	case points < 10_000:
+		return append(recipes, still...)
+	}
+	return append(recipes, still[s.IntN(len(still))])
 }
 
 // sizes returns tiny sizes, and then those that reach vector kernels, partition chunks, threads and pipelines.
 func (s *subject) sizes(sizer sample.Sizer) []map[string]int64 {
 	const threaded = 150_000
 	mostPoints := 3.0 * threaded
-	if s.Uint64N(*large) > 0 {
+	if s.Uint64N(*large) > 0 || *quick && s.IntN(10) > 0 {
 		mostPoints = threaded / 3
 	}
 	var sizes []map[string]int64

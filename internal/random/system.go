@@ -18,7 +18,7 @@ import (
 type System struct {
 	Source string
 
-	// Strict says that its reals may be ill-conditioned, so that only strict code is bound to come near the evaluator.
+	// Strict says that it is meant for strict code, as its reals decide so much that few could be regrouped.
 	Strict bool
 
 	IsNest   bool     // it is a regular loop nest
@@ -35,7 +35,7 @@ type variable struct {
 	isInput bool
 	isRead  bool // by a later stage
 
-	// soft marks a real that may be regrouped. Only well-conditioned operations make other reals of it.
+	// soft marks a real that may be regrouped. Nothing is decided by it.
 	soft bool
 }
 
@@ -65,12 +65,15 @@ var awkwardNames = strings.Fields(`f c lo hi from to in out ok err want way job 
 	fault undo scan vec math errors archsimd run inPlace Run Way Kernel Levels Backward Finish Plain func type range var
 	go len nil float64 int64 copy k t t2 v v2 at fixed _ _x y' y'' yPrime loopY rowsY sFrame sCarry sJob sPool sWays S`)
 
-// New returns the system for a seed. A third of them are loop nests.
+// New returns the system for a seed. A third of them are chains of filters, and a third of the rest loop nests.
 func New(seed uint64) System {
 	g := newGenerator(seed)
-	if g.chance(3) {
+	switch {
+	case g.chance(3):
+		return g.filters()
+	case g.chance(3):
 		g.writeNest()
-	} else {
+	default:
 		g.writeMixture()
 	}
 	return g.finish()

@@ -22,6 +22,9 @@ type cell struct {
 	input  int // the array's position among the inputs
 	scalar bool
 	length int // of the array
+
+	at       int      // its place in the array
+	previous ir.Value // the element before it
 }
 
 // Inputs returns the given inputs of a system, and makes up the rest.
@@ -46,9 +49,11 @@ func (r Recipe) Inputs(
 // Array makes up the input at some position among a system's inputs.
 func (r Recipe) Array(t ir.Type, shape []int, seed uint64, position int) eval.Array {
 	array := eval.NewArray(t, shape)
-	c := cell{rand.New(rand.NewPCG(seed, uint64(position))), t, position, len(shape) == 0, array.Len()}
-	for k := range c.length {
-		array.Set(k, r.draw(c))
+	c := cell{Rand: rand.New(rand.NewPCG(seed, uint64(position))), typ: t, input: position, scalar: len(shape) == 0,
+		length: array.Len()}
+	for c.at = range c.length {
+		c.previous = r.draw(c)
+		array.Set(c.at, c.previous)
 	}
 	return array
 }
@@ -56,14 +61,42 @@ func (r Recipe) Array(t ir.Type, shape []int, seed uint64, position int) eval.Ar
 // Awkward returns variations on a recipe that hold the values on which scans go wrong.
 func (r Recipe) Awkward() []Recipe {
 	negativeZero := math.Copysign(0, -1)
-	return []Recipe{
+	return append([]Recipe{
 		r.sprinkled("NaN", func(c cell) ir.Value { return c.oneOf([]float64{math.NaN()}, 0) }),
 		r.sprinkled("infinities", func(c cell) ir.Value { return pick(c, c.typ.Lowest(), c.typ.Highest()) }),
 		r.sprinkled("extremes", cell.extreme),
 		{"signed zeros", func(c cell) ir.Value { return c.oneOf([]float64{0, negativeZero, negativeZero}, 0, 0, 1) }},
 		{"ties", func(c cell) ir.Value { return c.oneOf([]float64{-1, 0, negativeZero, 0.5, 1, 1}, 1, 1, 2, 3) }},
 		{"wide values", cell.wide},
+	}, r.Still()...)
+}
+
+// Still returns variations on a recipe whose reals come to rest. Differences then cancel and states decay, so that what
+// is made of them has little but their rounding to go on.
+func (r Recipe) Still() []Recipe {
+	price := func(c cell) ir.Value { return c.typ.Round(101.37 + float64(c.IntN(200))/100) }
+	held := func(c cell) ir.Value { return c.previous }
+	silent := func(cell) ir.Value { return 0 }
+	return []Recipe{
+		r.resting("flat stretches", 3, r.draw, held),
+		r.resting("prices that go flat", 2, price, held),
+		r.resting("a constant price", 0, price, held),
+		r.resting("decays", 3, r.draw, silent),
 	}
+}
+
+// resting cuts each array of reals into some periods, which move for their first tenth and then rest. With no periods,
+// only the first element moves.
+func (r Recipe) resting(name string, periods int, moving, resting func(cell) ir.Value) Recipe {
+	return Recipe{name, func(c cell) ir.Value {
+		switch {
+		case c.scalar || !c.typ.IsReal():
+			return r.draw(c)
+		case c.at == 0, periods > 0 && c.at*periods%c.length <= c.length/10:
+			return moving(c)
+		}
+		return resting(c)
+	}}
 }
 
 // sprinkled puts about two special values in each array, so that long stretches of it stay ordinary.

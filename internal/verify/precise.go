@@ -6,8 +6,10 @@ package verify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -144,16 +146,38 @@ func widened(source *ir.System) *ir.System {
 	return sys
 }
 
-// truth holds the parts of each real output.
-type truth map[string]eval.Array
+// truth holds each real that a system computes, as in plain evaluation and as its two parts.
+type truth struct {
+	values    map[string]eval.Array
+	variables map[string]*ir.Variable
+}
 
 func evaluatePrecisely(args *driver.Arguments) (truth, error) {
-	return eval.Run(widened(args.System), args.Params, args.Inputs)
+	sys := widened(sample.Exposed(args.System))
+	values, err := eval.Run(sys, args.Params, args.Inputs)
+	return truth{values, sys.ByName()}, err
+}
+
+// plainError returns the largest error of plain evaluation in a variable, or in those of which it is a copy. At a single
+// point, such as the last of a sum, that error may be small by luck.
+func (t truth) plainError(name string) (largest float64) {
+	for pending, k := []string{name}, 0; k < len(pending); k++ {
+		largest = max(largest, t.distance(pending[k], t.values[pending[k]]))
+		for _, value := range t.variables[pending[k]].Values() {
+			for value.Op == ir.OpNeg || value.Op == ir.OpAbs || value.Op == ir.OpConvert {
+				value = value.Args[0]
+			}
+			if _, computed := t.values[value.Name+pairSuffixes[0]]; computed && !slices.Contains(pending, value.Name) {
+				pending = append(pending, value.Name)
+			}
+		}
+	}
+	return largest
 }
 
 // distance returns the largest error in an output, where both it and the truth are finite.
 func (t truth) distance(name string, got eval.Array) (largest float64) {
-	high, low := t[name+pairSuffixes[0]], t[name+pairSuffixes[1]]
+	high, low := t.values[name+pairSuffixes[0]], t.values[name+pairSuffixes[1]]
 	for k := range got.Len() {
 		if apart := math.Abs(got.At(k).Real() - high.At(k).Real() - low.At(k).Real()); apart <= math.MaxFloat64 {
 			largest = max(largest, apart)

@@ -31,27 +31,22 @@ type Reference struct {
 }
 
 // Evaluate runs the evaluator. A regrouped real may later differ from it by the tolerance, or if that is 0 by rounding,
-// as a share of the largest magnitude that is computed on the way to it.
+// as a share of the largest magnitude in that same output.
 func Evaluate(args *driver.Arguments, tolerance float64) *Reference {
 	r := &Reference{args: args, allowances: map[string]float64{}, outside: map[string][]int{}}
 	r.precise = sync.OnceValues(func() (truth, error) { return evaluatePrecisely(args) })
-	exposed := sample.Exposed(args.System)
-	if r.values, r.Fault = eval.Run(exposed, args.Params, args.Inputs); r.Fault != nil {
+	if r.values, r.Fault = eval.Run(args.System, args.Params, args.Inputs); r.Fault != nil {
 		return r
 	}
-	magnitudes := map[string]float64{}
-	for name, array := range r.values {
-		magnitudes[name] = Magnitude(array)
-	}
-	variables, points := exposed.ByName(), sample.NewSizer(exposed).Points(args.Params)
+	points := sample.NewSizer(ir.ExpandReduce(args.System)).Points(args.Params)
 	for _, output := range args.System.WithRole(ir.Output) {
-		var scale, rounding float64
-		for _, v := range upstream(exposed, variables[output.Name]) {
-			if magnitudes[v.Name] > 0 {
-				scale, rounding = max(scale, magnitudes[v.Name]), max(rounding, Rounding(v.Type, points))
+		var rounding float64
+		for _, v := range upstream(args.System, output) {
+			if v.Type.IsReal() {
+				rounding = max(rounding, Rounding(v.Type, points))
 			}
 		}
-		r.allowances[output.Name] = scale * cmp.Or(tolerance, rounding)
+		r.allowances[output.Name] = Magnitude(r.values[output.Name]) * cmp.Or(tolerance, rounding)
 		r.outside[output.Name] = outside(output, r.values[output.Name], args.Params)
 	}
 	return r
@@ -129,7 +124,7 @@ func (r *Reference) checkOutput(name string, got eval.Array, regrouped bool) err
 	if err != nil {
 		return difference
 	}
-	return Compare(name, got, want, r.allowances[name]+ownErrors*precise.distance(name, want))
+	return Compare(name, got, want, r.allowances[name]+ownErrors*precise.plainError(name))
 }
 
 // faultKinds tells run-time errors apart by their text, which is all that a driver passes on.
