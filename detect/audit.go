@@ -139,7 +139,7 @@ func (a *audit) followBranch(node *ir.Node) {
 		return
 	}
 	e := estimate{share: b.share, local: weightAt(b.terms, nil)}
-	e.spread = a.worst(node, slices.DeleteFunc(slices.Clone(b.terms), func(t term) bool { return t.scale == nil }))
+	e.spread = a.named(node.Variable, a.worst(node, termsBesides(b.terms, nil)))
 	a.estimates[node] = e
 	a.checkDoubts(node, b.doubts)
 }

@@ -49,6 +49,10 @@ func weightAt(terms []term, scale *ir.Expr) *ir.Expr {
 	return nil
 }
 
+func termsBesides(terms []term, scale *ir.Expr) []term {
+	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return t.scale == scale })
+}
+
 func reweighted(terms []term, f func(*ir.Expr) *ir.Expr) (all []term) {
 	for _, t := range terms {
 		all = append(all, term{t.scale, f(t.weight)})

@@ -52,10 +52,6 @@ func unitSeed(read *ir.Expr) *ir.Expr { return ir.Number(read.Type, 1) }
 
 func largestFedBack(_, slope *ir.Expr) term { return term{fedBack, slope} }
 
-func withoutFedBack(terms []term) []term {
-	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return t.scale == fedBack })
-}
-
 func (f *feedback) survey() {
 	first := branchOf(f.Nodes[0]).Recurrence
 	isLine, summarised := first != nil && first.Summary != nil, false
@@ -77,11 +73,11 @@ func (f *feedback) survey() {
 		signed := bounder.of(node.Value())
 		step := stepBound{fresh: bounder.unsigned(signed)}
 		step.gain = orZero(weightAt(step.fresh.terms, fedBack), node.Value().Type)
-		if step.fresh.terms = withoutFedBack(step.fresh.terms); !bounder.crooked {
+		if step.fresh.terms = termsBesides(step.fresh.terms, fedBack); !bounder.crooked {
 			step.slopes = signed.slopes
 		}
 		if s := f.scans[r]; s != nil && s.fit.Contracts {
-			step.gain, step.fresh.doubts = ir.Number(step.gain.Type, 1), withoutFedBack(step.fresh.doubts)
+			step.gain, step.fresh.doubts = ir.Number(step.gain.Type, 1), termsBesides(step.fresh.doubts, fedBack)
 		}
 		f.steps[node] = step
 	}
@@ -106,6 +102,7 @@ func (f *feedback) hasExactData() bool {
 func (f *feedback) isClean() bool { return len(f.starts) == 0 && f.hasExactData() }
 
 func (f *feedback) settle(e estimate) {
+	e.spread = f.named(f.Nodes[0].Variable, e.spread)
 	for _, node := range f.Nodes {
 		f.estimates[node] = e
 	}
@@ -248,7 +245,7 @@ func (f *feedback) spreadOver(spread *ir.Expr) {
 	for _, node := range f.Nodes {
 		doubts := f.steps[node].fresh.doubts
 		if weight := weightAt(doubts, fedBack); weight != nil {
-			doubts = append(withoutFedBack(doubts), term{greater(spread, f.largest()), weight})
+			doubts = append(termsBesides(doubts, fedBack), term{greater(spread, f.largest()), weight})
 		}
 		f.checkDoubts(node, doubts)
 	}

@@ -15,6 +15,7 @@ type meter struct {
 	audited   *ir.System
 	variables map[string]*ir.Variable // of that
 	premise   *ir.Expr                // over the scalar inputs
+	premises  map[*ir.Expr]bool       // its parts
 	measures  map[measure]*ir.Expr
 
 	limit      float64 // how many roundings an error may grow to; 0 if nothing is regrouped
@@ -34,7 +35,7 @@ func newMeter(sys *ir.System, options Options) *meter {
 			Type: v.Type, Indices: v.Indices, Domain: v.Domain, Pos: v.Pos})
 	}
 	return &meter{simplifier: &simplifier{Options: options, sys: checks}, audited: sys, variables: sys.ByName(),
-		premise: ir.Truth(true), measures: map[measure]*ir.Expr{}}
+		premise: ir.Truth(true), premises: map[*ir.Expr]bool{}, measures: map[measure]*ir.Expr{}}
 }
 
 // allowFor notes a scan that is regrouped.
@@ -67,9 +68,23 @@ func (m *meter) require(checked *ir.Variable, test *ir.Expr) {
 		return m.variables[read.Name] == nil || m.variables[read.Name].Role != ir.Input
 	}):
 		m.demand(checked, piece{poly.Where(0), exprs(test)})
-	case !slices.Contains(ir.Nodes(m.premise), inlined):
-		m.premise = and(m.premise, inlined)
+	case !m.premises[inlined]:
+		m.premise, m.premises[inlined] = and(m.premise, inlined), true
 	}
+}
+
+// named returns a scalar as a variable of its own, so that those made of it stay small. It takes nil too.
+func (m *meter) named(checked *ir.Variable, value *ir.Expr) *ir.Expr {
+	if value == nil || len(value.Args) == 0 {
+		return value
+	}
+	key := measure{value: value}
+	if m.measures[key] == nil {
+		v := m.newCheck(checked, value.Type, poly.Where(0))
+		redefine([]*ir.Variable{v}, []piece{{v.Domain, exprs(value)}})
+		m.measures[key] = current(v)
+	}
+	return m.measures[key]
 }
 
 // expect makes the results depend on a test at some points of a variable.

@@ -40,7 +40,7 @@ func TestPreciseEvaluationMatchesBigFloats(t *testing.T) {
 	for k := 1; k < len(x); k++ {
 		root := wide(0).Mul(want, wide(x[k]))
 		want.Sub(root.Sqrt(root.Add(root, wide(1))), wide(0).Quo(wide(x[k]), want))
-		got := wide(0).Add(wide(precise["y.high"].At(k).Real()), wide(precise["y.low"].At(k).Real()))
+		got := wide(0).Add(wide(precise.values["y.high"].At(k).Real()), wide(precise.values["y.low"].At(k).Real()))
 		if apart, _ := got.Sub(got, want).Float64(); math.Abs(apart) > 0x1p-100 {
 			t.Fatalf("y[%d] is off by %g", k, apart)
 		}
