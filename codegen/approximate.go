@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -15,7 +17,7 @@ func (k *kernel) mayApproximate(e *ir.Expr) bool {
 }
 
 // findPinned returns the expressions that must have the bits of plain evaluation: those that are kept, that decide
-// something, or that an exact stage takes.
+// something, that an exact stage takes, or whose last bit some operation on the data could magnify.
 func (k *kernel) findPinned() map[*ir.Expr]bool {
 	pinned := map[*ir.Expr]bool{}
 	var pin func(...*ir.Expr)
@@ -40,10 +42,28 @@ func (k *kernel) findPinned() map[*ir.Expr]bool {
 			pin(s.Step...)
 		}
 	}
+	stateful := map[*ir.Expr]bool{}
 	for _, e := range ir.Nodes(schedule.Values(k.body)...) {
-		if !e.Type.IsReal() || e.Op == ir.OpFloor {
+		// The body is in order, so a statement comes before those that read it at the same point.
+		_, inRegister := k.segment.Registers[e]
+		stateful[e] = slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return stateful[arg] }) ||
+			inRegister && (k.stageOf[e.Name] != nil || stateful[k.owner[e.Name].Value])
+		if !e.Type.IsReal() || e.Op == ir.OpFloor || !stateful[e] && !keepsRelativeError(e) {
 			pin(e.Args...)
 		}
 	}
 	return pinned
+}
+
+// keepsRelativeError reports whether an operation leaves the relative errors of its arguments about as they are.
+func keepsRelativeError(e *ir.Expr) bool {
+	if e.Op == ir.OpAdd {
+		return !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool {
+			value, constant := arg.Constant()
+			return arg.Op != ir.OpExp && !(constant && value.Real() >= 0)
+		})
+	}
+	return slices.Contains([]ir.Op{
+		ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpAbs, ir.OpSqrt, ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpConvert,
+	}, e.Op)
 }

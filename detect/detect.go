@@ -115,15 +115,8 @@ func Run(source *ir.System, options Options) (result *Result, err error) {
 		withVerdict.addVerdict()
 		checked = withVerdict.detect()
 	}
-	quick := checked.detector.audit(checked.System, false)
-	audited := len(quick.demands) > 0 || quick.premise != ir.Truth(true)
-	switch {
-	case options.Calls == Resumed && len(quick.demands) > 0: // an error may have come from a call that has returned
-	case options.Calls == Whole && quick.hasty:
-		result.Attempts = []Attempt{quick.attempt(), checked.detector.audit(checked.System, true).attempt()}
-	default:
-		result.Attempts = []Attempt{quick.attempt()}
-	}
+	var audited bool
+	result.Attempts, audited = checked.attempts()
 	if (audited || checked != result) && options.Calls != OnRanks {
 		options.Strict = options.Strict || audited
 		asWritten := simplify(source, options, keepOrder).detect()
@@ -133,6 +126,24 @@ func Run(source *ir.System, options Options) (result *Result, err error) {
 		result.Attempts = append(result.Attempts, Attempt{System: asWritten.System})
 	}
 	return result, nil
+}
+
+// attempts returns the detected system with the checks that it needs, and whether its scans need any. A quick test that
+// harmless data may fail is followed by an attempt with a careful one.
+func (r *Result) attempts() (attempts []Attempt, audited bool) {
+	d := r.detector
+	quick := d.audit(r.System, false)
+	audited = len(quick.demands) > 0 || quick.premise != ir.Truth(true)
+	if d.Calls == Resumed && len(quick.demands) > 0 {
+		return nil, true // an error may have come from a call that has returned
+	} else if d.Calls != Whole || !quick.hasty {
+		return []Attempt{quick.attempt()}, audited
+	}
+	careful := d.audit(r.System, true).attempt()
+	if !careful.Checked {
+		return []Attempt{careful}, careful.Premise != nil
+	}
+	return []Attempt{quick.attempt(), careful}, true
 }
 
 // detect finds the recurrences of the simplified system.
