@@ -68,7 +68,7 @@ func (a *adapter) checkParams() {
 		} else if v, k := a.find(p.Argument.Name); v.rank() == 0 {
 			text = gotext.Call("int", v.part(k))
 		} else {
-			text = gotext.Call([]string{"len", "bridge.Width"}[p.Dimension], v.name)
+			text = gotext.Call([]string{"len", "bridge.FirstWidth"}[p.Dimension], v.name)
 			if v.Stride > 0 {
 				text += " / " + gotext.Int(v.Stride)
 			}
@@ -126,7 +126,9 @@ func (a *adapter) misfit(v *value, cells string) string {
 	case v.rank() == 1:
 		return fmt.Sprintf("%s < 0 || len(%s) < %[1]s", cells, v.name)
 	}
-	return fmt.Sprintf("%s <= 0 || len(%s) < %s || bridge.Width(%[2]s) < %[4]s", cells, v.name, v.extents[0], v.extents[1])
+	// Looking at every row must not take far longer than the loops do.
+	return fmt.Sprintf("%s <= 0 || len(%s) < %s || len(%[2]s)/8 > %[1]s || bridge.Width(%[2]s) < %[4]s",
+		cells, v.name, v.extents[0], v.extents[1])
 }
 
 func (a *adapter) extents(v *ir.Variable) (extents []string) {

@@ -19,6 +19,8 @@ func (in *instance) matchFusion(program *scandetect.Program) {
 	case in.regroups && !feelsFusion(program):
 	case in.regroups || in.Fusion == golang.FusionUnknown:
 		in.decline("scan.Fuses")
+	case in.Fusion == golang.FusionUnlessLoaded:
+		in.decline("scan.FusesOtherwise || scan.FusesUnlessLoaded")
 	default:
 		in.decline("scan.FusesOtherwise")
 	}

@@ -66,13 +66,15 @@ func TestOnlyCertainStoresGoStraightToAnArgument(t *testing.T) {
 }
 
 func TestFusionIsMatchedOrLeftToTheOriginal(t *testing.T) {
-	const matched, left = "scan.FusesOtherwise", "scan.Fuses "
+	const matched, onARM64, left = "if scan.FusesOtherwise ", "scan.FusesUnlessLoaded", "scan.Fuses "
 	for name, test := range map[string]struct {
 		body    string
 		regroup bool
 		want    string
 	}{
-		"in one expression":      {"y[i] = v*k + y[i]", false, matched},
+		"in one expression":      {"y[i] = v*k + 0.3", false, matched},
+		"onto a load":            {"y[i] += v * k", false, onARM64},
+		"of two loads":           {"y[i] = v*y[i] + k", false, onARM64},
 		"rounded":                {"y[i] = float64(v*k) + y[i]", false, ""},
 		"through a variable":     {"p := v * k\ny[i] = p + y[i]", false, left},
 		"rounded in a variable":  {"p := float64(v * k)\ny[i] = p + y[i]", false, ""},
@@ -85,7 +87,8 @@ func TestFusionIsMatchedOrLeftToTheOriginal(t *testing.T) {
 	} {
 		source := "func F(x, y []float64, k float64) (s float64) {\nfor i, v := range x {\n" + test.body + "\n}\nreturn s\n}\n"
 		adapter, notes := planFor(t, source, test.regroup)
-		if adapter == "" || !strings.Contains(adapter, test.want) || test.want == "" && strings.Contains(adapter, "scan.Fuses") {
+		if adapter == "" || !strings.Contains(adapter, test.want) || test.want == "" && strings.Contains(adapter, "scan.Fuses") ||
+			test.want == matched && strings.Contains(adapter, onARM64) {
 			t.Errorf("%s: notes: %s\n%s", name, notes, adapter)
 		}
 	}

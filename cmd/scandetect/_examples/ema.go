@@ -2,7 +2,7 @@
 //
 //	scandetect ema.go
 //	scandetect bench ema.go
-//	scandetect gen ema.go --func Ema
+//	scandetect gen ema.go --func Ema --regroup
 package indicators
 
 // Ema fills y with the moving average of x, in which the latest value has the weight k.

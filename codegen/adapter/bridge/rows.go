@@ -1,16 +1,21 @@
 package bridge
 
-// Width returns the length of a matrix's rows, or -1 if it has none or they differ.
-func Width[T any](rows [][]T) int {
+// FirstWidth returns the length of a matrix's first row, or -1 if it has none.
+func FirstWidth[T any](rows [][]T) int {
 	if len(rows) == 0 {
 		return -1
 	}
+	return len(rows[0])
+}
+
+// Width is FirstWidth, or -1 if the rows differ in length.
+func Width[T any](rows [][]T) int {
 	for _, row := range rows {
 		if len(row) != len(rows[0]) {
 			return -1
 		}
 	}
-	return len(rows[0])
+	return FirstWidth(rows)
 }
 
 // Flat returns some rows as one slice, if they have a width and follow one another in one array, and otherwise nil.

@@ -120,11 +120,7 @@ func Apply(e *ir.Expr, args ...Operand) Operand {
 	case e.Op == ir.OpConvert:
 		return convert(e.Type, from, x)
 	case e.Op.MayFuse():
-		y := args[1]
-		if y.untyped != 0 {
-			x, y = y, x // the first factor is the slower
-		}
-		return Atom(Call(fusedFunctions[e.Op], x.Typed().Text, y.Text, args[2].Text))
+		return Atom(Call(fusedFunctions[e.Op], x.Typed().Text, args[1].Text, args[2].Text))
 	case e.Op == ir.OpOnesCount:
 		return Atom(Call("scan.OnesCount", x.Text))
 	case e.Op == ir.OpNeg:

@@ -2,9 +2,12 @@ package golang
 
 // Go may round x*y + z once, and does on arm64 and under GOAMD64=v3. Its compiler fuses whatever product reaches a sum
 // after inlining and constant folding, unless a conversion stands between. That is certain only where the two are in
-// one expression, with no rival product and no constant to fold.
+// one expression, with no rival product and no constant to fold. On amd64 it also prefers an operand in memory to fusing.
 
 import (
+	"go/ast"
+	"go/token"
+	"go/types"
 	"maps"
 	"math"
 	"slices"
@@ -20,6 +23,7 @@ type Fusion uint8
 const (
 	NothingToFuse Fusion = iota
 	FusionKnown
+	FusionUnlessLoaded // known, unless the platform may take an operand straight from memory instead
 	FusionUnknown
 )
 
@@ -43,9 +47,56 @@ func (l *lowering) round(x *ir.Expr) *ir.Expr {
 	return kept.Read()
 }
 
+// noteRegister records that a variable is never in memory, unless its address is taken or a function literal shares it.
+func (l *lowering) noteRegister(object types.Object, storage operand) {
+	if c, ok := storage.(cell); ok && !l.addressed[object] {
+		for _, part := range c.parts {
+			l.inRegister[part.Read().Name] = true
+		}
+	}
+}
+
+// noteAddressed finds the variables of a body that may be in memory.
+func (l *lowering) noteAddressed(body ast.Node) {
+	for n := range ast.Preorder(body) {
+		var within ast.Node
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			within = n
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				within = n.X
+			}
+		case *ast.SelectorExpr:
+			within = n.X
+		}
+		if within != nil {
+			for inner := range ast.Preorder(within) {
+				if name, ok := inner.(*ast.Ident); ok {
+					l.addressed[l.Info.Uses[name]] = true
+				}
+			}
+		}
+	}
+}
+
+// fusing is the part of a lowering that serves to find its fusions.
+type fusing struct {
+	rounded    map[*loops.Variable]bool // the temporaries that hold a conversion of a real to its own type
+	addressed  map[types.Object]bool
+	inRegister map[string]bool // by the name in a variable's reads
+	loopDepth  int
+}
+
+func newFusing() fusing {
+	return fusing{rounded: map[*loops.Variable]bool{}, addressed: map[types.Object]bool{}, inRegister: map[string]bool{}}
+}
+
 // origin is what the compiler may know a value to be.
 type origin struct {
 	product   bool
+	load      bool // of the present iteration
+	outer     bool // it is certain to be defined outside the present loop
 	constants []*ir.Expr
 }
 
@@ -58,7 +109,7 @@ func (o origin) or(other origin) origin {
 			o.constants = append(slices.Clip(o.constants), c)
 		}
 	}
-	return origin{o.product || other.product, o.constants}
+	return origin{product: o.product || other.product, load: o.load || other.load, constants: o.constants}
 }
 
 func (known origins) include(other origins) {
@@ -75,9 +126,11 @@ func (o origin) mayBe(test func(float64) bool) bool {
 func (l *lowering) findFusions() {
 	known := origins{}
 	for _, v := range l.function.Variables {
+		o := origin{load: true} // as an argument may be, once the function is inlined
 		if !v.IsArgument() && len(v.Bounds) == 0 {
-			known[v.Read().Name] = origin{constants: []*ir.Expr{ir.Const(v.Type, 0)}}
+			o = origin{constants: []*ir.Expr{ir.Const(v.Type, 0)}}
 		}
+		known[v.Read().Name] = o
 	}
 	l.followProducts(l.function.Body, known)
 }
@@ -127,12 +180,22 @@ func (l *lowering) followProducts(statements []loops.Statement, known origins) (
 		case *loops.Block:
 			nested(s.Body)
 		case *loops.Loop:
+			for name, o := range known {
+				o.load, o.outer = false, true
+				known[name] = o
+			}
 			// The compiler knows nothing of a value that passes from one iteration to the next.
 			for v := range loops.Written(s) {
 				delete(known, v.Read().Name)
 			}
+			l.loopDepth++
 			follow(&s.Condition)
 			nested(s.Body, s.Post)
+			l.loopDepth--
+			for name, o := range known {
+				o.load, o.outer = o.load || o.outer, false
+				known[name] = o
+			}
 		}
 	}
 	return assigned
@@ -158,7 +221,14 @@ func (l *lowering) fuse(root *ir.Expr, known origins) (*ir.Expr, origin) {
 		product := e.Args[side]
 		if args[1-side].product || !isProduct(product) || maySimplify(origins[product.Args[0]], origins[product.Args[1]]) {
 			l.noteFusion(FusionUnknown)
-		} else if l.noteFusion(FusionKnown); l.fused {
+			continue
+		}
+		// A load is merged into an instruction only where that may overwrite its other operand.
+		x, y := origins[product.Args[0]], origins[product.Args[1]]
+		if op == ir.OpMulAdd && (args[1-side].load || x.load && !y.outer || y.load && !x.outer) {
+			l.noteFusion(FusionUnlessLoaded)
+		}
+		if l.noteFusion(FusionKnown); l.fused {
 			fused[e] = ir.Fused(op, fused[product.Args[0]], fused[product.Args[1]], fused[e.Args[1-side]])
 		}
 	}
@@ -174,9 +244,12 @@ func maySimplify(x, y origin) bool {
 func (l *lowering) originOf(e *ir.Expr, args []origin, known origins) (o origin) {
 	switch e.Op {
 	case ir.OpConst:
-		return origin{constants: []*ir.Expr{e}}
+		return origin{outer: l.loopDepth > 0, constants: []*ir.Expr{e}}
 	case ir.OpRead:
-		return known[e.Name]
+		if o = known[e.Name]; !l.inRegister[e.Name] {
+			o.load, o.outer = true, false
+		}
+		return o
 	case ir.OpSelect:
 		return args[1].or(args[2])
 	case ir.OpNeg:

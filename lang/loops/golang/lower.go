@@ -41,6 +41,7 @@ type lowering struct {
 	function    *loops.Function
 	translation *Translation
 	mode
+	fusing
 
 	typeArgs map[*types.TypeParam]types.Type
 	outside  map[types.Object]operand // the package's variables, and those around a lone loop
@@ -61,8 +62,6 @@ type lowering struct {
 	texts   map[string]view         // the constant strings
 	opening []loops.Statement       // which make those strings
 
-	rounded map[*loops.Variable]bool // the temporaries that hold a conversion of a real to its own type
-
 	statements, labels int
 }
 
@@ -79,7 +78,7 @@ func lower(f *Function, how mode) (function *loops.Function, translation *Transl
 		modified: map[types.Object]bool{},
 		unnamed:  map[*ir.Expr][]assigned{},
 		texts:    map[string]view{},
-		rounded:  map[*loops.Variable]bool{},
+		fusing:   newFusing(),
 	}
 	name, _, _ := strings.Cut(f.Name, "[")
 	l.function = &loops.Function{
@@ -208,7 +207,9 @@ func (l *lowering) lendName(name string, value *ir.Expr) {
 }
 
 func (l *lowering) temporary(t ir.Type) *loops.Variable {
-	return l.function.Declare(loops.Variable{Type: t, Pos: l.pos()})
+	v := l.function.Declare(loops.Variable{Type: t, Pos: l.pos()})
+	l.inRegister[v.Read().Name] = true
+	return v
 }
 
 // keep returns the present value of e in a form that later writes cannot change. It keeps nil as nil.
@@ -243,6 +244,7 @@ func (l *lowering) enter(decl *ast.FuncDecl) {
 		l.refuse(nil, codeSyntax, "%s does not compile: %s", decl.Name.Name, l.faults[k].Msg)
 	}
 	l.translation.entered = append(l.translation.entered, decl)
+	l.noteAddressed(decl.Body)
 	eachModified(l.Info, decl.Body, func(object types.Object) { l.modified[object] = true })
 }
 

@@ -13,6 +13,7 @@ import (
 func (l *lowering) variable(name *ast.Ident, object *types.Var) operand {
 	for f := l.frame; f != nil; f = f.scope {
 		if o, ok := f.variables[object]; ok {
+			l.noteRegister(object, o)
 			return o
 		}
 	}

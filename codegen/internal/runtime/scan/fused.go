@@ -1,17 +1,33 @@
 package scan
 
-import "runtime"
+import (
+	"math"
+	"runtime"
+	"unsafe"
+)
 
-const fusesDifferences = runtime.GOARCH == "arm64"
+const (
+	fusesDifferences = runtime.GOARCH == "arm64"
 
-// zero is a variable, so that subtracting it hides a constant factor. The compiler would otherwise fold a product that
-// the original fuses.
+	// FusesUnlessLoaded says that Go may leave a sum unfused if it can take an operand straight from memory.
+	FusesUnlessLoaded = FusesSums && runtime.GOARCH == "amd64"
+)
+
+// zero is a variable, so that subtracting it hides a constant or a load. Either could keep a product from being fused.
 var zero float32
+
+func fused[T Real](x, y, z T) T {
+	if unsafe.Sizeof(x) == 8 {
+		return T(math.FMA(float64(x), float64(y), float64(z)))
+	}
+	hide := T(zero)
+	return (x-hide)*(y-hide) + (z - hide)
+}
 
 // MulAdd returns x*y + z, rounded as Go rounds it in this build.
 func MulAdd[T Real](x, y, z T) T {
 	if FusesSums {
-		return (x-T(zero))*y + z
+		return fused(x, y, z)
 	}
 	return T(x*y) + z
 }
@@ -19,7 +35,7 @@ func MulAdd[T Real](x, y, z T) T {
 // MulSub is MulAdd for x*y - z.
 func MulSub[T Real](x, y, z T) T {
 	if fusesDifferences {
-		return (x-T(zero))*y - z
+		return fused(x, y, -z)
 	}
 	return T(x*y) - z
 }
@@ -27,7 +43,7 @@ func MulSub[T Real](x, y, z T) T {
 // SubMul is MulAdd for z - x*y.
 func SubMul[T Real](x, y, z T) T {
 	if fusesDifferences {
-		return z - (x-T(zero))*y
+		return fused(-x, y, z)
 	}
 	return z - T(x*y)
 }
