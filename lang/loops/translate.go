@@ -85,6 +85,7 @@ func Translate(f *Function) (model *Model, refusal *Refusal) {
 	t.leave()
 	t.shapeArrays()
 	t.dropIdleCases()
+	t.dropEmptyNests()
 	t.limitParameters()
 	t.connect()
 	model = t.model(t.tidy())

@@ -151,6 +151,22 @@ func (m *Model) AffordsStorage(set poly.Set, chosen func(dim int) bool) bool {
 	return m.sidesOf(set, false, chosen).withinAny(arrays)
 }
 
+// dropEmptyNests leaves to the source the sizes at which a nest has no innermost iteration, however large its arrays.
+func (t *translator) dropEmptyNests() {
+	if !t.StandsIn || !slices.ContainsFunc(t.passes, func(p pass) bool { return p.iterations.Dims() > 1 }) {
+		return
+	}
+	busy := poly.Empty(0)
+	for k, p := range t.passes {
+		if isInnermost := k == 0 || t.passes[k-1].iterations.Dims() <= p.iterations.Dims(); isInnermost {
+			busy = busy.Union(p.iterations.Project(0))
+		}
+	}
+	if busy = t.allowed(busy).Simplify(); len(busy.Pieces()) == 1 {
+		t.context = busy
+	}
+}
+
 // boxes returns those of the arguments and results.
 func (t *translator) boxes() (boxes []poly.Set) {
 	for _, a := range t.arraysInOrder() {
