@@ -122,7 +122,7 @@ func (g *group) finishStretches() {
 		if s.reduces {
 			// Stretches may share accumulators unless the order within one matters, as it does among ties.
 			sets := 1
-			if s.Unordered.Exact {
+			if s.Unordered.Exact && !s.Unordered.Light {
 				sets = g.vectors
 			}
 			reductions[s] = &intake{outer: g.newAccumulators(s, sets)}
@@ -188,7 +188,7 @@ func (r *intake) takeIn(tile *group, s *stage) {
 		r.highest = r.peak.Now
 	}
 	set, watcher := tile.chain%len(r.summaries), &guard{algebra: a, carried: r.peak, peak: r.highest}
-	for v := range tile.vectors {
+	for v := range a.taken() {
 		r.summaries[set] = a.advance(r.summaries[set], v)
 		watcher.watch(v, r.summaries[set])
 	}

@@ -40,15 +40,26 @@ func (a *accumulators) result() (summary parts, peak *vector.Carried) {
 func (g *group) reduce(s *stage) (summary parts, peak *vector.Carried) {
 	const lazyDepth = 4 // the vectors that one accumulator takes in a turn, where chains may be long
 	count := g.vectors
-	if !g.eager {
+	if s.Unordered.Light && g.levels > 0 {
+		count = 1
+	} else if !g.eager {
 		count = max(g.vectors/lazyDepth, 1)
 	}
 	a := g.newAccumulators(s, count)
-	for v := range g.vectors {
+	for v := range a.taken() {
 		a.now[v%count] = a.advance(a.now[v%count], v)
 		a.watch(v, a.now[v%count])
 	}
 	return a.result()
+}
+
+// taken returns how many vectors of a group an unordered summary takes in. Portable code may stand in for the plain
+// loop on threads, so it takes them all.
+func (a algebra) taken() int {
+	if a.Sampled && a.target != vector.Portable {
+		return 1
+	}
+	return a.vectors
 }
 
 func final(carried []*vector.Carried) parts {

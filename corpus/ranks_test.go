@@ -16,7 +16,7 @@ import (
 	"github.com/scandetect/scandetect/internal/verify"
 )
 
-var onRanks = flag.String("ranks", "hard/(late_drift|rising|cancel)|algebra/tridiagonal|unequal_scans",
+var onRanks = flag.String("ranks", "hard/(late_drift|crossing|rising|cancel)|algebra/tridiagonal|unequal_scans",
 	"a regular expression for the files that run on real ranks")
 
 // TestRanks compares some files with the evaluator on three ranks, all in one program and one job.

@@ -211,8 +211,13 @@ func (a *audit) checkOutput(v *ir.Variable) {
 			}
 		}
 	}
-	if largest != nil {
-		size := a.size(v)
-		a.require(v, and(finite(size), within(times(largest, realConst(ir.Real, 1/a.limit)), 1, size)))
+	if largest == nil {
+		return
 	}
+	size := a.size
+	if a.hasty && !a.careful && a.Calls == Whole {
+		size = a.sampledSize // if that misses the few values that count, the careful attempt will see them
+	}
+	own := size(v)
+	a.require(v, and(finite(own), within(times(largest, realConst(ir.Real, 1/a.limit)), 1, own)))
 }

@@ -16,6 +16,7 @@ type meter struct {
 	variables map[string]*ir.Variable // of that
 	premise   *ir.Expr                // over the scalar inputs
 	premises  map[*ir.Expr]bool       // its parts
+	sampled   map[string]bool         // the accumulators that need not take every point
 	measures  map[measure]*ir.Expr
 
 	limit      float64 // how many roundings an error may grow to; 0 if nothing is regrouped
@@ -35,7 +36,8 @@ func newMeter(sys *ir.System, options Options) *meter {
 			Type: v.Type, Indices: v.Indices, Domain: v.Domain, Pos: v.Pos})
 	}
 	return &meter{simplifier: &simplifier{Options: options, sys: checks}, audited: sys, variables: sys.ByName(),
-		premise: ir.Truth(true), premises: map[*ir.Expr]bool{}, measures: map[measure]*ir.Expr{}}
+		premise: ir.Truth(true), premises: map[*ir.Expr]bool{}, sampled: map[string]bool{},
+		measures: map[measure]*ir.Expr{}}
 }
 
 // allowFor notes a scan that is regrouped.
@@ -110,12 +112,24 @@ func (m *meter) peak(v *ir.Variable, points poly.Set, value *ir.Expr) *ir.Expr {
 }
 
 // size returns the largest magnitude in a variable.
-func (m *meter) size(v *ir.Variable) *ir.Expr {
-	value := current(v)
+func (m *meter) size(v *ir.Variable) *ir.Expr { return m.peak(v, v.Domain, m.sized(v)) }
+
+func (m *meter) sized(v *ir.Variable) *ir.Expr {
 	if m.infinities {
-		value = choose(finite(magnitude(value)), value, zero(v.Type))
+		return choose(finite(magnitude(current(v))), current(v), zero(v.Type))
 	}
-	return m.peak(v, v.Domain, value)
+	return current(v)
+}
+
+// sampledSize returns at most the size of a variable, more cheaply.
+func (m *meter) sampledSize(v *ir.Variable) *ir.Expr {
+	if known := m.measures[measure{ir.OpMax, v.Domain.Format(v.Indices), m.sized(v)}]; known != nil {
+		return known
+	}
+	first := len(m.sys.Variables)
+	all := m.gather(ir.OpMax, v, piece{v.Domain, exprs(magnitude(m.sized(v)))})
+	m.sampled[m.sys.Variables[first].Name+".acc"] = true
+	return converted(ir.Real, current(all))
 }
 
 // measure returns the largest or the sum of the magnitudes of a value over some points of a variable.
@@ -129,6 +143,9 @@ func (m *meter) measure(op ir.Op, v *ir.Variable, points poly.Set, value *ir.Exp
 	// A fixed factor is applied once, afterwards.
 	if k := slices.IndexFunc(value.Args, isFixed); k >= 0 && value.Op == ir.OpMul && !isFixed(value) {
 		return times(m.peak(v, points, value.Args[k]), m.measure(op, v, points, value.Args[1-k]))
+	}
+	if op == ir.OpAdd && value.Op == ir.OpAdd && value.Args[0].Op == ir.OpAbs && value.Args[1].Op == ir.OpAbs {
+		return plus(m.measure(op, v, points, value.Args[0]), m.measure(op, v, points, value.Args[1])) // others may share these
 	}
 	key := measure{op, points.Format(v.Indices), value}
 	if m.measures[key] == nil {
@@ -180,23 +197,27 @@ func (m *meter) detectChecks() []*ir.Variable {
 	d := restructure(m.sys, m.Options)
 	d.rewrite()
 	for _, s := range d.scans {
-		// Ranks compare such a maximum bit for bit.
-		if w := d.variables[s.recurrence.State[0].Variable].Written; w != nil && w.Operator.Name == "max" &&
-			s.recurrence.Unordered != nil && m.Calls != OnRanks {
-			s.recurrence.Unordered = roughPeak(s.recurrence.Unordered)
+		if v := d.variables[s.recurrence.State[0].Variable]; v.Written != nil && s.recurrence.Unordered != nil {
+			s.recurrence.Unordered = lightened(s.recurrence.Unordered, v.Written.Operator.Name)
+			s.recurrence.Unordered.Sampled = m.sampled[v.Name]
 		}
 	}
 	return slices.DeleteFunc(unfoldAll(d.sys, m.sys).Variables, func(v *ir.Variable) bool { return v.Role == ir.Input })
 }
 
-// roughPeak returns the summary of a largest magnitude with the operation that takes one instruction.
-func roughPeak(exact *ir.Summary) *ir.Summary {
-	rough, value := *exact, exact.Lift[0]
-	if value.Op == ir.OpAbs {
-		value = value.Args[0]
+// lightened returns the summary of a measure at its cheapest. Magnitudes cannot cancel, so their sum needs no guard, and
+// the largest need not be exact.
+func lightened(summary *ir.Summary, operator string) *ir.Summary {
+	light := *summary
+	light.Light, light.Watch, light.Safe = true, nil, nil
+	if value := summary.Lift[0]; operator == ir.OpMax.String() {
+		if value.Op == ir.OpAbs {
+			value = value.Args[0]
+		}
+		earlier, later := ir.Hole(ir.Earlier, 0, value.Type), ir.Hole(ir.Later, 0, value.Type)
+		light.Identity = exprs(zero(value.Type))
+		light.Advance = exprs(ir.Binary(ir.OpPeak, earlier, value))
+		light.Combine = exprs(ir.Binary(ir.OpPeak, earlier, later))
 	}
-	earlier, later := ir.Hole(ir.Earlier, 0, value.Type), ir.Hole(ir.Later, 0, value.Type)
-	rough.Identity = exprs(zero(value.Type))
-	rough.Advance, rough.Combine = exprs(ir.Binary(ir.OpPeak, earlier, value)), exprs(ir.Binary(ir.OpPeak, earlier, later))
-	return &rough
+	return &light
 }

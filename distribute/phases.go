@@ -15,11 +15,12 @@ import (
 type planner struct {
 	*Plan
 	Options
-	uses   []*use
-	cycles [][]*ir.Variable // the strongly connected components, producers first
-	axes   axes
-	layout map[string]int // of each variable that has been placed
-	cutBy  map[*Slot]int  // the axis of each array that a phase reads only its own stretch of
+	verdict *ir.Variable // nil unless the system is checked
+	uses    []*use
+	cycles  [][]*ir.Variable // the strongly connected components, producers first
+	axes    axes
+	layout  map[string]int // of each variable that has been placed
+	cutBy   map[*Slot]int  // the axis of each array that a phase reads only its own stretch of
 }
 
 func newPlanner(sys *ir.System, options Options) *planner {
@@ -28,6 +29,9 @@ func newPlanner(sys *ir.System, options Options) *planner {
 	sys.Variables = filter(sys.Variables, func(v *ir.Variable) bool { return v.Role != ir.Local || needed[v.Name] })
 	p := &planner{Plan: &Plan{System: sys}, Options: options, uses: findUses(sys), axes: axes{},
 		layout: map[string]int{}, cutBy: map[*Slot]int{}}
+	if outputs := sys.WithRole(ir.Output); options.Checked {
+		p.verdict = outputs[len(outputs)-1]
+	}
 
 	computed := filter(sys.Variables, func(v *ir.Variable) bool { return v.Role != ir.Input })
 	number, needs := map[string]int{}, make([][]int, len(computed))
@@ -52,6 +56,11 @@ func newPlanner(sys *ir.System, options Options) *planner {
 		p.cycles = append(p.cycles, cycle)
 	}
 	return p
+}
+
+// servesVerdict reports whether a variable is there only to check the others.
+func (p *planner) servesVerdict(v *ir.Variable) bool {
+	return p.verdict != nil && v.Source == p.verdict.Source
 }
 
 func (p *planner) among(members []*ir.Variable) []*use {
@@ -202,7 +211,7 @@ func (p *planner) assign(members []*ir.Variable, along axes, layout int) {
 
 func (p *planner) redistribute() {
 	for _, cycle := range p.cycles {
-		if p.layout[cycle[0].Name] == Whole || p.examine(cycle, p.axes).kind < Pipelined {
+		if p.layout[cycle[0].Name] == Whole || p.servesVerdict(cycle[0]) || p.examine(cycle, p.axes).kind < Pipelined {
 			continue
 		}
 		if best, _ := p.bestCut([][]*ir.Variable{cycle}); best != nil && best[0].kind == Independent {

@@ -116,7 +116,8 @@ type Level struct {
 type Scan struct {
 	State []int // slots
 	Exact bool
-	First int // for a running sum, the slot of its value after a block's first point; otherwise Loose
+	Rough bool // it serves only the verdict, for which the prediction is good enough
+	First int  // for a running sum, the slot of its value after a block's first point; otherwise Loose
 }
 
 // Slot returns the slot of an input or an output of a kernel.
@@ -145,8 +146,7 @@ func New(sys *ir.System, options Options) (plan *Plan, err error) {
 	}
 	p.placeInputs()
 	if p.Plan.Checked = options.Checked; options.Checked {
-		outputs := p.System.WithRole(ir.Output)
-		outputs[len(outputs)-1].Role = ir.Local
+		p.verdict.Role = ir.Local
 		for _, phase := range p.Phases {
 			phase.InOrder = ungrouped(phase.Finish)
 		}

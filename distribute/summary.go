@@ -111,7 +111,8 @@ func (s summariser) addScan(level *Level, r *ir.Recurrence) *ir.Expr {
 		level.Summary = append(level.Summary, s.result(level.Summarise, name, total))
 		slots[ir.Earlier] = append(slots[ir.Earlier], s.scalar(level.Apply, name, total.Type))
 	}
-	scan := Scan{Exact: summary.Exact, First: s.addFirst(r), State: s.applyToState(level.Apply, r, slots)}
+	scan := Scan{Exact: summary.Exact, Rough: s.servesVerdict(v), First: s.addFirst(r),
+		State: s.applyToState(level.Apply, r, slots)}
 	level.Scans = append(level.Scans, scan)
 
 	safe := []*ir.Expr{ir.Truth(true)}

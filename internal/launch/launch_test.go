@@ -36,6 +36,7 @@ func needMPI(t testing.TB) {
 type subject struct {
 	path         string
 	redistribute bool
+	strict       bool
 
 	program  *scandetect.Program
 	function driver.Function
@@ -50,7 +51,7 @@ func build(t testing.TB, subjects ...*subject) string {
 		for _, s := range subjects {
 			source, err := scandetect.Open("../../corpus/"+s.path+".sys", "")
 			check(t, err)
-			s.program, err = scandetect.Compile(source.System, scandetect.Options{})
+			s.program, err = scandetect.Compile(source.System, scandetect.Options{Strict: s.strict})
 			check(t, err)
 			plan, err := s.program.Distribute(s.redistribute)
 			check(t, err)
@@ -109,9 +110,12 @@ func (m model) pipeline(rows, strip, carry int64) rank.Traffic {
 
 func TestTraffic(t *testing.T) {
 	needMPI(t)
-	sum, bulk := &subject{path: "core/cumsum"}, &subject{path: "structure/bulk18"}
-	sweeps, moved := &subject{path: "nests/pipeline"}, &subject{path: "nests/pipeline", redistribute: true}
-	binary := build(t, sum, bulk, sweeps, moved)
+	sum, filter := &subject{path: "core/cumsum"}, &subject{path: "core/returns"}
+	checked := &subject{path: "ordinary/moving_crossing"}
+	// The sweeps take a difference, whose check would add messages of its own.
+	sweeps := &subject{path: "nests/pipeline", strict: true}
+	moved := &subject{path: "nests/pipeline", redistribute: true}
+	binary := build(t, sum, filter, checked, sweeps, moved)
 	hosts := filepath.Join(t.TempDir(), "hosts")
 	check(t, os.WriteFile(hosts, []byte("localhost slots=1 # only this machine\n"), 0o666))
 	t.Chdir(t.TempDir())
@@ -130,6 +134,8 @@ func TestTraffic(t *testing.T) {
 			{moved, usual, []int64{48, 960}, rank.Traffic{}},
 			{sum, usual, []int64{1000}, m.scan(8, 8)},
 			{sum, usual, []int64{100_000}, m.scan(8, 8)},
+			{filter, usual, []int64{50_000}, m.scan(16, 8)},
+			{checked, usual, []int64{50_000}, rank.Traffic{}},
 			{sweeps, strips, []int64{45, 50}, m.pipeline(45, 10, 16)},
 			{sweeps, strips, []int64{45, 900}, m.pipeline(45, 10, 16)},
 			{sweeps, rank.Settings{Strip: 7}, []int64{90, 50}, m.pipeline(90, 7, 16)},
@@ -137,10 +143,6 @@ func TestTraffic(t *testing.T) {
 			{sum, usual, []int64{2}, rank.Traffic{}},
 			{sweeps, strips, []int64{1, 1}, rank.Traffic{}},
 			{moved, usual, []int64{2, 1}, rank.Traffic{}},
-		}
-		if len(driver.BackEnds()) > 0 {
-			// Three values cross an iteration as written, and one after the minimum cut. It needs vectors to be trusted.
-			trials = append(trials, trial{bulk, usual, []int64{50_000}, m.scan(16, 8)})
 		}
 		var calls []launch.Call
 		for _, tr := range trials {
@@ -156,6 +158,8 @@ func TestTraffic(t *testing.T) {
 			}
 			if got := total(results[k]); tr.want.Messages > 0 && got != tr.want {
 				t.Errorf("%s sent %+v, not %+v", name, got, tr.want)
+			} else if tr.subject == checked && got.InOrder > 0 {
+				t.Errorf("%s ran in order", name)
 			}
 		}
 		// Each rank keeps one part in ranks of the array that moves.

@@ -105,6 +105,10 @@ type Summary struct {
 	// Infinities says that an infinite state is ordinary, so that an inexact seam accepts one that was predicted.
 	Infinities bool
 
+	// Light says that an Unordered summary takes in a point so quickly that one accumulator keeps up with any loop.
+	// Sampled lets vectors pass over most of its points.
+	Light, Sampled bool
+
 	// Watch lists reals of one type whose largest magnitude over a block is the Peak slot: data, or for an Unordered
 	// summary also Earlier, a lane's summary after each point. With Seams the state is watched instead.
 	Watch []*Expr

@@ -89,5 +89,6 @@ type Level struct {
 type Scan struct {
 	State []int // slots
 	Exact bool
-	First int // for a running sum, the slot of its value after a block's first point; otherwise Loose
+	Rough bool // it serves only the verdict, for which the prediction is good enough
+	First int  // for a running sum, the slot of its value after a block's first point; otherwise Loose
 }

@@ -15,7 +15,7 @@ var tolerance = map[int]float64{4: 0x1p-14, 8: 0x1p-36}
 func (s *stage) agrees(levels []Level, predicted []piece) bool {
 	for _, level := range levels {
 		for _, scan := range level.Scans {
-			if !s.scanAgrees(scan, predicted) {
+			if !scan.Rough && !s.scanAgrees(scan, predicted) {
 				return false
 			}
 		}
