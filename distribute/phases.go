@@ -211,11 +211,28 @@ func (p *planner) assign(members []*ir.Variable, along axes, layout int) {
 
 func (p *planner) redistribute() {
 	for _, cycle := range p.cycles {
-		if p.layout[cycle[0].Name] == Whole || p.servesVerdict(cycle[0]) || p.examine(cycle, p.axes).kind < Pipelined {
-			continue
+		switch {
+		case p.layout[cycle[0].Name] == Whole:
+		case p.servesVerdict(cycle[0]):
+			p.followChecked(cycle)
+		case p.examine(cycle, p.axes).kind >= Pipelined:
+			if best, _ := p.bestCut([][]*ir.Variable{cycle}); best != nil && best[0].kind == Independent {
+				p.newLayout(best...)
+			}
 		}
-		if best, _ := p.bestCut([][]*ir.Variable{cycle}); best != nil && best[0].kind == Independent {
-			p.newLayout(best...)
+	}
+}
+
+// followChecked keeps a check with the array that it reads, so that no array moves only to be checked.
+func (p *planner) followChecked(cycle []*ir.Variable) {
+	for _, u := range p.uses {
+		if layout, placed := p.layout[u.of.Name]; placed && layout != Whole && slices.Contains(cycle, u.reader) &&
+			!slices.Contains(cycle, u.of) {
+			along := spread(u.of, p.axes[u.of.Name], p.among(append(slices.Clip(cycle), u.of)))
+			if g := p.examine(cycle, along); g.kind != Repeated {
+				p.assign(cycle, g.blocks.axes, layout)
+				return
+			}
 		}
 	}
 }
