@@ -1,0 +1,70 @@
+package detect_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/scandetect/scandetect/detect"
+)
+
+// safeguards names the conditions of each attempt but the last, or says that nothing is regrouped.
+func safeguards(result *detect.Result) string {
+	if !strings.Contains(verdicts(result), "inexact") {
+		return "as written"
+	}
+	var names []string
+	for _, attempt := range result.Attempts {
+		if attempt.Checked {
+			names = append(names, "check")
+		} else if attempt.Premise != nil {
+			names = append(names, "premise")
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func TestWhatEachUseCosts(t *testing.T) {
+	const sum, squares, average = "y[i-1] + x[i]", "y[i-1] + x[i] * x[i]", "y[i-1] + k * (abs(x[i]) - y[i-1])"
+	for _, test := range []struct{ step, use, want string }{
+		{sum, "y[i]", ""},
+		{sum, "-y[i] / k", ""},
+		{sum, "y[i] - z[i]", "check"},
+		{sum, "if c[i] then y[i] else 0", "check"},
+		{sum, "z[i] / y[i]", "check"},
+		{sum, "log(y[i])", "check"},
+		{squares, "z[i] / sqrt(y[i] + 1e-5)", ""},
+		{squares, "pow(y[i], 1.5)", ""},
+		{squares, "sqrt(y[i] - 1)", "check"},
+		{squares, "exp(y[i])", "check"},
+		{"y[i-1] + (if x[i] > 0 then x[i] else 0)", "1 / y[i]", ""},
+		{"y[i-1] + (if x[i] < 0 then x[i] else 0)", "1 / y[i]", "check"},
+		{"y[i-1] * x[i]", "z[i] / y[i]", ""},
+		{average, "y[i]", "premise"},
+		{average, "z[i] / y[i]", "premise"},
+		{"0.9 * y[i-1] + x[i]", "y[i]", ""},
+		{"0.9 * y[i-1] + x[i]", "z[i] / y[i]", "check, check"},
+		{"(if c[i] then 0 else k) * y[i-1] + x[i]", "y[i]", "premise"},
+		{"1.1 * y[i-1] + x[i]", "y[i]", "check"},
+		{"z[i] * y[i-1] + x[i]", "y[i]", "check, check"},
+		{"1.9 * y[i-1] - 0.95 * y[i-2] + x[i]", "y[i]", ""},
+		{"1.9 * y[i-1] - 0.85 * y[i-2] + x[i]", "y[i]", "check"},
+		{"1.9 * y[i-1] - k * y[i-2] + x[i]", "y[i]", "premise"},
+		{"max(y[i-1] + x[i], 0)", "y[i]", ""},
+		{sum, "case { i | i = 0 } : 0.3; { i | i > 0 } : y[i] * u[i-1] * (1 - u[i-1]); esac", "as written"},
+	} {
+		t.Run(test.step+" into "+test.use, func(t *testing.T) {
+			source := system("real", "output u : D of T; y : D of T; u[i] = "+test.use+";"+recur("y", "1", test.step))
+			if got := safeguards(run(t, parse(t, source), detect.Options{})); got != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestResumedCallsNeedNoCheck(t *testing.T) {
+	for step, want := range map[string]string{"k * y[i-1] + x[i]": "premise", "z[i] * y[i-1] + x[i]": "as written"} {
+		if got := safeguards(run(t, parse(t, stepSystem("real", step)), detect.Options{Calls: detect.Resumed})); got != want {
+			t.Errorf("%s: got %q, want %q", step, got, want)
+		}
+	}
+}
