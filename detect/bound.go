@@ -193,6 +193,8 @@ func (f *bounder) operate(e *ir.Expr) bound {
 		return f.relative(f.bent(x), x).absolute(ir.Number(e.Type, 1))
 	case ir.OpExp:
 		return exponent(f.bent(x).absolute(x)).scaled(multiplier, e)
+	case ir.OpMulAdd, ir.OpMulSub, ir.OpSubMul:
+		return f.of(e.Spelt())
 	case ir.OpPow:
 		return f.power(e, x, y)
 	}

@@ -32,7 +32,6 @@ const (
 	OpPow
 	OpMin
 	OpMax
-	OpPeak // the larger of x, which is not negative, and |y|, within a part in a million; only in an Unordered summary
 	OpBitAnd
 	OpBitOr
 	OpXor // on integers and bools
@@ -60,6 +59,10 @@ const (
 	OpMulAdd
 	OpMulSub
 	OpSubMul
+
+	// OpPeak is the larger of x, which is not negative, and |y|, within a part in a million. Only an Unordered summary
+	// may hold it.
+	OpPeak
 )
 
 var opNames = [...]string{
@@ -67,11 +70,11 @@ var opNames = [...]string{
 	OpNeg: "-", OpNot: "not", OpAbs: "abs", OpSqrt: "sqrt", OpExp: "exp", OpLog: "log", OpSin: "sin", OpCos: "cos",
 	OpTanh: "tanh", OpFloor: "floor", OpIsNaN: "isnan", OpConvert: "convert",
 	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%", OpPow: "pow", OpMin: "min", OpMax: "max",
-	OpPeak: "peak", OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
+	OpBitAnd: "&", OpBitOr: "|", OpXor: "^", OpShl: "<<", OpShr: ">>", OpAnd: "and", OpOr: "or",
 	OpEq: "=", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpSame: "same", OpSelect: "if",
 	OpOnesCount: "onescount", OpMulAdd: "muladd", OpMulSub: "mulsub", OpSubMul: "submul",
 
-	OpCheck: "check",
+	OpCheck: "check", OpPeak: "peak",
 }
 
 // String returns the operation's spelling in the language.
