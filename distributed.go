@@ -40,7 +40,8 @@ func (p *Program) distribute(options Options, redistribute bool) (*distribute.Pl
 		return nil, err
 	}
 	sys, checked := detected.Attempts[0].System, detected.Attempts[0].Checked
-	plan, err := distribute.New(sys, distribute.Options{Redistribute: redistribute, Margin: ranks.Margin, Checked: checked})
+	plan, err := distribute.New(sys, distribute.Options{Redistribute: redistribute, Margin: ranks.Margin,
+		Checked: checked})
 	if refusal, ok := errors.AsType[*distribute.Refusal](err); ok {
 		return nil, fmt.Errorf("%s:%d:%d: %s cannot run on several ranks: %w",
 			sys.File, refusal.Pos.Line, refusal.Pos.Column, sys.Name, err)

@@ -128,10 +128,12 @@ func compile(sys *ir.System, options Options, calls detect.Calls) (*Program, err
 		if err != nil {
 			return nil, err
 		}
-		attempts = append(attempts, codegen.Attempt{Schedule: scheduled, Premise: attempt.Premise, Checked: attempt.Checked})
+		attempts = append(attempts,
+			codegen.Attempt{Schedule: scheduled, Premise: attempt.Premise, Checked: attempt.Checked})
 	}
 	last := len(attempts) - 1
-	p.Schedule, p.whole = attempts[0].Schedule, codegen.Variant{Attempts: attempts[:last], Schedule: attempts[last].Schedule}
+	p.Schedule = attempts[0].Schedule
+	p.whole = codegen.Variant{Attempts: attempts[:last], Schedule: attempts[last].Schedule}
 	if last > 0 {
 		p.AsWritten = p.whole.Schedule
 	}

@@ -22,7 +22,7 @@ type frame struct {
 	arrays  map[string]*array
 	order   []*array
 	carries []*carry
-	lends   bool        // some job hands the frame to other threads
+	lends   bool // some job hands the frame to other threads
 }
 
 // derivedBound is an end of a box that is a minimum or maximum, and so is worked out once.

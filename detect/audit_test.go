@@ -63,7 +63,8 @@ func TestWhatEachUseCosts(t *testing.T) {
 
 func TestResumedCallsNeedNoCheck(t *testing.T) {
 	for step, want := range map[string]string{"k * y[i-1] + x[i]": "premise", "z[i] * y[i-1] + x[i]": "as written"} {
-		if got := safeguards(run(t, parse(t, stepSystem("real", step)), detect.Options{Calls: detect.Resumed})); got != want {
+		result := run(t, parse(t, stepSystem("real", step)), detect.Options{Calls: detect.Resumed})
+		if got := safeguards(result); got != want {
 			t.Errorf("%s: got %q, want %q", step, got, want)
 		}
 	}

@@ -167,7 +167,8 @@ func (f *bounder) operate(e *ir.Expr) bound {
 		return f.of(x).scaled(multiplier, ir.Number(e.Type, -1))
 	case ir.OpConvert:
 		b, convert := f.of(x), func(weight *ir.Expr) *ir.Expr { return converted(e.Type, weight) }
-		return bound{b.share, reweighted(b.terms, convert), reweighted(b.slopes, convert), reweighted(b.doubts, convert)}
+		return bound{b.share, reweighted(b.terms, convert), reweighted(b.slopes, convert),
+			reweighted(b.doubts, convert)}
 	case ir.OpAbs:
 		return f.bent(x)
 	case ir.OpAdd:

@@ -54,7 +54,8 @@ func (m *meter) allowFor(s *scan) {
 func (m *meter) inline(value *ir.Expr) *ir.Expr {
 	var inline func(*ir.Expr) *ir.Expr
 	inline = ir.Rewriter(func(e *ir.Expr) *ir.Expr {
-		if v := m.variables[e.Name]; v != nil && len(e.Args) == 0 && len(v.Branches) == 1 && isFixed(v.Branches[0].Value) {
+		if v := m.variables[e.Name]; v != nil && len(e.Args) == 0 && len(v.Branches) == 1 &&
+			isFixed(v.Branches[0].Value) {
 			return inline(v.Branches[0].Value)
 		}
 		return fold(e)
@@ -65,10 +66,13 @@ func (m *meter) inline(value *ir.Expr) *ir.Expr {
 // require makes the results depend on a test of scalars. One of the inputs alone is a premise, and is made beforehand.
 func (m *meter) require(checked *ir.Variable, test *ir.Expr) {
 	inlined := m.inline(test)
+	isComputed := func(read *ir.Expr) bool {
+		v := m.variables[read.Name]
+		return v == nil || v.Role != ir.Input
+	}
 	switch {
-	case m.Calls == OnRanks && inlined != ir.Truth(true), slices.ContainsFunc(ir.Reads(inlined), func(read *ir.Expr) bool {
-		return m.variables[read.Name] == nil || m.variables[read.Name].Role != ir.Input
-	}):
+	case inlined == ir.Truth(true):
+	case m.Calls == OnRanks, slices.ContainsFunc(ir.Reads(inlined), isComputed):
 		m.demand(checked, piece{poly.Where(0), exprs(test)})
 	case !m.premises[inlined]:
 		m.premise, m.premises[inlined] = and(m.premise, inlined), true
@@ -145,7 +149,8 @@ func (m *meter) measure(op ir.Op, v *ir.Variable, points poly.Set, value *ir.Exp
 		return times(m.peak(v, points, value.Args[k]), m.measure(op, v, points, value.Args[1-k]))
 	}
 	if op == ir.OpAdd && value.Op == ir.OpAdd && value.Args[0].Op == ir.OpAbs && value.Args[1].Op == ir.OpAbs {
-		return plus(m.measure(op, v, points, value.Args[0]), m.measure(op, v, points, value.Args[1])) // others may share these
+		// Other sums may share these.
+		return plus(m.measure(op, v, points, value.Args[0]), m.measure(op, v, points, value.Args[1]))
 	}
 	key := measure{op, points.Format(v.Indices), value}
 	if m.measures[key] == nil {
@@ -205,8 +210,8 @@ func (m *meter) detectChecks() []*ir.Variable {
 	return slices.DeleteFunc(unfoldAll(d.sys, m.sys).Variables, func(v *ir.Variable) bool { return v.Role == ir.Input })
 }
 
-// lightened returns the summary of a measure at its cheapest. Magnitudes cannot cancel, so their sum needs no guard, and
-// the largest need not be exact.
+// lightened returns the summary of a measure at its cheapest. Magnitudes cannot cancel, so their sum needs no guard,
+// and the largest need not be exact.
 func lightened(summary *ir.Summary, operator string) *ir.Summary {
 	light := *summary
 	light.Light, light.Watch, light.Safe = true, nil, nil

@@ -64,7 +64,7 @@ func (d *detector) keepRefused(source *ir.System) {
 
 func (d *detector) isRefused(name string) bool { return d.refused[name] != "" }
 
-// markSources calls mark for each variable whose rounding reaches some reals, and goes on from those that are new to it.
+// markSources calls mark for each variable whose rounding reaches some reals, and goes on from the new ones.
 func (d *detector) markSources(parts []*ir.Expr, seen map[*ir.Expr]bool, mark func(name string) (isNew bool)) {
 	for _, e := range parts {
 		// What is not real is exact already, as the decisions within it are marked in their turn.
@@ -125,7 +125,8 @@ func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
 		if a, b, ok := extremumOperands(e); ok {
 			return exprs(a, b)
 		}
-		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpIsNaN || e.Op == ir.OpConvert && !e.Type.IsReal()
+		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpIsNaN ||
+			e.Op == ir.OpConvert && !e.Type.IsReal()
 		if decides && e.Args[0].Type.IsReal() && !exempt(e) {
 			found = append(found, e)
 		}

@@ -1,7 +1,7 @@
 package detect
 
-// This file follows the error of a cycle from point to point, in a recurrence beside it: its shadow. That costs about as
-// much as the cycle itself. As it is ordinary equations, it sees every point, whichever loop, thread or rank runs that.
+// This file follows the error of a cycle from point to point, in a recurrence beside it: its shadow. That costs about
+// as much as the cycle. As it is ordinary equations, it sees every point, whichever loop, thread or rank runs that.
 
 import (
 	"slices"

@@ -25,7 +25,8 @@ func outcomesOf(e *ir.Expr, tests int) []*ir.Expr {
 	for _, part := range slices.Backward(ir.Nodes(e)) {
 		if tests > 0 && part.Type == ir.Bool && !isFixed(part) {
 			given := func(outcome bool) []*ir.Expr {
-				return outcomesOf(ir.Rewriter(fold)(ir.Replacer(map[*ir.Expr]*ir.Expr{part: ir.Truth(outcome)})(e)), tests-1)
+				decided := ir.Replacer(map[*ir.Expr]*ir.Expr{part: ir.Truth(outcome)})(e)
+				return outcomesOf(ir.Rewriter(fold)(decided), tests-1)
 			}
 			if yes, no := given(true), given(false); yes != nil && no != nil {
 				return append(yes, no...)
@@ -54,8 +55,8 @@ func (f *feedback) fixedGains() (test, largest *ir.Expr) {
 	return test, largest
 }
 
-// contracts takes a cycle whose steps have gains of at most 1. It errs by the rounding of its largest value, and by what
-// its data adds over as many steps as it remembers.
+// contracts takes a cycle whose steps have gains of at most 1. It errs by the rounding of its largest value, and by
+// what its data adds over as many steps as it remembers.
 func (f *feedback) contracts() bool {
 	test, gain := f.fixedGains()
 	// The gain of a step that reads several points may be over 1 though their errors cancel.

@@ -1,8 +1,8 @@
 package detect
 
 // This file checks what no block can: a real reduce that was regrouped to share work among its ranges, and whatever an
-// audit demands. The whole run computes one verdict, and is made again if that is false. That is slow, so the tests must
-// almost never fail by chance.
+// audit demands. The whole run computes one verdict, and is made again if that is false. That is slow, so the tests
+// must almost never fail by chance.
 
 import (
 	"slices"

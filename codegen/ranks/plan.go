@@ -123,7 +123,8 @@ func (g *generator) writeLevel(phase *distribute.Phase, level *distribute.Level)
 	g.literal("Scans: []mpi.Scan", func() {
 		for _, scan := range level.Scans {
 			first := orElse(scan.First, "mpi.Loose")
-			g.w.Line(fmt.Sprintf("{State: %#v, Exact: %t, Rough: %t, First: %s},", scan.State, scan.Exact, scan.Rough, first))
+			g.w.Line(fmt.Sprintf("{State: %#v, Exact: %t, Rough: %t, First: %s},",
+				scan.State, scan.Exact, scan.Rough, first))
 		}
 	})
 	g.writeKernel("Summarise", phase, level.Summarise)

@@ -21,7 +21,8 @@ var (
 		"(3.8 + 0.1 * sin(A)) * abs(sin(P))",
 	}
 	filterUses = []string{
-		"A - B", "A - X", "A * X", "A / B", "X / A", "A / (A + B)", "(X - A) / (abs(X - B) + 1e-30)", "(A - B) / (A - X)",
+		"A - B", "A - X", "A * X", "A / B", "X / A", "A / (A + B)",
+		"(X - A) / (abs(X - B) + 1e-30)", "(A - B) / (A - X)",
 		"pow(1 - A / B, 1.5)", "pow(abs(A - X), 0.5)", "sqrt(A)", "sqrt(abs(A - X))", "log(A)", "log(abs(A - B))",
 		"exp(1e9 * (A - X))", "1e12 * (A - X)", "A * A - B * B", "if A > X then A - X else 0", "sin(1e6 * A)",
 		"if C then A else 0", "A / (real(i) + 1)", "max(A - X, 0)",

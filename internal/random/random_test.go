@@ -39,7 +39,7 @@ var (
 	typed     = flag.Uint64("typed", 100, "how many systems to generate and type-check")
 	onlyNests = flag.Bool("nests", false, "draw only loop nests")
 	large     = flag.Uint64("large", 1, "try the sizes that reach threads on one system in this many")
-	quick     = flag.Bool("quick", false, "give each system one vector back end, and one in ten the sizes for threads; no vet")
+	quick     = flag.Bool("quick", false, "use one vector back end for each system, fewer large sizes, and no vet")
 	vet       = flag.Bool("lint", true, "run go vet on the systems that are built")
 )
 

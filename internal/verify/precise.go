@@ -158,8 +158,8 @@ func evaluatePrecisely(args *driver.Arguments) (truth, error) {
 	return truth{values, sys.ByName()}, err
 }
 
-// plainError returns the largest error of plain evaluation in a variable, or in those of which it is a copy. At a single
-// point, such as the last of a sum, that error may be small by luck.
+// plainError returns the largest error of plain evaluation in a variable, or in those of which it is a copy. At a
+// single point, such as the last of a sum, that error may be small by luck.
 func (t truth) plainError(name string) (largest float64) {
 	for pending, k := []string{name}, 0; k < len(pending); k++ {
 		largest = max(largest, t.distance(pending[k], t.values[pending[k]]))

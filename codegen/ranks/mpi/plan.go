@@ -12,7 +12,7 @@ type Plan struct {
 	Phases   []Phase
 	Replayed func() int64 // counts the blocks that kernels have redone in order
 
-	// Checked says that the array after the outputs is a bool, and that regrouped reals can be trusted only if it is true.
+	// Checked says that the array after the outputs is a bool, without which regrouped reals cannot be trusted.
 	Checked bool
 }
 
