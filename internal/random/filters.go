@@ -10,12 +10,17 @@ import (
 // The forms of a chain of filters. P and Q stand for a variable's two values before, A and B for the latest signals, X
 // for an input, K for a rate and C for a condition.
 var (
+	// These rest exactly on a constant signal, so that the loop makes no error that would excuse one of ours.
+	averages = []string{
+		"P + K * (A - P)", "P + K * (A - P)", "P + (A - P) / (real(i) + 1)", "P + (A - P) * (1 + 0.5 * sin(real(i)))",
+		"2 * P - Q + K * (A - P)", "P + (if i % 500 < 40 then -1 else 0.7) * (A - P)", "min(P + K * (A - P), 200)",
+	}
 	filterSteps = []string{
-		"P + A", "P + A", "P + A * A", "P + abs(A)", "if C then A else P + A", "P + K * (A - P)", "P + K * (A - P)",
+		"P + A", "P + A", "P + A * A", "P + abs(A)", "if C then A else P + A",
 		"(1 - K) * P + K * A", "0.5 * P + max(A, 0)", "(13 * P + abs(A)) / 14", "P + K * (abs(A - B) - P)",
-		"P + (A - P) / (real(i) + 1)", "X * P + A", "(1 + 0.5 * sin(X)) * P + A", "P * (1 + 0.001 * sin(A))",
+		"X * P + A", "(1 + 0.5 * sin(X)) * P + A", "P * (1 + 0.001 * sin(A))",
 		"if C then 2 * P - A else 0.5 * P + 0.5 * A", "1.01 * P - 0.01 * A", "if i % 500 < 40 then 2 * P - X else X",
-		"1.1 * P - 0.6 * Q + 0.5 * A", "2 * P - Q + K * (A - P)", "sin(X) * P - 0.3 * Q + A",
+		"1.1 * P - 0.6 * Q + 0.5 * A", "sin(X) * P - 0.3 * Q + A",
 		"max(P, A)", "max(0.9 * P, abs(A))", "max(P + A - B, 0)", "min(max(1.5 * P - 0.5 * A, -200), 200)",
 		"4 + sin(A) - 1 / P", "A - 1 / P", "(P + K) / (P + K + 1)", "log(exp(P) + exp(sin(A)))",
 		"(3.8 + 0.1 * sin(A)) * abs(sin(P))",
@@ -39,7 +44,7 @@ func (g *generator) filters() System {
 	fmt.Fprintf(&text, "system s;\nparam n, w : n >= 1, w >= 1;\ninput k : %v;\ninput x, z : %s %[1]v;\n", t, line)
 	fmt.Fprintf(&text, "input c : %s bool;\n", line)
 	signals := []string{"z", "x"}
-	for stages := 1 + g.IntN(4); stages > 0; stages-- {
+	for stages := pick(g.dice, 1, 2, 2, 2, 3, 3, 4); stages > 0; stages-- {
 		name, role := fmt.Sprint("y", len(signals)-1), ""
 		if stages == 1 && g.chance(6) {
 			fmt.Fprintf(&text, "output last : %v;\nlast = %s[n-1];\n", t, name)
@@ -68,6 +73,9 @@ func (g *generator) filter(name string, signals []string, isUse bool) string {
 	case g.chance(8):
 		return fmt.Sprintf("reduce(+, { j | %s }, %s[j])", pick(g.dice, filterRanges...), latest)
 	}
-	return fmt.Sprintf("case { i | i < 2 } : %s; { i | i >= 2 } : %s; esac",
-		spell([]string{"A", "A", "abs(A)", "0"}), spell(filterSteps))
+	start, step := spell([]string{"A", "abs(A)", "0"}), spell(filterSteps)
+	if g.chance(2) {
+		start, step = letters['A'], spell(averages)
+	}
+	return fmt.Sprintf("case { i | i < 2 } : %s; { i | i >= 2 } : %s; esac", start, step)
 }
