@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/emit"
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -80,7 +81,7 @@ func (g *generator) writeConstants() {
 func (d *driver) dispatch(doc, signature string, ways []way, call func(*gotext.Writer, way)) {
 	d.inEachBuild(doc, signature, func(w *gotext.Writer, b build) {
 		for _, way := range slices.Backward(ways) {
-			if way.target == vector.Portable {
+			if way.target == lir.Portable {
 				call(w, way)
 				return
 			}
@@ -100,14 +101,18 @@ func (g *group) print(w *gotext.Writer, finishing bool) {
 	for k, field := range g.inputs {
 		scalar.Know(ir.Hole(ir.State, k, g.inputTypes[k]), gotext.Atom(field))
 	}
-	text := g.b.Print(vector.Context{Scalar: scalar, Table: g.constant, Step: g.step})
+	how := g.method()
+	if !finishing {
+		how = "a summary for " + how
+	}
+	text := g.printKernel(&g.b.Kernel, how, emit.Context{Scalar: scalar, Step: g.step, Loop: g.writePass})
 
 	var checks []string
 	if gotext.Mentions(text.During.String(), "fault") {
 		w.Line("var fault scan.Fault")
 		checks = append(checks, "fault.None()")
 	}
-	if g.target == vector.Portable {
+	if g.target == lir.Portable {
 		w.Line(g.counter(), " := ", g.firstPoint())
 		w.Append(&prelude)
 		g.printLoop(w, text)
@@ -147,7 +152,7 @@ func (g *group) print(w *gotext.Writer, finishing bool) {
 	w.Line("return out, sums, ", all(checks))
 }
 
-func (g *group) printLoop(w *gotext.Writer, text *vector.Text) {
+func (g *group) printLoop(w *gotext.Writer, text *emit.Text) {
 	for _, s := range g.streams {
 		if text.Pointers[s.pointer] {
 			w.Line(s.pointer, " := &", s.cell(g.indices()))

@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -91,7 +92,7 @@ func (k *kernel) largestOver(reads, roots []*ir.Expr) []*ir.Expr {
 
 func (g *group) newBuffer() *buffer {
 	b := &buffer{pointer: g.scope.Name("kept"), saved: map[savedAt]func() vector.Value{}}
-	if g.target != vector.Portable {
+	if g.target != lir.Portable {
 		b.levels = g.buffered()
 		b.slots = len(slices.Concat(b.levels...))
 	}

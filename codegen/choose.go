@@ -8,8 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/scandetect/scandetect/codegen/internal/cost"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -35,7 +36,7 @@ const (
 type way struct {
 	scan.Way
 	near   *scan.Way // if set, it serves instead for a line that fits the cache
-	target vector.Target
+	target lir.Target
 
 	// The loops for long and for short stretches. Either may be nil, and if both are, the plain loop is kept.
 	partitioned, inRegisters *group
@@ -51,13 +52,13 @@ func (w way) loops() []*group {
 // priced is a loop with its estimated cycles for each point: in itself, and on a line of typical length.
 type priced struct {
 	*group
-	vector.Cost
+	cost.Estimate
 	perPoint, score float64
 }
 
 // choose finds the cheapest way for each back end, narrowest first, and returns the cycles of the plain loop.
 func (k *kernel) choose() (ways [len(backEnds)]way, plainCost float64) {
-	plain := k.price(plan{target: vector.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
+	plain := k.price(plan{target: lir.Portable, vectors: 1, asWritten: true}, 0, (*group).finish)
 	var searches sync.WaitGroup
 	var limits [len(backEnds)]error // a back end whose addresses overflow gets no kernel
 	var tried [len(backEnds)][]priced
@@ -86,15 +87,15 @@ func (k *kernel) choose() (ways [len(backEnds)]way, plainCost float64) {
 	return ways, plain.perPoint
 }
 
-func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
+func (k *kernel) chooseFor(target lir.Target, plainCost float64) way {
 	lanes := target.Lanes(k.laneBits)
-	if lanes < k.minLanes || lanes > k.maxLanes || target == vector.Portable && k.canFault() ||
+	if lanes < k.minLanes || lanes > k.maxLanes || target == lir.Portable && k.canFault() ||
 		k.Tuning.Method == PlainLoop {
 		return way{}
 	}
 	short, forced := k.Tuning.narrow(k.registerPlans(target))
 	enough := vectorMargin * plainCost
-	if target == vector.Portable {
+	if target == lir.Portable {
 		enough = portableMargin * plainCost
 	} else if k.AlwaysVectorise || forced {
 		enough = math.MaxFloat64
@@ -107,7 +108,7 @@ func (k *kernel) chooseFor(target vector.Target, plainCost float64) way {
 		w.inRegisters, w.Group = w.cost.group, w.cost.size()
 		gain := max(math.Abs(plainCost-w.cost.perPoint), (1-vectorMargin)*plainCost)
 		w.Least = max(minStretch, 2*w.Group, int(shortMargin*(w.cost.Once+callCost)/gain)+w.Group)
-	} else if k.exact() && target == vector.Portable && w.cost.group != nil {
+	} else if k.exact() && target == lir.Portable && w.cost.group != nil {
 		w.inRegisters, w.Group, w.Least, w.OnlyShared = w.cost.group, w.cost.size(), k.Tuning.MinShared, true
 	}
 	if !forced {
@@ -134,7 +135,7 @@ func (k *kernel) addPartition(w *way, rival float64) {
 		return
 	}
 	long.perPoint += crowding * float64(max(k.bytesPerPoint()-3*k.laneBits/8, 0))
-	forced = forced && w.target != vector.Portable
+	forced = forced && w.target != lir.Portable
 	suitsMemory := forced || long.leaps || long.perPoint+1.5*w.memory < max(rival, w.memory)+0.3*min(rival, w.memory)
 	if !forced && long.perPoint >= rival || !suitsMemory && k.line.Depth > 0 {
 		return
@@ -181,13 +182,13 @@ func (k *kernel) cheapest(plans [][]plan, plainCost float64, build func(*group))
 func (k *kernel) price(p plan, plainCost float64, build func(*group)) priced {
 	g := k.newGroup(p)
 	build(g)
-	cost, size, length := g.b.Cost(), float64(g.size()), float64(typicalLine)
+	cycles, size, length := cost.Of(&g.b.Kernel), float64(g.size()), float64(typicalLine)
 	if k.line.Depth > 0 {
 		length = typicalRow
 	}
-	cost.Once = max(cost.Once, cost.Latency)
-	perPoint := cost.Turn / size / float64(max(p.turns, 1))
-	result := priced{g, cost, perPoint, perPoint + (cost.Once+(size-1)/2*plainCost)/length}
+	cycles.Once = max(cycles.Once, cycles.Latency)
+	perPoint := cycles.Turn / size / float64(max(p.turns, 1))
+	result := priced{g, cycles, perPoint, perPoint + (cycles.Once+(size-1)/2*plainCost)/length}
 	if k.Weigh {
 		k.tried = append(k.tried, result)
 	}

@@ -34,7 +34,7 @@ type Options struct {
 	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
 	BackEnds []string
 
-	// Weigh fills in Package.Weighings. It changes no code.
+	// Weigh fills in Package.Weighings and Package.LoopIR. It changes no code.
 	Weigh bool
 
 	Tuning Tuning
@@ -51,6 +51,7 @@ type Package struct {
 
 	Estimate  Estimate   // for its first variant
 	Weighings []Weighing // what the cost model compared, if Options.Weigh is set
+	LoopIR    []string   // and then each kernel that it kept: a title, and a line for each operation
 
 	// Vectorised holds the variables of the source whose recurrences run on some vector back end.
 	Vectorised map[string]bool
@@ -101,6 +102,8 @@ type generator struct {
 	ways       []string
 	weighings  []Weighing
 	vectorised map[string]bool
+	loopIR     []string
+	broken     error // the first kernel that broke a rule of the IR
 
 	segmentPrices map[*schedule.Segment]*segmentPrice // in the schedule that is being written
 	estimates     []Estimate                          // of those that have been
@@ -131,9 +134,11 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
 		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
 		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}
-	write(g)
+	if write(g); g.broken != nil {
+		return nil, g.broken
+	}
 
-	p = &Package{Function: g.Function, Ways: g.ways, Weighings: g.weighings, Vectorised: g.vectorised}
+	p = &Package{Function: g.Function, Ways: g.ways, Weighings: g.weighings, LoopIR: g.loopIR, Vectorised: g.vectorised}
 	if len(g.estimates) > 0 {
 		p.Estimate = g.estimates[0]
 	}

@@ -3,6 +3,7 @@ package codegen
 import (
 	"math/bits"
 
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -13,7 +14,7 @@ func (g *group) ramp(e *ir.Expr, v int) vector.Value {
 	t, first, slope := e.Type, e, int64(1)
 	if e.Op == ir.OpSlot {
 		// An offset never wraps, so it can be counted at the full width of a lane.
-		if g.target != vector.Portable && g.laneBits == 64 {
+		if g.target != lir.Portable && g.laneBits == 64 {
 			t = ir.Int
 		}
 		first = ir.Number(t, 0)

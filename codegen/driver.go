@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -40,7 +40,7 @@ func (k *kernel) newDriver() *driver {
 		return d
 	}
 	for _, statement := range k.body {
-		if statement.Recurrence() != nil && d.ways[avx512].target != vector.Portable {
+		if statement.Recurrence() != nil && d.ways[avx512].target != lir.Portable {
 			k.vectorised[statement.Variable.Source] = true
 		}
 	}

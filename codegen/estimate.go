@@ -5,6 +5,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/cost"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -47,7 +48,9 @@ func (d *driver) notePrice(plain float64) {
 	d.segmentPrices[d.segment] = price
 }
 
-func (g *group) perPoint() float64 { return g.b.Cost().Turn / float64(g.size()*max(g.turns, 1)) }
+func (g *group) perPoint() float64 {
+	return cost.Of(&g.b.Kernel).Turn / float64(g.size()*max(g.turns, 1))
+}
 
 // notePrice records the gangs of a kernel.
 func (g *gangs) notePrice() {

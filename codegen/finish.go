@@ -1,7 +1,7 @@
 package codegen
 
 import (
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -73,7 +73,7 @@ func (g *group) handOn() {
 			if s != nil && !g.asWritten {
 				part = s.part(name, (lag+s.Lines-1)/s.Lines)
 			}
-			var result vector.Result
+			var result lir.Result
 			switch v, lane := g.locate(-lag); {
 			case part < 0 && g.stretch > 0:
 				result = g.b.Extract(g.memories[variableAt{name, -1}].Final(), g.b.Lanes-1)

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -35,7 +36,7 @@ type gang struct {
 
 // gangPlan is the shape of a gang.
 type gangPlan struct {
-	target  vector.Target
+	target  lir.Target
 	vectors int
 	copies  int // iterations of the loop around the rows that are jammed in
 }

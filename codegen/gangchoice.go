@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/cost"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -28,7 +29,7 @@ const (
 // pricedGang is a gang with its cost, and the lengths of row for which it is the best way.
 type pricedGang struct {
 	*gang
-	vector.Cost
+	cost.Estimate
 	least, most int
 }
 
@@ -76,13 +77,13 @@ func (g pricedGang) of(points int, alone rowPrices) float64 {
 // alonePrices returns the cycles for each point of the plain loop: on a long row, and where rows overlap in the core.
 func (k *kernel) alonePrices(loop *schedule.Loop) (prices rowPrices, ok bool) {
 	const overlapping = 4
-	one, ok := k.priceGang(loop, gangPlan{vector.Portable, 1, 1})
+	one, ok := k.priceGang(loop, gangPlan{lir.Portable, 1, 1})
 	if !ok {
 		return prices, false
 	}
 	prices.plain = one.Inner[one.bulk.repeat] / float64(one.bulk.steps)
 	prices.overlapped = prices.plain
-	if several, ok := k.priceGang(loop, gangPlan{vector.Portable, overlapping, 1}); ok {
+	if several, ok := k.priceGang(loop, gangPlan{lir.Portable, overlapping, 1}); ok {
 		prices.overlapped = min(prices.plain, several.Inner[several.bulk.repeat]/float64(overlapping*several.bulk.steps))
 	}
 	return prices, true
@@ -105,7 +106,7 @@ func (d *driver) chooseGangs(
 	bestCost := math.Inf(1)
 	for _, tried := range choices {
 		alone := prices.with(d.ways[avx2])
-		if g, ok := d.bestGang(loop, vector.AVX2, tried, alone); copies == 0 || ok && g.of(typicalRow, alone) < bestCost {
+		if g, ok := d.bestGang(loop, lir.AVX2, tried, alone); copies == 0 || ok && g.of(typicalRow, alone) < bestCost {
 			if copies = tried; ok {
 				bestCost = g.of(typicalRow, alone)
 			}
@@ -138,10 +139,10 @@ func (d *driver) chooseGangs(
 // leavesMany reports whether half the gang should follow it. Narrower back ends take the rest.
 func (g *gang) leavesMany() bool {
 	const fewRows = 8
-	if g.target == vector.Portable {
+	if g.target == lir.Portable {
 		return !g.Along && g.copies == 1 && g.vectors > 2
 	}
-	return !g.Along && g.target != vector.AVX512 && g.vectors > 1 && g.rows() > fewRows
+	return !g.Along && g.target != lir.AVX512 && g.vectors > 1 && g.rows() > fewRows
 }
 
 func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {
@@ -149,7 +150,7 @@ func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {
 	if !g.build() {
 		return pricedGang{}, false
 	}
-	priced := pricedGang{gang: g, Cost: g.b.Cost()}
+	priced := pricedGang{gang: g, Estimate: cost.Of(&g.b.Kernel)}
 	if k.Weigh {
 		k.triedGangs = append(k.triedGangs, priced)
 	}
@@ -158,22 +159,22 @@ func (k *kernel) priceGang(loop *schedule.Loop, p gangPlan) (pricedGang, bool) {
 
 // bestGang adds vectors to a gang for as long as that pays.
 func (k *kernel) bestGang(
-	loop *schedule.Loop, target vector.Target, copies int, alone rowPrices,
+	loop *schedule.Loop, target lir.Target, copies int, alone rowPrices,
 ) (best pricedGang, found bool) {
 	choices, margin := []int{1, 2, 4}, worthDoubling
 	switch {
-	case k.line.Gang.Along || target == vector.Portable:
+	case k.line.Gang.Along || target == lir.Portable:
 		choices = []int{2, 4}
 	case copies > 1:
 		choices, margin = []int{1, 2, 3, 4}, worthWidening
-	case target == vector.NEON:
+	case target == lir.NEON:
 		choices = []int{2, 4, 8}
 	}
 	if slices.Contains(choices, k.Tuning.Unroll) {
 		choices = []int{k.Tuning.Unroll}
 	}
 	points := typicalRow
-	if target == vector.AVX512 {
+	if target == lir.AVX512 {
 		points = typicalLine // the gangs of AVX2 take short rows
 	}
 	for _, vectors := range choices {

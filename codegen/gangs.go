@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -90,7 +90,7 @@ func (g *gangs) report() {
 	}
 	g.ways = append(g.ways, fmt.Sprintf("%s, %s: %s", d.title(), g.how(), onEachBackEnd(describe)))
 	for _, statement := range d.body {
-		if slices.ContainsFunc(g.kernels, func(k *gang) bool { return k.target != vector.Portable }) {
+		if slices.ContainsFunc(g.kernels, func(k *gang) bool { return k.target != lir.Portable }) {
 			g.vectorised[statement.Variable.Source] = true
 		}
 	}

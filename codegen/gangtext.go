@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/emit"
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -19,7 +20,7 @@ func (g *gang) print(w *gotext.Writer) {
 	for slot, field := range g.inputs {
 		scalar.Know(slot, gotext.Atom(field))
 	}
-	text := g.b.Print(vector.Context{Scalar: scalar, Table: g.constant})
+	text := g.printKernel(&g.b.Kernel, g.describe(), emit.Context{Scalar: scalar, Loop: g.writeLoop})
 	for _, output := range g.outputs {
 		results.Line(output.field, " = ", text.Result(output.result))
 	}
@@ -38,7 +39,7 @@ func (g *gang) print(w *gotext.Writer) {
 	if gotext.Mentions(text.During.String(), "steps") {
 		w.Line("steps := hi - lo")
 	}
-	if g.target == vector.Portable {
+	if g.target == lir.Portable {
 		loop()
 	} else {
 		w.Line("scan.Apart(func() {")
@@ -52,7 +53,11 @@ func (g *gang) print(w *gotext.Writer) {
 }
 
 // writeLoop writes one of the loops around its body.
-func (g *gang) writeLoop(t *turn, w, body *gotext.Writer) {
+func (g *gang) writeLoop(loop *lir.Loop, w, body *gotext.Writer) {
+	t := g.bulk
+	if loop != t.repeat {
+		t = g.rest
+	}
 	if !t.moves {
 		first, left := "0", fmt.Sprintf("%s <= steps-%d", g.done, t.steps)
 		if t == g.rest {

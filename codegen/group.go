@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -42,7 +43,7 @@ type group struct {
 
 	// What the loop hands back.
 	outputs []output
-	checks  []vector.Result
+	checks  []lir.Result
 }
 
 type located struct {
@@ -58,7 +59,7 @@ type variableAt struct {
 // output is a field that is set after the loop.
 type output struct {
 	field  string
-	result vector.Result
+	result lir.Result
 }
 
 func (k *kernel) newGroup(p plan) *group {
@@ -215,12 +216,12 @@ func (g *group) lanewise(e *ir.Expr, v int, operand func(*ir.Expr) vector.Value)
 }
 
 // place says where the lanes of a vector are, in the order that they have in a register.
-func (g *group) place(v int) *vector.Place {
+func (g *group) place(v int) *lir.Place {
 	first, step := g.position(v, 0), g.position(v, 1)-g.position(v, 0)
 	if g.line.Backward {
-		return &vector.Place{Base: -g.position(v, g.b.Lanes-1), Step: step}
+		return &lir.Place{Base: -g.position(v, g.b.Lanes-1), Step: step}
 	}
-	return &vector.Place{Base: first, Step: step}
+	return &lir.Place{Base: first, Step: step}
 }
 
 // value returns a variable at one vector of this group or, if v is negative, of an earlier one.

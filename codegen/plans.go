@@ -4,14 +4,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
 
 // plan is one way to run a kernel on one back end. Each turn of its loop takes a group of vectors.
 type plan struct {
-	target  vector.Target
+	target  lir.Target
 	vectors int
 
 	// raked gives each lane its own stretch of consecutive points, one in each vector. Otherwise consecutive points
@@ -38,9 +38,9 @@ type plan struct {
 }
 
 // registerPlans returns the plans that scan each group within registers, in growing sizes for each layout.
-func (k *kernel) registerPlans(target vector.Target) [][]plan {
+func (k *kernel) registerPlans(target lir.Target) [][]plan {
 	var consecutive, raked []plan
-	inPasses := target != vector.Portable && len(k.segment.Reach) == 0
+	inPasses := target != lir.Portable && len(k.segment.Reach) == 0
 	for vectors := 1; vectors <= 8; vectors *= 2 {
 		consecutive = append(consecutive, plan{target: target, vectors: vectors})
 		if inPasses && vectors*target.Bits >= 1024 {
@@ -50,7 +50,7 @@ func (k *kernel) registerPlans(target vector.Target) [][]plan {
 			raked = append(raked, plan{target: target, vectors: vectors, raked: true})
 		}
 	}
-	if !k.canRake() || k.maxLanes < math.MaxInt && target != vector.Portable {
+	if !k.canRake() || k.maxLanes < math.MaxInt && target != lir.Portable {
 		return [][]plan{consecutive}
 	}
 	// Where lanes can take stretches, the longer groups of consecutive lanes pay only if the scans read no data.
@@ -71,7 +71,7 @@ const (
 )
 
 // partitionPlans returns the plans that give each lane a long stretch, with more and more vectors of them.
-func (k *kernel) partitionPlans(target vector.Target) [][]plan {
+func (k *kernel) partitionPlans(target lir.Target) [][]plan {
 	lanes := target.Lanes(k.laneBits)
 	if !k.canRake() || !k.summarised || lanes > maxTileSide || slices.ContainsFunc(k.line.Carry, k.outlastsTile) {
 		return nil

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -56,7 +57,7 @@ func (g *group) reduce(s *stage) (summary parts, peak *vector.Carried) {
 // taken returns how many vectors of a group an unordered summary takes in. Portable code may stand in for the plain
 // loop on threads, so it takes them all.
 func (a algebra) taken() int {
-	if a.Sampled && a.target != vector.Portable {
+	if a.Sampled && a.target != lir.Portable {
 		return 1
 	}
 	return a.vectors

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -35,7 +35,7 @@ func (k *kernel) share(w *way, plainCost float64) {
 		}
 		summaries, work = append(summaries, summary.group), work+summary.perPoint
 	}
-	if w.target == vector.Portable && k.levels > 0 {
+	if w.target == lir.Portable && k.levels > 0 {
 		work /= portableMargin * portableMargin // the model overrates scalar summaries, and the steps after them
 	}
 	alone := min(best.perPoint, plainCost)

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
 )
@@ -85,7 +85,7 @@ func (k *kernel) analyse() bool {
 		}
 	}
 	k.laneBits = k.widestType(candidates)
-	lanes := vector.AVX2.Lanes(k.laneBits)
+	lanes := lir.AVX2.Lanes(k.laneBits)
 	for _, s := range candidates {
 		if s.Lines == 1 || s.Lines < lanes && (lanes%s.Lines == 0 || !s.settles()) || s.Lines == lanes {
 			k.minLanes = max(k.minLanes, s.Lines)

@@ -6,6 +6,7 @@ package codegen
 
 import (
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -51,22 +52,23 @@ func (g *group) distribute(passes int) {
 	}
 	s := &strips{held: g.scope.Name("held"), handed: g.scope.Name("handed"), end: g.scope.Name("end")}
 	g.strips = s
-	s.heldBytes, s.handedBytes = g.b.Distribute(vector.Strip{
-		Passes: passes, Turns: g.turns, Held: s.held, Handed: s.handed,
-		Loop: func(w, body *gotext.Writer) {
-			used := map[string]bool{}
-			for _, stream := range g.streams {
-				used[stream.pointer] = gotext.Mentions(body.String(), stream.pointer)
-			}
-			names, values := g.step(used, g.size())
-			if gotext.Mentions(body.String(), s.handed) {
-				names = append([]string{s.handed}, names...)
-				values = append([]string{gotext.Call("scan.At", s.handed, gotext.Int(s.handedBytes))}, values...)
-			}
-			w.Assign(names, ":=", names)
-			g.printTurns(w, body, names, values, s.end)
-		},
-	})
+	s.heldBytes, s.handedBytes = g.b.Distribute(vector.Strip{Passes: passes, Turns: g.turns, Held: s.held, Handed: s.handed})
+}
+
+// writePass writes the loop of one pass around its body.
+func (g *group) writePass(_ *lir.Loop, w, body *gotext.Writer) {
+	s := g.strips
+	used := map[string]bool{}
+	for _, stream := range g.streams {
+		used[stream.pointer] = gotext.Mentions(body.String(), stream.pointer)
+	}
+	names, values := g.step(used, g.size())
+	if gotext.Mentions(body.String(), s.handed) {
+		names = append([]string{s.handed}, names...)
+		values = append([]string{gotext.Call("scan.At", s.handed, gotext.Int(s.handedBytes))}, values...)
+	}
+	w.Assign(names, ":=", names)
+	g.printTurns(w, body, names, values, s.end)
 }
 
 // take writes the pointers to the memory.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
-	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 )
 
 // build is a kind of build of the generated package. Each has one file of its own.
@@ -32,15 +32,15 @@ const (
 )
 
 var backEnds = [...]struct {
-	vector.Target
+	lir.Target
 	label    string
 	build    build
 	narrower int // serves where it has nothing better
 }{
-	portable: {vector.Portable, "portable", withoutSIMD, portable},
-	neon:     {vector.NEON, "NEON", onARM64, portable},
-	avx2:     {vector.AVX2, "AVX2", onAMD64, portable},
-	avx512:   {vector.AVX512, "AVX-512", onAMD64, avx2},
+	portable: {lir.Portable, "portable", withoutSIMD, portable},
+	neon:     {lir.NEON, "NEON", onARM64, portable},
+	avx2:     {lir.AVX2, "AVX2", onAMD64, portable},
+	avx512:   {lir.AVX512, "AVX-512", onAMD64, avx2},
 }
 
 // omits reports whether a back end is to get no loops of its own.
@@ -48,7 +48,7 @@ func (o Options) omits(backEnd int) bool {
 	return backEnd != portable && o.BackEnds != nil && !slices.Contains(o.BackEnds, strings.ToLower(backEnds[backEnd].Name))
 }
 
-func buildOf(target vector.Target) build {
+func buildOf(target lir.Target) build {
 	for _, backEnd := range backEnds {
 		if backEnd.Target == target {
 			return backEnd.build
@@ -58,13 +58,13 @@ func buildOf(target vector.Target) build {
 }
 
 // has reports whether a build holds the loops of a target. All hold the portable ones.
-func (b build) has(target vector.Target) bool {
-	return target == vector.Portable || buildOf(target) == b
+func (b build) has(target lir.Target) bool {
+	return target == lir.Portable || buildOf(target) == b
 }
 
 // textFor returns where the loops of a target go.
-func (g *generator) textFor(target vector.Target) *gotext.Writer {
-	if target == vector.Portable {
+func (g *generator) textFor(target lir.Target) *gotext.Writer {
+	if target == lir.Portable {
 		return &g.common
 	}
 	return &g.own[buildOf(target)]

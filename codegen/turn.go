@@ -3,7 +3,7 @@ package codegen
 import (
 	"cmp"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/schedule"
@@ -13,7 +13,7 @@ import (
 
 // turn is one turn of a gang's loop.
 type turn struct {
-	repeat *vector.Repeat
+	repeat *lir.Loop
 	steps  int
 	values map[laneExpr]vector.Value
 	tiles  map[*ir.Expr][]vector.Value // transposed, by the read at the first row and step
@@ -64,7 +64,7 @@ func (g *gang) sweep(steps int) *turn {
 		t.values[key] = carried[key].Now
 	}
 	g.turn = t
-	t.repeat = g.b.Loop(g.whole && !g.transposes(), func(w, body *gotext.Writer) { g.writeLoop(t, w, body) }, func() {
+	t.repeat = g.b.Loop(g.whole && !g.transposes(), func() {
 		g.remembered(func(read *ir.Expr, at lanes) { carry(read, at, g.latest[laneExpr{read, at}]) })
 		for _, e := range ir.Nodes(schedule.Values(g.body)...) {
 			if g.varies(e) && g.isRamp(e) && e.Type.Bits() <= g.gangLaneBits() {

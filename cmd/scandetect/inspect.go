@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
@@ -111,7 +112,8 @@ func (c detectCommand) Run() error {
 type scheduleCommand struct {
 	oneFile
 	tunedFlags
-	JSON bool `help:"Print it as JSON."`
+	JSON bool `help:"Print it as JSON." xor:"form"`
+	IR   bool `help:"Print instead the loop IR of each kernel." xor:"form"`
 }
 
 func (c scheduleCommand) Run() error {
@@ -119,9 +121,13 @@ func (c scheduleCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	generated, err := program.Generate(codegen.Options{Package: "kernel", ImportPath: "kernel"})
+	generated, err := program.Generate(codegen.Options{Package: "kernel", ImportPath: "kernel", Weigh: c.IR})
 	if err != nil {
 		return err
+	} else if c.IR && len(generated.LoopIR) == 0 {
+		return printText("Every loop is a plain one.\n")
+	} else if c.IR {
+		return printText(strings.Join(generated.LoopIR, "\n"))
 	}
 	explanation, err := program.Schedule.Explain(generated.Ways)
 	if err != nil {

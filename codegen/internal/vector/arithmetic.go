@@ -1,10 +1,9 @@
 package vector
 
 import (
-	"fmt"
 	"math"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -51,7 +50,7 @@ func (b *Builder) native(e *ir.Expr, args []Value) (Value, bool) {
 	case e.Op.MayFuse() && (b.neon() || e.Op == ir.OpMulAdd):
 		return Value{node: b.fusedAsGo(e.Op, args)}, true
 	case e.Op == ir.OpOnesCount && b.wide():
-		return Value{node: b.method(x.node, "OnesCount", simple)}, true
+		return Value{node: b.op(lir.OnesCount, x.node)}, true
 	case e.Op.MayFuse() || e.Op == ir.OpOnesCount:
 		return b.spelt(e, args), true
 	case x.Type == ir.Bool:
@@ -72,83 +71,39 @@ func (b *Builder) scalarOperation(e *ir.Expr, args []Value) Value {
 	for k, arg := range args {
 		nodes[k] = arg.node
 	}
-	return Value{node: b.add(fmt.Sprint(int(e.Op), e.Type), node{
-		goType: e.Type.GoName(), args: nodes, cost: scalarCost(e), splat: true,
-		spell: func(_ *printer, args []gotext.Operand) gotext.Operand { return gotext.Apply(e, args...) },
-	})}
-}
-
-func scalarCost(e *ir.Expr) cost {
-	real := e.Args[len(e.Args)-1].Type.IsReal()
-	switch e.Op {
-	case ir.OpExp, ir.OpLog, ir.OpSin, ir.OpCos, ir.OpTanh, ir.OpPow:
-		return cost{arithmetic, 90, 80}
-	case ir.OpSqrt:
-		return quotient
-	case ir.OpDiv, ir.OpRem:
-		if _, constant := e.Args[1].Constant(); constant && !real {
-			return cost{arithmetic, 4, 6}
-		}
-		return quotient
-	case ir.OpMul:
-		return cost{arithmetic, 1.25, 3}
-	case ir.OpOnesCount: // Go first asks whether the processor has it
-		return cost{arithmetic, 4, 1}
-	case ir.OpMulAdd, ir.OpMulSub, ir.OpSubMul:
-		return cost{arithmetic, 2.5, 6}
-	case ir.OpSelect:
-		// A choice between reals is a branch, which the processor may guess wrong but does not wait for.
-		if real {
-			return cost{arithmetic, 5, 0}
-		}
-		return cost{arithmetic, 2, 1}
-	case ir.OpMin, ir.OpMax:
-		if real {
-			return cost{arithmetic, 5, 5}
-		}
-		return cost{arithmetic, 2, 2}
-	case ir.OpAdd, ir.OpSub:
-		if real {
-			return realSum
-		}
-	case ir.OpConvert:
-		if real || e.Type.IsReal() {
-			return cost{arithmetic, 2, 5}
-		}
-	}
-	return simple
+	return Value{node: b.add(node{Op: lir.Scalar, Type: lir.ScalarOf(e.Type), Args: nodes, Exprs: []*ir.Expr{e}, Splat: true})}
 }
 
 func (b *Builder) realOperation(op ir.Op, args []Value) (Value, bool) {
 	x := args[0]
-	sign := func() *node { return b.bits(math.MinInt64 >> (64 - b.laneBits)) }
+	sign := func() *node { return b.bits(math.MinInt64 >> (64 - b.LaneBits)) }
 	var n *node
 	switch op {
 	case ir.OpNeg:
-		return Value{node: b.as(b.reals(), b.method(b.as(b.ints(), x.node), "Xor", simple, sign()))}, true
+		return Value{node: b.as(b.reals(), b.op(lir.Xor, b.as(b.ints(), x.node), sign()))}, true
 	case ir.OpAbs:
 		return Value{node: b.magnitude(x.node)}, true
 	case ir.OpMin, ir.OpMax:
 		// NEON treats NaN and zeros as Go does.
 		if x.guessed || args[1].guessed || b.neon() {
-			return Value{node: b.method(x.node, extremeNames[op], selection, args[1].node)}, true
+			return Value{node: b.op(extremes[op], x.node, args[1].node)}, true
 		}
 		return Value{node: b.realExtreme(op, x.node, args[1].node)}, true
 	case ir.OpFloor:
 		if b.wide() {
 			// Go folds a later selection into an instruction with an immediate, and loses the immediate. Zeros that it
 			// cannot see through keep the two apart.
-			floor := b.as(b.ints(), b.op(b.reals(), "%s.FloorScaled(0)", realSum, x.node))
-			zeros := b.table("Int", b.laneBits, make([]int, b.Lanes))
-			return Value{node: b.as(b.reals(), b.method(floor, "Or", simple, zeros))}, true
+			floor := b.as(b.ints(), b.op(lir.Floor, x.node))
+			zeros := b.table(lir.Int, b.LaneBits, make([]int, b.Lanes))
+			return Value{node: b.as(b.reals(), b.op(lir.Or, floor, zeros))}, true
 		}
-		return Value{node: b.method(x.node, "Floor", realSum)}, true
+		return Value{node: b.op(lir.Floor, x.node)}, true
 	case ir.OpSqrt:
-		n = b.method(x.node, "Sqrt", quotient)
+		n = b.op(lir.Sqrt, x.node)
 	case ir.OpDiv:
-		n = b.method(x.node, "Div", quotient, args[1].node)
+		n = b.op(lir.Div, x.node, args[1].node)
 	case ir.OpMul:
-		n = b.method(x.node, "Mul", product, args[1].node)
+		n = b.op(lir.Mul, x.node, args[1].node)
 		return Value{node: b.round(x.Type, n), factors: &[2]Value{x, args[1]}}, true
 	case ir.OpAdd, ir.OpSub:
 		n = b.realSum(op, x, args[1])
@@ -162,10 +117,10 @@ func (b *Builder) realOperation(op ir.Op, args []Value) (Value, bool) {
 func (b *Builder) realSum(op ir.Op, x, y Value) *node {
 	fused := func(p, q Value, addend *node) *node {
 		// The instruction overwrites its first operand, which had better not be a constant.
-		if p.node.phase == before {
+		if p.node.Phase == lir.Before {
 			p, q = q, p
 		}
-		return b.method(p.node, "MulAdd", product, q.node, addend)
+		return b.op(lir.MulAdd, p.node, q.node, addend)
 	}
 	if x.loose || y.loose {
 		if op == ir.OpAdd && x.factors != nil && (x.loose || y.factors == nil) {
@@ -176,57 +131,49 @@ func (b *Builder) realSum(op ir.Op, x, y Value) *node {
 		}
 		if y.factors != nil {
 			for k, factor := range y.factors {
-				if factor.node.phase == before {
+				if factor.node.Phase == lir.Before {
 					return fused(y.factors[1-k], b.Unary(ir.OpNeg, factor), x.node)
 				}
 			}
 		}
 	}
-	return b.method(x.node, map[ir.Op]string{ir.OpAdd: "Add", ir.OpSub: "Sub"}[op], realSum, y.node)
+	return b.op(map[ir.Op]lir.Op{ir.OpAdd: lir.Add, ir.OpSub: lir.Sub}[op], x.node, y.node)
 }
 
 // round gives a result in wide lanes the precision of a real32. For the four operations and the square root, rounding
 // twice in this way gives the same as rounding once.
 func (b *Builder) round(t ir.Type, n *node) *node {
-	if t.Bits() == b.laneBits {
+	if t.Bits() == b.LaneBits {
 		return n
 	}
-	return b.op(b.reals(), "%s.ConvertToFloat32()"+b.widening(), cost{shuffling, 4, 10}, n)
-}
-
-// widening returns the call that makes a register of reals from as many of real32.
-func (b *Builder) widening() string {
-	if b.neon() {
-		return ".ConvertLo2ToFloat64()"
-	}
-	return ".ConvertToFloat64()"
+	return b.op(lir.RoundToSingle, n)
 }
 
 func (b *Builder) magnitude(x *node) *node {
-	return b.as(b.reals(), b.method(b.as(b.ints(), x), "And", simple, b.bits(math.MaxInt64>>(64-b.laneBits))))
+	return b.as(b.reals(), b.op(lir.And, b.as(b.ints(), x), b.bits(math.MaxInt64>>(64-b.LaneBits))))
 }
 
 // realExtreme mends what the instruction leaves open. A maximum is negative only if both sides are, and a minimum if
 // either is, which settles the zeros; and all ones is a NaN.
 func (b *Builder) realExtreme(op ir.Op, x, y *node) *node {
-	picked := b.as(b.ints(), b.method(x, extremeNames[op], selection, y))
+	picked := b.as(b.ints(), b.op(extremes[op], x, y))
 	p, q := b.as(b.ints(), x), b.as(b.ints(), y)
-	unordered := b.held(Value{Type: ir.Bool, form: mask, node: b.op(b.masks(), "%s.IsNaN().Or(%s.IsNaN())", selection, x, y)})
-	sign := int64(math.MinInt64) >> (64 - b.laneBits)
+	unordered := b.held(Value{Type: ir.Bool, form: mask, node: b.compare(lir.Unordered, x, y)})
+	sign := int64(math.MinInt64) >> (64 - b.LaneBits)
 	if op == ir.OpMax {
-		picked = b.method(picked, "And", simple, b.method(b.method(p, "And", simple, q), "Or", simple, b.bits(^sign)))
+		picked = b.op(lir.And, picked, b.op(lir.Or, b.op(lir.And, p, q), b.bits(^sign)))
 	} else {
-		unordered = b.method(unordered, "Or", simple, b.method(b.method(p, "Or", simple, q), "And", simple, b.bits(sign)))
+		unordered = b.op(lir.Or, unordered, b.op(lir.And, b.op(lir.Or, p, q), b.bits(sign)))
 	}
-	return b.as(b.reals(), b.method(picked, "Or", simple, unordered))
+	return b.as(b.reals(), b.op(lir.Or, picked, unordered))
 }
 
 // Peak returns about the larger of peak, which is not negative, and the magnitude of x. In vectors a NaN wins.
 func (b *Builder) Peak(peak, x Value) Value {
 	if b.portable() {
-		return like(peak, b.op(peak.node.goType, "scan.Peak(%s, %s)", cost{arithmetic, 4.5, 0}, peak.node, x.node))
+		return like(peak, b.op(lir.Peak, peak.node, x.node))
 	}
 	// The upper 32 bits order magnitudes closely enough, and AVX2 has no wider integer maximum.
-	words := b.register("Int", 32)
-	return like(peak, b.as(b.reals(), b.method(b.as(words, peak.node), "Max", simple, b.as(words, b.magnitude(x.node)))))
+	words := b.Register(lir.Int, 32)
+	return like(peak, b.as(b.reals(), b.op(lir.Max, b.as(words, peak.node), b.as(words, b.magnitude(x.node)))))
 }

@@ -3,7 +3,7 @@ package vector
 // Operations that a target may have whole, and that otherwise take several.
 
 import (
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -33,23 +33,11 @@ func (b *Builder) fusedAsGo(op ir.Op, args []Value) *node {
 	case ir.OpSubMul:
 		x = b.Unary(ir.OpNeg, x)
 	}
-	// Rounding a fused result twice is not rounding it once, so a real32 in wide lanes is narrowed first.
-	narrow, widen := "", ""
-	if t.Bits() < b.laneBits {
-		narrow, widen = ".ConvertToFloat32()", b.widening()
-	}
-	fused := "%s" + narrow + ".MulAdd(%s" + narrow + ", %s" + narrow + ")" + widen
+	fused := node{Op: lir.MulAdd, Type: b.reals(), Args: []*node{x.node, y.node, z.node}, Imm: []int{t.Bits()}}
 	if b.neon() {
-		return b.op(b.reals(), fused, product, x.node, y.node, z.node)
+		return b.uniform(fused)
 	}
 	apart := b.Binary(ir.OpAdd, b.Binary(ir.OpMul, x, y).Settled(), z.Settled()).node
-	return b.add("fused as Go", node{
-		goType: b.reals(), args: []*node{apart, x.node, y.node, z.node},
-		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
-			name := p.Scalar.Scope.Name("sum")
-			p.out.Line(name, " := ", args[0].Text)
-			p.out.If("scan.FusesSums", func() { p.out.Line(name, " = ", spellFormat(fused, args[1:]).Text) })
-			return gotext.Atom(name)
-		},
-	})
+	fused.Op, fused.Args = lir.MulAddAsGo, append([]*node{apart}, fused.Args...)
+	return b.add(fused)
 }

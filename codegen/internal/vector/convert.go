@@ -3,6 +3,7 @@ package vector
 import (
 	"math"
 
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -27,27 +28,26 @@ func (b *Builder) convert(to ir.Type, x Value) (Value, bool) {
 // integerToReal returns nil where the target could only round twice.
 func (b *Builder) integerToReal(to ir.Type, x Value) *node {
 	from := x.Type
-	instruction := "ConvertTo" + b.reals()[:len("Float64")]
 	switch {
-	case from.Bits() == 64 && to == ir.Real32, from.Bits() == b.laneBits && !from.IsSigned() && !b.wide():
+	case from.Bits() == 64 && to == ir.Real32, from.Bits() == b.LaneBits && !from.IsSigned() && !b.wide():
 		return nil
 	case !b.lacks64() && from.IsSigned():
-		return b.round(to, b.methodOf(b.reals(), x.node, instruction, product))
+		return b.round(to, b.opOf(b.reals(), lir.IntToReal, x.node))
 	case !b.lacks64() && b.wide():
-		return b.round(to, b.methodOf(b.reals(), b.as(b.uints(), x.node), instruction, product))
+		return b.round(to, b.opOf(b.reals(), lir.IntToReal, b.as(b.uints(), x.node)))
 	case !b.lacks64():
-		return b.methodOf(b.reals(), x.node, instruction, product)
+		return b.opOf(b.reals(), lir.IntToReal, x.node)
 	case from.Bits() < 64:
 		return b.round(to, b.smallToReal(x.node, 1))
 	}
 	// Both halves convert exactly, so their sum is the only rounding.
 	high := b.smallToReal(b.shiftRight(x.node, 32, true), 1<<32)
-	return b.method(high, "Add", realSum, b.smallToReal(b.method(x.node, "And", simple, b.bits(1<<32-1)), 1))
+	return b.op(lir.Add, high, b.smallToReal(b.op(lir.And, x.node, b.bits(1<<32-1)), 1))
 }
 
 // smallToReal returns x times a power of two, for x below 2^51 in magnitude. It adds x to the last digits of a real
 // whose last place has that value, and subtracts that real again.
 func (b *Builder) smallToReal(x *node, scale float64) *node {
 	carrier := b.bits(int64(math.Float64bits(0x1.8p52 * scale)))
-	return b.method(b.as(b.reals(), b.method(x, "Add", simple, carrier)), "Sub", realSum, b.as(b.reals(), carrier))
+	return b.op(lir.Sub, b.as(b.reals(), b.op(lir.Add, x, carrier)), b.as(b.reals(), carrier))
 }

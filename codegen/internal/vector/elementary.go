@@ -3,6 +3,7 @@ package vector
 import (
 	"math"
 
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -27,7 +28,7 @@ func (b *Builder) Approximate(op ir.Op, x Value) Value {
 	if b.portable() {
 		return b.Unary(op, x)
 	}
-	c := calculator{b, formats[b.laneBits]}
+	c := calculator{b, formats[b.LaneBits]}
 	compute := c.exp
 	if op == ir.OpLog {
 		compute = c.log
@@ -42,14 +43,14 @@ type calculator struct {
 }
 
 func (c calculator) number(x float64) *node {
-	t := c.laneType(ir.Real)
+	t := c.LaneType(ir.Real)
 	return c.Splat(ir.Const(t, t.Round(x))).node
 }
 
-func (c calculator) plus(x, y *node) *node     { return c.method(x, "Add", realSum, y) }
-func (c calculator) minus(x, y *node) *node    { return c.method(x, "Sub", realSum, y) }
-func (c calculator) times(x, y *node) *node    { return c.method(x, "Mul", product, y) }
-func (c calculator) fused(x, y, z *node) *node { return c.method(x, "MulAdd", product, y, z) }
+func (c calculator) plus(x, y *node) *node     { return c.op(lir.Add, x, y) }
+func (c calculator) minus(x, y *node) *node    { return c.op(lir.Sub, x, y) }
+func (c calculator) times(x, y *node) *node    { return c.op(lir.Mul, x, y) }
+func (c calculator) fused(x, y, z *node) *node { return c.op(lir.MulAdd, x, y, z) }
 func (c calculator) integer(x *node) *node     { return c.as(c.ints(), x) }
 func (c calculator) real(x *node) *node        { return c.as(c.reals(), x) }
 
@@ -71,14 +72,14 @@ func (c calculator) polynomial(x *node, terms int, coefficient func(k int) float
 func (c calculator) exp(x *node) *node {
 	// Beyond this the result is 0 or infinite anyway. A NaN fails both tests and stays.
 	limit := float64(c.bias+c.fraction+2) * math.Ln2
-	x = c.merge(c.compare(x, "Greater", c.number(limit)), c.number(limit), x)
-	x = c.merge(c.compare(x, "Less", c.number(-limit)), c.number(-limit), x)
+	x = c.merge(c.compare(lir.Greater, x, c.number(limit)), c.number(limit), x)
+	x = c.merge(c.compare(lir.Less, x, c.number(-limit)), c.number(-limit), x)
 
 	// Adding this rounds to a whole number, and leaves that number plus the bias in the last bits.
 	rounder := c.number(math.Ldexp(1.5, c.fraction) + float64(c.bias))
 	k := c.minus(c.fused(x, c.number(math.Log2E), rounder), rounder)
 	reduced := c.fused(k, c.number(-c.ln2High), x)
-	correction := c.times(k, c.number(-ln2Low[c.laneBits]))
+	correction := c.times(k, c.number(-ln2Low[c.LaneBits]))
 	r := c.plus(reduced, correction)
 	tail := c.polynomial(r, c.expTerms-1, func(k int) float64 { return 1 / math.Gamma(float64(k+3)) })
 	series := c.plus(c.number(1), c.plus(reduced, c.fused(c.times(r, r), tail, correction)))
@@ -93,25 +94,25 @@ func (c calculator) exp(x *node) *node {
 // log writes x as 2^k * (1+f) with 1+f near 1, and sums the series for log(1+f) in s = f/(2+f).
 func (c calculator) log(x *node) *node {
 	one, whole := c.number(1), math.Ldexp(1, c.fraction)
-	subnormal := c.compare(x, "Less", c.number(math.Ldexp(1, 1-c.bias)))
+	subnormal := c.compare(lir.Less, x, c.number(math.Ldexp(1, 1-c.bias)))
 	scaled := c.merge(subnormal, c.times(x, c.number(whole)), x)
 
 	// Moving the square root of a half to 1 makes the exponent step where the mantissa should wrap.
 	root := c.integer(c.number(math.Sqrt2 / 2))
-	moved := c.method(c.integer(scaled), "Add", simple, c.method(c.integer(one), "Sub", simple, root))
-	f := c.minus(c.real(c.method(c.method(moved, "And", simple, c.bits(1<<c.fraction-1)), "Add", simple, root)), one)
-	exponent := c.real(c.method(c.shiftRight(moved, c.fraction, false), "Or", simple, c.integer(c.number(whole))))
+	moved := c.op(lir.Add, c.integer(scaled), c.op(lir.Sub, c.integer(one), root))
+	f := c.minus(c.real(c.op(lir.Add, c.op(lir.And, moved, c.bits(1<<c.fraction-1)), root)), one)
+	exponent := c.real(c.op(lir.Or, c.shiftRight(moved, c.fraction, false), c.integer(c.number(whole))))
 	offset := whole + float64(c.bias)
 	k := c.minus(exponent, c.merge(subnormal, c.number(offset+float64(c.fraction)), c.number(offset)))
 
-	s := c.method(f, "Div", quotient, c.plus(f, c.number(2)))
+	s := c.op(lir.Div, f, c.plus(f, c.number(2)))
 	z, halfSquare := c.times(s, s), c.times(c.times(f, f), c.number(0.5))
 	series := c.fused(z, c.polynomial(z, c.logTerms, func(k int) float64 { return 2 / float64(2*k+3) }), halfSquare)
-	small := c.minus(c.fused(s, series, c.times(k, c.number(ln2Low[c.laneBits]))), halfSquare)
+	small := c.minus(c.fused(s, series, c.times(k, c.number(ln2Low[c.LaneBits]))), halfSquare)
 	result := c.fused(k, c.number(c.ln2High), c.plus(small, f))
 
 	zero := c.number(0)
-	result = c.merge(c.compare(x, "Less", c.number(math.Inf(1))), result, x)
-	outside := c.merge(c.compare(x, "Less", zero), c.number(math.NaN()), c.number(math.Inf(-1)))
-	return c.merge(c.compare(x, "LessEqual", zero), outside, result)
+	result = c.merge(c.compare(lir.Less, x, c.number(math.Inf(1))), result, x)
+	outside := c.merge(c.compare(lir.Less, x, zero), c.number(math.NaN()), c.number(math.Inf(-1)))
+	return c.merge(c.compare(lir.LessEqual, x, zero), outside, result)
 }

@@ -1,19 +1,19 @@
 package vector
 
-import "github.com/scandetect/scandetect/lang/ir"
+import (
+	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/lang/ir"
+)
 
 func (b *Builder) merge(test, yes, no *node) *node {
-	if no.isZero() && !b.wide() {
-		return b.method(yes, "Masked", simple, test)
+	if no.IsZero() && !b.wide() {
+		return b.op(lir.Masked, yes, test)
 	}
-	if b.neon() {
-		return b.method(yes, "IfElse", simple, test, no)
-	}
-	return b.method(yes, "Merge", simple, no, test)
+	return b.op(lir.Select, yes, no, test)
 }
 
 func (b *Builder) choose(test, yes, no Value) Value {
-	if v, constant := test.node.constant(); constant {
+	if v, constant := test.node.Constant(); constant {
 		if v.Bool() != test.negated {
 			return yes
 		}
@@ -31,9 +31,9 @@ func (b *Builder) choose(test, yes, no Value) Value {
 	if o := test.ordering; o != nil && test.guessed {
 		switch [2]*node{yes.node, no.node} {
 		case [2]*node{o.greater, o.less}:
-			return Value{node: b.method(yes.node, "Max", selection, no.node)}
+			return Value{node: b.op(lir.Max, yes.node, no.node)}
 		case [2]*node{o.less, o.greater}:
-			return Value{node: b.method(yes.node, "Min", selection, no.node)}
+			return Value{node: b.op(lir.Min, yes.node, no.node)}
 		}
 	}
 	return Value{node: b.merge(m, yes.node, no.node)}
@@ -58,7 +58,7 @@ func (b *Builder) logic(op ir.Op, args []Value) Value {
 		return b.conjunction(x, y)
 	}
 	p, q, shared := b.alike(x, y)
-	differ := Value{Type: ir.Bool, node: b.method(p, "Xor", simple, q), form: shared, negated: x.negated != y.negated}
+	differ := Value{Type: ir.Bool, node: b.op(lir.Xor, p, q), form: shared, negated: x.negated != y.negated}
 	if op == ir.OpEq || op == ir.OpSame {
 		return negate(differ)
 	}
@@ -67,7 +67,7 @@ func (b *Builder) logic(op ir.Op, args []Value) Value {
 
 func (b *Builder) conjunction(x, y Value) Value {
 	for _, pair := range [][2]Value{{x, y}, {y, x}} {
-		if v, constant := pair[0].node.constant(); constant {
+		if v, constant := pair[0].node.Constant(); constant {
 			if v.Bool() != pair[0].negated {
 				return pair[1]
 			}
@@ -76,20 +76,20 @@ func (b *Builder) conjunction(x, y Value) Value {
 	}
 	p, q, shared := x.node, y.node, mask
 	// To the compiler, logic on masks is logic on signed vectors, so it must not form trees either.
-	joined := func(n *node) bool { return b.wide() && n.args[0].goType == b.masks() }
+	joined := func(n *node) bool { return b.wide() && n.Args[0].Type == b.masks() }
 	if x.form != mask || y.form != mask || x.negated != y.negated || joined(p) || joined(q) {
 		p, q, shared = b.alike(x, y)
 	}
 	result := Value{Type: ir.Bool, form: shared}
 	switch {
 	case x.negated && y.negated:
-		result.node, result.negated = b.method(p, "Or", simple, q), true
+		result.node, result.negated = b.op(lir.Or, p, q), true
 	case x.negated:
-		result.node = b.method(q, "AndNot", simple, p)
+		result.node = b.op(lir.AndNot, q, p)
 	case y.negated:
-		result.node = b.method(p, "AndNot", simple, q)
+		result.node = b.op(lir.AndNot, p, q)
 	default:
-		result.node = b.method(p, "And", simple, q)
+		result.node = b.op(lir.And, p, q)
 	}
 	return result
 }
@@ -103,8 +103,8 @@ func (b *Builder) alike(x, y Value) (p, q *node, shared form) {
 	return b.held(x), b.held(y), allOnes
 }
 
-var realComparisons = map[ir.Op]string{
-	ir.OpEq: "Equal", ir.OpLt: "Less", ir.OpLe: "LessEqual", ir.OpGt: "Greater", ir.OpGe: "GreaterEqual",
+var realComparisons = map[ir.Op]lir.Op{
+	ir.OpEq: lir.Equal, ir.OpLt: lir.Less, ir.OpLe: lir.LessEqual, ir.OpGt: lir.Greater, ir.OpGe: lir.GreaterEqual,
 }
 
 func (b *Builder) comparison(op ir.Op, x, y Value) Value {
@@ -114,13 +114,13 @@ func (b *Builder) comparison(op ir.Op, x, y Value) Value {
 	case op == ir.OpNe:
 		return negate(b.comparison(ir.OpEq, x, y))
 	case x.Type.IsReal() && op != ir.OpSame:
-		if result.node = b.compare(p, realComparisons[op], q); op == ir.OpGt || op == ir.OpGe {
+		if result.node = b.compare(realComparisons[op], p, q); op == ir.OpGt || op == ir.OpGe {
 			result.ordering = &ordering{p, q}
 		} else if op != ir.OpEq {
 			result.ordering = &ordering{q, p}
 		}
 	case op == ir.OpEq || op == ir.OpSame:
-		result.node = b.compare(b.as(b.ints(), p), "Equal", b.as(b.ints(), q))
+		result.node = b.compare(lir.Equal, b.as(b.ints(), p), b.as(b.ints(), q))
 	default:
 		// Integers have one order instruction, and the rest are it swapped or negated.
 		if op == ir.OpLt || op == ir.OpGe {
@@ -133,12 +133,12 @@ func (b *Builder) comparison(op ir.Op, x, y Value) Value {
 
 func (b *Builder) greater(t ir.Type, x, y *node) *node {
 	switch {
-	case t.IsSigned() || t.Bits() < b.laneBits:
+	case t.IsSigned() || t.Bits() < b.LaneBits:
 	case b.wide():
 		x, y = b.as(b.uints(), x), b.as(b.uints(), y)
 	default:
-		sign := b.bits(-1 << (b.laneBits - 1))
-		x, y = b.method(x, "Xor", simple, sign), b.method(y, "Xor", simple, sign)
+		sign := b.bits(-1 << (b.LaneBits - 1))
+		x, y = b.op(lir.Xor, x, sign), b.op(lir.Xor, y, sign)
 	}
-	return b.compare(x, "Greater", y)
+	return b.compare(lir.Greater, x, y)
 }

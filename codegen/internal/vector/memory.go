@@ -1,65 +1,53 @@
 package vector
 
 import (
-	"fmt"
-
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // Load returns the elements from a given offset after a pointer, which the loop advances.
 func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
 	size := t.Bits() * b.Lanes
-	load := func(goType string) *node {
-		if size >= 128 {
-			n := b.loadRegister(size, pointer, offset)
-			if offset%b.Lanes != 0 && !b.mirrored {
-				n.cost.ops = 1.5 // it often straddles two cache lines
-			}
-			return b.as(goType, n)
+	load := func(as lir.Type) *node {
+		if size < 128 {
+			return b.add(node{Op: lir.Load, Type: as, At: lir.Address{Pointer: pointer, Offset: offset}, Phase: b.now()})
 		}
-		return b.load(goType, pointer, offset, func(pointer string) gotext.Operand { return b.at(goType, pointer, offset) })
+		n := b.add(registerLoad(size, pointer, offset, b.now()))
+		n.Straddles = n.Straddles || offset%b.Lanes != 0 && !b.mirrored
+		return b.as(as, n)
 	}
 	// part loads elements that are narrower than the lanes into the low end of a register.
-	part := func(kind string) *node {
-		narrow := vectorType(kind, t.Bits(), max(size, 128))
+	part := func(kind lir.Kind) *node {
+		narrow := lir.Vector(kind, t.Bits(), max(size, 128))
 		if size >= 128 {
 			return load(narrow)
 		}
-		words := vectorType("Uint", size, 128)
-		format := "archsimd." + words + "{}.SetElem(0, %s)" + b.reinterpret(words, narrow)
-		return b.move(narrow, format, nothing, load("uint"+gotext.Int(size)))
+		return b.move(narrow, lir.FromWord, load(lir.Type{Kind: lir.Uint, Bits: size}))
 	}
 	result := Value{Type: t}
 	if t == ir.Bool && !b.portable() {
 		result.form = unit
 	}
 	switch {
-	case b.portable() || t.Bits() == b.laneBits:
+	case b.portable() || t.Bits() == b.LaneBits:
 		result.node = load(b.holder(t))
 	case t.IsReal():
-		result.node = b.move(b.reals(), "%s"+b.widening(), far, part("Float"))
+		result.node = b.move(b.reals(), lir.Widen, part(lir.Float))
 	case t.IsSigned():
-		result.node = b.as(b.ints(), b.extend("Int", t.Bits(), part("Int")))
+		result.node = b.as(b.ints(), b.extend(lir.Int, t.Bits(), part(lir.Int)))
 	default:
-		result.node = b.as(b.ints(), b.extend("Uint", t.Bits(), part("Uint")))
+		result.node = b.as(b.ints(), b.extend(lir.Uint, t.Bits(), part(lir.Uint)))
 	}
 	return result
 }
 
 // extend widens integers of some bits, at the low end of a register, to fill the lanes. NEON can only double them.
-func (b *Builder) extend(kind string, bits int, n *node) *node {
-	for bits < b.laneBits {
-		low := ""
-		if bits*b.Lanes < 128 {
-			low = "Lo" + gotext.Int(b.Lanes)
+func (b *Builder) extend(kind lir.Kind, bits int, n *node) *node {
+	for bits < b.LaneBits {
+		if bits *= 2; !b.neon() {
+			bits = b.LaneBits
 		}
-		if bits *= 2; b.neon() {
-			low = "Lo" + gotext.Int(128/bits)
-		} else {
-			bits = b.laneBits
-		}
-		n = b.move(b.register(kind, bits), fmt.Sprintf("%%s.Extend%sTo%s%d()", low, kind, bits), far, n)
+		n = b.move(b.Register(kind, bits), lir.Extend, n)
 	}
 	return n
 }
@@ -69,26 +57,16 @@ func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
 	if b.portable() {
 		return b.Load(t, pointer, offset)
 	}
-	// The element enters as bits, since scalar reals must stay out of vector code.
-	element := "uint" + gotext.Int(t.Bits())
-	if t.IsSigned() {
-		element = element[1:]
+	half, filled := max(b.Target.Bits/2, 128), b.uints()
+	if t.IsReal() && t.Bits() < b.LaneBits {
+		filled = lir.Vector(lir.Uint, 32, half)
 	}
-	half := max(b.Target.Bits/2, 128)
-	filled, fill := b.uints(), "uint"+gotext.Int(b.laneBits)
-	if t.IsReal() && t.Bits() < b.laneBits {
-		filled, fill = vectorType("Uint", 32, half), element
-	}
-	n := b.load(filled, pointer, offset, func(pointer string) gotext.Operand {
-		bits := gotext.Call("vec.Element["+element+"]", pointer, gotext.Int(offset))
-		if fill != element {
-			bits = gotext.Call(fill, bits)
-		}
-		return gotext.Atom(gotext.Call("archsimd.Broadcast"+filled, bits))
+	n := b.add(node{
+		Op: lir.LoadSplat, Type: filled, At: lir.Address{Pointer: pointer, Offset: offset},
+		Exprs: []*ir.Expr{ir.Hole(ir.Later, 0, t)}, Phase: b.now(), Splat: true,
 	})
-	n.splat, n.cost = true, cost{shuffling, 1.25, 8}
 	if filled != b.uints() {
-		n = b.op(b.reals(), "%s"+b.widening(), far, b.as(vectorType("Float", 32, half), n))
+		n = b.opOf(b.reals(), lir.Widen, b.as(lir.Vector(lir.Float, 32, half), n))
 	}
 	result := Value{Type: t, node: b.as(b.holder(t), n)}
 	if t == ir.Bool {
@@ -97,16 +75,9 @@ func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
 	return result
 }
 
-func (b *Builder) at(goType, pointer string, offset int) gotext.Operand {
-	if b.portable() {
-		return gotext.Prefix("*", gotext.Atom(gotext.Call("scan.At", pointer, gotext.Int(offset))))
-	}
-	return view(goType, pointer, offset)
-}
-
 // Store writes v from a given offset after a pointer.
 func (b *Builder) Store(v Value, pointer string, offset int) {
-	b.stores = append(b.stores, b.store(b.packed(v), pointer, offset))
+	b.Effects = append(b.Effects, b.store(b.packed(v), pointer, offset))
 }
 
 // packed returns v as it lies in memory.
@@ -114,9 +85,9 @@ func (b *Builder) packed(v Value) *node {
 	n := b.lowBits(v)
 	if !b.portable() {
 		if v.Type == ir.Bool && (v.form != unit || v.negated) {
-			n = b.method(b.held(v), "And", simple, b.bits(1))
+			n = b.op(lir.And, b.held(v), b.bits(1))
 		}
-		if v.Type.Bits() < b.laneBits {
+		if v.Type.Bits() < b.LaneBits {
 			n = b.narrow(v.Type, n)
 		}
 	}
@@ -128,9 +99,9 @@ func (b *Builder) Collect(splats []Value) Value {
 	for run := 1; len(splats) > 1; run *= 2 {
 		for k := range len(splats) / 2 {
 			splats[k] = b.Shuffle(splats[2*k], splats[2*k+1], func(lane int) int {
-				if 2*run < b.Lanes && run*b.laneBits < 128 {
+				if 2*run < b.Lanes && run*b.LaneBits < 128 {
 					// Interleaving is one instruction, where a blend would be three.
-					return lane&^(128/b.laneBits-1) + lane%(128/b.laneBits)/(2*run)*run + lane%run + lane/run%2*b.Lanes
+					return lane&^(128/b.LaneBits-1) + lane%(128/b.LaneBits)/(2*run)*run + lane%run + lane/run%2*b.Lanes
 				}
 				return lane%run + lane/run%2*b.Lanes
 			})
@@ -149,37 +120,20 @@ type Lanes struct {
 
 // Spread prepares a vector for StoreLane.
 func (b *Builder) Spread(v Value) Lanes {
-	n := b.packed(v)
-	element := [...]ir.Type{1: ir.Uint8, 2: ir.Uint16, 4: ir.Uint32, 8: ir.Uint}[v.Type.Bits()/8]
-	return Lanes{b, b.add("spread"+b.turn(), node{
-		args: []*node{n}, phase: b.now(), cost: storeCost,
-		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
-			return gotext.Prefix("&", gotext.Atom(p.spill(n, element, args[0])+"[0]"))
-		},
-	}), v.Type.Bits()}
+	bits := v.Type.Bits()
+	return Lanes{b, b.add(node{Op: lir.Spread, Args: []*node{b.packed(v)}, Imm: []int{bits}, Phase: b.now()}), bits}
 }
 
-// StoreLane writes one lane at an offset after a pointer. It goes as bits, to keep scalar reals out of vector code.
+// StoreLane writes one lane at an offset after a pointer.
 func (l Lanes) StoreLane(lane int, pointer string, offset int) {
-	l.b.stores = append(l.b.stores, l.b.fresh(node{
-		args: []*node{l.held}, phase: l.b.now(), cost: storeCost,
-		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
-			bits := "uint" + gotext.Int(l.bits)
-			element := gotext.Call("vec.Element["+bits+"]", args[0].Text, gotext.Int(l.b.physical(lane)))
-			p.out.Line(view(bits, p.use(pointer), offset).Text, " = ", element)
-			return gotext.Operand{}
-		},
+	l.b.Effects = append(l.b.Effects, l.b.fresh(node{
+		Op: lir.StoreLane, Args: []*node{l.held}, Imm: []int{l.bits, l.b.physical(lane)},
+		At: lir.Address{Pointer: pointer, Offset: offset}, Phase: l.b.now(),
 	}))
 }
 
 func (b *Builder) store(n *node, pointer string, offset int) *node {
-	return b.fresh(node{
-		args: []*node{n}, phase: b.now(), cost: storeCost,
-		multiple: func(p *printer, args []gotext.Operand) gotext.Operand {
-			p.out.Line(b.at(n.goType, p.use(pointer), offset).Text, " = ", args[0].Text)
-			return gotext.Operand{}
-		},
-	})
+	return b.fresh(node{Op: lir.Store, Args: []*node{n}, At: lir.Address{Pointer: pointer, Offset: offset}, Phase: b.now()})
 }
 
 // Save stores a whole register of a vector back end, at an offset in bytes, and returns a function that loads it in a
@@ -191,34 +145,15 @@ func (b *Builder) Save(v Value, pointer string, offset int) (restore func() Valu
 	v.factors = nil
 	stored := b.store(v.node, pointer, offset)
 	return func() Value {
-		loaded := b.loadRegister(b.Target.Bits, pointer, offset)
+		loaded := b.add(registerLoad(b.Target.Bits, pointer, offset, b.now()))
 		restored := v
-		loaded.source, restored.node = stored, b.as(v.node.goType, loaded)
+		loaded.Source, restored.node = stored, b.as(v.node.Type, loaded)
 		return restored
 	}
 }
 
-func (b *Builder) loadRegister(size int, pointer string, offset int) *node {
-	return b.addLoad(registerLoad(size, pointer, offset, b.now()), pointer, offset)
-}
-
-func (b *Builder) load(goType, pointer string, offset int, spell func(pointer string) gotext.Operand) *node {
-	return b.addLoad(newLoad(goType, pointer, b.now(), spell), pointer, offset)
-}
-
-func (b *Builder) addLoad(n node, pointer string, offset int) *node {
-	return b.add(fmt.Sprint("load ", n.goType, b.turn(), pointer, " ", offset), n)
-}
-
-func registerLoad(size int, pointer string, offset int, when phase) node {
-	return newLoad(vectorType("Uint", 8, size), pointer, when, func(pointer string) gotext.Operand {
-		return gotext.Atom(gotext.Call("vec.Load"+gotext.Int(size), pointer, gotext.Int(offset)))
-	})
-}
-
-func newLoad(goType, pointer string, when phase, spell func(pointer string) gotext.Operand) node {
-	return node{goType: goType, phase: when, cost: loadCost, isLoad: true,
-		spell: func(p *printer, _ []gotext.Operand) gotext.Operand { return spell(p.use(pointer)) }}
+func registerLoad(size int, pointer string, offset int, when lir.Phase) node {
+	return node{Op: lir.Load, Type: lir.Vector(lir.Uint, 8, size), At: lir.Address{Pointer: pointer, Offset: offset}, Phase: when}
 }
 
 // narrow packs the lanes to the size of their type.
@@ -229,31 +164,31 @@ func (b *Builder) narrow(t ir.Type, x *node) *node {
 		if size >= 128 {
 			return x
 		}
-		return b.move("uint"+gotext.Int(size), "%s"+b.reinterpret(x.goType, vectorType("Uint", size, 128))+".GetElem(0)", near, x)
+		return b.move(lir.Type{Kind: lir.Uint, Bits: size}, lir.ToWord, x)
 	}
 	if t.IsReal() {
-		return word(b.move(vectorType("Float", 32, max(size, 128)), "%s.ConvertToFloat32()", far, x))
+		return word(b.move(lir.Vector(lir.Float, 32, max(size, 128)), lir.Narrow, x))
 	}
-	element, lane := t.Bits()/8, b.laneBits/8
+	element, lane := t.Bits()/8, b.LaneBits/8
 	picks := make([]int, b.Target.Bits/8)
 	for k := range picks {
 		packed := k % (size / 8)
 		picks[k] = packed/element*lane + packed%element
 	}
-	if x.splat {
+	if x.Splat {
 		// Equal lanes are not equal bytes.
-		x = b.move(x.goType, "%s", nothing, x)
+		x = b.move(x.Type, lir.Copy, x)
 	}
 	b.inLanes(8, func() { x = b.arrange(Value{node: b.as(b.ints(), x)}, Value{}, picks).node })
 	for total := b.Target.Bits; total > max(size, 128); total /= 2 {
-		x = b.move(vectorType("Int", 8, total/2), "%s.GetLo()", near, x)
+		x = b.move(lir.Vector(lir.Int, 8, total/2), lir.LowHalf, x)
 	}
 	return word(x)
 }
 
 // inLanes builds with lanes of another width.
 func (b *Builder) inLanes(width int, build func()) {
-	defer b.setLanes(b.laneBits)
-	b.setLanes(width)
+	defer func(own lir.Shape) { b.Shape = own }(b.Shape)
+	b.Shape = b.Target.Shape(width)
 	build()
 }

@@ -7,13 +7,14 @@ package vector
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"github.com/scandetect/scandetect/codegen/internal/cost"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 )
 
 // Strip says how to distribute a loop.
 type Strip struct {
 	Passes, Turns int
-	Loop          LoopWriter // of one pass
 
 	// Two pointers to bytes: one to what lasts from strip to strip, and one that moves on at each turn of a pass.
 	Held, Handed string
@@ -32,7 +33,7 @@ type deadline struct {
 }
 
 // Resume has a distributed loop replace a carried value between strips, by one that is built on Final values.
-func (c *Carried) Resume(next Value) { c.Now.node.resume = c.b.held(next) }
+func (c *Carried) Resume(next Value) { c.Now.node.Resume = c.b.held(next) }
 
 // distribution rebuilds the nodes of a loop as passes.
 type distribution struct {
@@ -49,27 +50,27 @@ type distribution struct {
 // Distribute splits the loop, which must be complete and have no inner ones. It returns the bytes that it needs behind
 // Held, and those by which Handed moves at each turn.
 func (b *Builder) Distribute(strip Strip) (held, handed int) {
-	d := &distribution{Builder: b, Strip: strip, original: b.live(), held: map[*node]int{}, handed: map[*node]int{}}
+	d := &distribution{Builder: b, Strip: strip, original: b.Live(), held: map[*node]int{}, handed: map[*node]int{}}
 	d.assignPasses()
 	d.findMembers()
-	stores, results := b.stores, b.results
-	b.nodes, b.stores, b.results = nil, nil, nil
+	stores, results := b.Effects, b.Results
+	b.Nodes, b.Effects, b.Results = nil, nil, nil
 
 	for _, n := range d.original {
-		if n.phase == before {
-			n.id, b.nodes = len(b.nodes), append(b.nodes, n)
+		if n.Phase == lir.Before {
+			n.ID, b.Nodes = len(b.Nodes), append(b.Nodes, n)
 		}
 	}
-	preamble := len(b.nodes)
+	preamble := len(b.Nodes)
 	for pass := range strip.Passes {
 		d.buildPass(pass, stores)
 	}
 	finals := map[*node]*node{}
 	for _, result := range results {
 		// Callers hold the result itself.
-		*result = node{id: len(b.nodes), goType: result.goType, format: "%s", phase: after,
-			args: []*node{d.outside(result, after, finals)}}
-		result.id, b.nodes, b.results = len(b.nodes), append(b.nodes, result), append(b.results, result)
+		*result = node{ID: len(b.Nodes), Op: lir.Copy, Type: result.Type, Phase: lir.After,
+			Args: []*node{d.outside(result, lir.After, finals)}}
+		result.ID, b.Nodes, b.Results = len(b.Nodes), append(b.Nodes, result), append(b.Results, result)
 	}
 	d.fillHeld(preamble)
 	return len(d.held) * b.Target.Bits / 8, len(d.handed) * b.Target.Bits / 8
@@ -79,7 +80,7 @@ func (b *Builder) Distribute(strip Strip) (held, handed int) {
 func (d *distribution) assignPasses() {
 	d.passOf = map[*node]int{}
 	for _, n := range d.original {
-		if n.phase == during {
+		if n.Phase == lir.During {
 			d.passOf[n] = d.Passes - 1
 		}
 	}
@@ -87,26 +88,20 @@ func (d *distribution) assignPasses() {
 	hasten = func(n *node, pass int) {
 		if now, inLoop := d.passOf[n]; inLoop && pass < now {
 			d.passOf[n] = pass
-			for _, arg := range append(slices.Clip(n.args), n.next) {
+			for _, arg := range append(slices.Clip(n.Args), n.Next) {
 				hasten(arg, pass)
 			}
 		}
 	}
 	for _, due := range d.deadlines {
-		hasten(due.uncast(), due.pass)
+		hasten(due.Uncast(), due.pass)
 	}
 }
 
 // redone reports whether a pass computes a value again, since it is at hand or no register of memory could hold it.
 func (d *distribution) redone(n *node) bool {
-	for _, bits := range []int{8, 16, 32, 64} {
-		for _, kind := range []string{"Int", "Uint", "Float"} {
-			if strings.HasPrefix(n.goType, kind) && n.goType == d.register(kind, bits) {
-				return n.cast || n.isLoad || n.isZero() || n.format == "%s"
-			}
-		}
-	}
-	return true
+	isWhole := n.Type.Lanes > 0 && n.Type.Kind != lir.Mask && n.Type.Size() == d.Target.Bits
+	return !isWhole || n.Op == lir.Cast || n.Op.Loads() || n.IsZero() || n.Op == lir.Copy
 }
 
 func (d *distribution) findMembers() {
@@ -117,10 +112,10 @@ func (d *distribution) findMembers() {
 	var need func(n *node, pass int)
 	need = func(n *node, pass int) {
 		switch {
-		case n == nil || n.phase != during || d.members[pass][n]:
+		case n == nil || n.Phase != lir.During || d.members[pass][n]:
 		case d.passOf[n] == pass || d.redone(n):
 			d.members[pass][n] = true
-			for _, arg := range append(slices.Clip(n.args), n.next) {
+			for _, arg := range append(slices.Clip(n.Args), n.Next) {
 				need(arg, pass)
 			}
 		default:
@@ -140,31 +135,31 @@ func place(registers map[*node]int, n *node) int {
 }
 
 // fetch loads a value that is kept in memory.
-func (d *distribution) fetch(n *node, pointer string, register int, when phase) *node {
+func (d *distribution) fetch(n *node, pointer string, register int, when lir.Phase) *node {
 	loaded := d.fresh(registerLoad(d.Target.Bits, pointer, register*d.Target.Bits/8, when))
-	loaded.hint = n.hint
-	return d.copyOf(d.cast(n.goType, loaded), when, loaded)
+	loaded.Hint = n.Hint
+	return d.copyOf(node{Op: lir.Cast, Type: n.Type}, when, loaded)
 }
 
-func (d *distribution) put(n *node, pointer string, register int, when phase) *node {
+func (d *distribution) put(n *node, pointer string, register int, when lir.Phase) *node {
 	stored := d.store(n, pointer, register*d.Target.Bits/8)
-	stored.phase, d.stores = when, append(d.stores, stored)
+	stored.Phase, d.Effects = when, append(d.Effects, stored)
 	return stored
 }
 
-func (d *distribution) copyOf(n node, when phase, args ...*node) *node {
-	n.phase, n.args, n.next, n.resume, n.loop = when, args, nil, nil, nil
+func (d *distribution) copyOf(n node, when lir.Phase, args ...*node) *node {
+	n.Phase, n.Args, n.Next, n.Resume, n.Loop = when, args, nil, nil, nil
 	return d.fresh(n)
 }
 
 // outside rebuilds a value that does not change in a pass. Nothing stays in a register across a pass that does not use
 // it, or Go would reload it in each turn.
-func (d *distribution) outside(n *node, when phase, built map[*node]*node) *node {
-	if built[n] == nil && (n.phase == during || n.phase == before && !d.redone(n)) {
+func (d *distribution) outside(n *node, when lir.Phase, built map[*node]*node) *node {
+	if built[n] == nil && (n.Phase == lir.During || n.Phase == lir.Before && !d.redone(n)) {
 		built[n] = d.fetch(n, d.Held, place(d.held, n), when)
 	} else if built[n] == nil {
-		args := make([]*node, len(n.args))
-		for k, arg := range n.args {
+		args := make([]*node, len(n.Args))
+		for k, arg := range n.Args {
 			args[k] = d.outside(arg, when, built)
 		}
 		built[n] = d.copyOf(*n, when, args...)
@@ -177,8 +172,8 @@ func (d *distribution) inRegisters(body []*node) []*node {
 	var fixed []*node
 	uses := map[*node]int{}
 	for _, n := range body {
-		for _, arg := range n.args {
-			if arg = arg.uncast(); arg.phase == before && n.next == nil {
+		for _, arg := range n.Args {
+			if arg = arg.Uncast(); arg.Phase == lir.Before && n.Next == nil {
 				if uses[arg]++; uses[arg] == 1 {
 					fixed = append(fixed, arg)
 				}
@@ -187,7 +182,7 @@ func (d *distribution) inRegisters(body []*node) []*node {
 	}
 	slices.SortStableFunc(fixed, func(a, b *node) int { return cmp.Compare(uses[b], uses[a]) })
 	const temporaries = 4
-	spare := d.Target.Registers - temporaries - pressure(body)
+	spare := d.Target.Registers - temporaries - cost.Pressure(body)
 	return fixed[:min(max(spare, 0), len(fixed))]
 }
 
@@ -198,60 +193,60 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 	}
 	entry, built := map[*node]*node{}, map[*node]*node{}
 	for _, n := range d.inRegisters(body) {
-		built[n] = d.outside(n, during, entry)
+		built[n] = d.outside(n, lir.During, entry)
 	}
 	operand := func(n *node) *node {
-		if built[n] == nil && n.phase == during {
-			built[n] = d.fetch(n, d.Handed, d.handed[n], within)
+		if built[n] == nil && n.Phase == lir.During {
+			built[n] = d.fetch(n, d.Handed, d.handed[n], lir.Within)
 		}
-		return d.outside(n, within, built)
+		return d.outside(n, lir.Within, built)
 	}
 	var carried []*node
-	d.repeat(&Repeat{turns: d.Turns, write: d.Strip.Loop, light: true}, func() {
+	d.repeat(&lir.Loop{Turns: d.Turns, Light: true}, func() {
 		for _, n := range body {
-			if n.next != nil {
-				built[n], carried = d.copyOf(*n, within, d.outside(n, during, entry)), append(carried, n)
+			if n.Next != nil {
+				built[n], carried = d.copyOf(*n, lir.Within, d.outside(n, lir.During, entry)), append(carried, n)
 			} else {
-				args := make([]*node, len(n.args))
-				for k, arg := range n.args {
+				args := make([]*node, len(n.Args))
+				for k, arg := range n.Args {
 					args[k] = operand(arg)
 				}
-				built[n] = d.copyOf(*n, within, args...)
+				built[n] = d.copyOf(*n, lir.Within, args...)
 			}
 			if register, ok := d.handed[n]; ok {
-				d.put(built[n], d.Handed, register, within)
+				d.put(built[n], d.Handed, register, lir.Within)
 			} else if slices.Contains(stores, n) {
-				d.stores = append(d.stores, built[n])
+				d.Effects = append(d.Effects, built[n])
 			}
 		}
 		for _, n := range carried {
-			built[n].next = operand(n.next)
+			built[n].Next = operand(n.Next)
 		}
 	})
 	exit := map[*node]*node{}
 	for _, n := range carried {
-		exit[n] = d.copyOf(node{goType: n.goType, format: "%s"}, during, built[n])
+		exit[n] = d.copyOf(node{Op: lir.Copy, Type: n.Type}, lir.During, built[n])
 	}
 	for _, n := range carried {
-		d.put(d.outside(cmp.Or(n.resume, n), during, exit), d.Held, d.held[n], during)
+		d.put(d.outside(cmp.Or(n.Resume, n), lir.During, exit), d.Held, d.held[n], lir.During)
 	}
 }
 
 // fillHeld stores, before the loop, the fixed values and the first of each that is carried.
 func (d *distribution) fillHeld(preamble int) {
-	rest := slices.Clone(d.nodes[preamble:])
-	d.nodes = d.nodes[:preamble]
+	rest := slices.Clone(d.Nodes[preamble:])
+	d.Nodes = d.Nodes[:preamble]
 	for _, n := range d.original {
-		if register, ok := d.held[n]; ok && n.phase == before {
-			d.put(n, d.Held, register, before)
+		if register, ok := d.held[n]; ok && n.Phase == lir.Before {
+			d.put(n, d.Held, register, lir.Before)
 		} else if ok {
-			d.put(n.args[0], d.Held, register, before)
+			d.put(n.Args[0], d.Held, register, lir.Before)
 		}
 	}
-	for _, loop := range d.repeats {
-		loop.end += len(d.nodes) - preamble
+	for _, loop := range d.Loops {
+		loop.End += len(d.Nodes) - preamble
 	}
 	for _, n := range rest {
-		n.id, d.nodes = len(d.nodes), append(d.nodes, n)
+		n.ID, d.Nodes = len(d.Nodes), append(d.Nodes, n)
 	}
 }

@@ -1,10 +1,9 @@
 package vector
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -24,7 +23,7 @@ func (b *Builder) Shuffle(x, y Value, pick func(lane int) int) Value {
 func (b *Builder) ShiftIn(first, rest Value) Value {
 	// As an ordinary input it takes two instructions, and as a uniform one it would be blended in.
 	if first.Type != ir.Bool {
-		first.node = b.move(first.node.goType, "%s", nothing, first.node)
+		first.node = b.move(first.node.Type, lir.Copy, first.node)
 	}
 	return b.Shuffle(first, rest, func(lane int) int { return b.Lanes - 1 + lane })
 }
@@ -45,7 +44,7 @@ func (b *Builder) arrange(x, y Value, picks []int) Value {
 	for place, from := range picks {
 		moves = moves || from != place
 	}
-	if !moves || x == y && x.node.splat {
+	if !moves || x == y && x.node.Splat {
 		return x
 	}
 	if p, q := b.lowBits(x), b.lowBits(y); p != x.node || q != y.node {
@@ -62,22 +61,17 @@ func (b *Builder) arrange(x, y Value, picks []int) Value {
 	if b.wide() {
 		result.node = b.permute(p, q, picks)
 	} else {
-		result.node = b.as(p.goType, b.arrangeBytes(p, q, picks))
+		result.node = b.as(p.Type, b.arrangeBytes(p, q, picks))
 	}
 	if slices.Min(picks) == slices.Max(picks) {
-		result.node.splat = true
+		result.node.Splat = true
 	}
 	return result
 }
 
-// move returns a node that moves lanes about.
-func (b *Builder) move(goType, format string, c cost, args ...*node) *node {
-	return b.add(format, node{goType: goType, format: format, cost: c, args: args})
-}
-
 // permute needs one AVX-512 instruction, whatever the picks. An interleaving is quicker, and needs no table.
 func (b *Builder) permute(x, y *node, picks []int) *node {
-	size := b.laneBits / 8
+	size := b.LaneBits / 8
 	for _, p := range widePatterns {
 		sources, within := make([]source, b.Target.Bits/8), true
 		for k := range sources {
@@ -89,15 +83,15 @@ func (b *Builder) permute(x, y *node, picks []int) *node {
 		}
 		for _, pair := range [][2]*node{{x, y}, {y, x}} {
 			if within && b.matches(sources, p, pair) {
-				return b.as(x.goType, b.move(p.on, p.format, near, b.as(p.on, pair[0]), b.as(p.on, pair[1])))
+				return b.as(x.Type, b.byPattern(p, pair))
 			}
 		}
 	}
-	indices := b.table("Uint", b.laneBits, picks)
+	indices := b.table(lir.Uint, b.LaneBits, picks)
 	if slices.Max(picks) < b.Lanes {
-		return b.move(x.goType, "%s.Permute(%s)", far, x, indices)
+		return b.move(x.Type, lir.Permute, x, indices)
 	}
-	return b.move(x.goType, "%s.ConcatPermute(%s, %s)", far, x, y, indices)
+	return b.move(x.Type, lir.ConcatPermute, x, y, indices)
 }
 
 const (
@@ -114,7 +108,7 @@ type source struct {
 // arrangeBytes does a shuffle with AVX2, which moves elements only within a half of a register, or whole halves. It
 // first brings the halves that are needed into place, and then moves the elements. A NEON register is one such half.
 func (b *Builder) arrangeBytes(x, y *node, picks []int) *node {
-	size := b.laneBits / 8
+	size := b.LaneBits / 8
 	inputs := [2]*node{x, y}
 	var halves [2][]int // for each half of the result, the halves that it draws on, numbered from 0 to 3
 	if b.neon() {
@@ -127,11 +121,11 @@ func (b *Builder) arrangeBytes(x, y *node, picks []int) *node {
 	origins := make([]int, registerBytes)
 	for k := range origins {
 		origins[k] = picks[k/size]*size + k%size
-		if side, half := k/halfBytes, origins[k]/halfBytes; !inputs[half/2].splat && !slices.Contains(halves[side], half) {
+		if side, half := k/halfBytes, origins[k]/halfBytes; !inputs[half/2].Splat && !slices.Contains(halves[side], half) {
 			halves[side] = append(halves[side], half)
 		}
 	}
-	if len(halves[0]) <= 1 && len(halves[1]) <= 1 && x.splat != y.splat {
+	if len(halves[0]) <= 1 && len(halves[1]) <= 1 && x.Splat != y.Splat {
 		if moved := b.moveThenPlace(inputs, origins); moved != nil {
 			return moved
 		}
@@ -141,7 +135,7 @@ func (b *Builder) arrangeBytes(x, y *node, picks []int) *node {
 	for k, origin := range origins {
 		half := origin / halfBytes
 		sources[k] = source{inputs[half/2], origin % halfBytes}
-		if !inputs[half/2].splat {
+		if !inputs[half/2].Splat {
 			side := k / halfBytes
 			if placed[side][half] == nil {
 				placed[side][half] = b.placed(inputs, halves, side, half)
@@ -169,8 +163,8 @@ func (b *Builder) placed(inputs [2]*node, halves [2][]int, side, half int) *node
 
 func (b *Builder) halves(inputs [2]*node, pair [2]int) *node {
 	x, y := inputs[pair[0]/2], inputs[pair[1]/2]
-	format := fmt.Sprintf("vec.Halves(%%s, %%s, %d, %d)", pair[0]%2, 2+pair[1]%2)
-	return b.move("Int32x8", format, far, b.as("Int32x8", x), b.as("Int32x8", y))
+	words := lir.Vector(lir.Int, 32, 256)
+	return b.byPattern(pattern{on: words, op: lir.Halves, imm: []int{pair[0] % 2, 2 + pair[1]%2}}, [2]*node{x, y})
 }
 
 // moveThenPlace handles a result with one half from a uniform input and the other from one half of the second input.
@@ -182,7 +176,7 @@ func (b *Builder) moveThenPlace(inputs [2]*node, origins []int) *node {
 		}
 	}
 	side := 0
-	if inputs[pair[0]/2].splat {
+	if inputs[pair[0]/2].Splat {
 		side = 1
 	}
 	moving := pair[side] / 2
@@ -196,8 +190,14 @@ func (b *Builder) moveThenPlace(inputs [2]*node, origins []int) *node {
 
 // pattern is an instruction that fills each half of its result from the same halves of two registers.
 type pattern struct {
-	on, format string
-	origin     func(k int) (second bool, at int)
+	on     lir.Type
+	op     lir.Op
+	imm    []int
+	origin func(k int) (second bool, at int)
+}
+
+func (b *Builder) byPattern(p pattern, pair [2]*node) *node {
+	return b.add(node{Op: p.op, Type: p.on, Args: []*node{b.as(p.on, pair[0]), b.as(p.on, pair[1])}, Imm: p.imm})
 }
 
 func (b *Builder) withinHalves(sources []source) *node {
@@ -214,17 +214,17 @@ func (b *Builder) withinHalves(sources []source) *node {
 				if !b.matches(sources, p, pair) {
 					continue
 				}
-				if p.format == "" {
+				if p.op == lir.Copy {
 					return pair[0]
 				}
-				return b.move(p.on, p.format, near, b.as(p.on, pair[0]), b.as(p.on, pair[1]))
+				return b.byPattern(p, pair)
 			}
 		}
 	}
 	// In general each input is shuffled on its own, with zeros where the others go.
 	var merged *node
 	for _, input := range inputs {
-		if input.isZero() {
+		if input.IsZero() {
 			continue
 		}
 		indices := make([]int, len(sources))
@@ -233,13 +233,10 @@ func (b *Builder) withinHalves(sources []source) *node {
 				indices[k] = s.at
 			}
 		}
-		bytes, lookup := b.register("Int", 8), "%s.PermuteOrZeroGrouped(%s)"
-		if b.neon() {
-			lookup = "%s.LookupOrZero(%s)"
-		}
-		part := b.move(bytes, lookup, near, b.as(bytes, input), b.table("Int", 8, indices))
+		bytes := b.Register(lir.Int, 8)
+		part := b.move(bytes, lir.Lookup, b.as(bytes, input), b.table(lir.Int, 8, indices))
 		if merged != nil {
-			part = b.method(merged, "Or", simple, part)
+			part = b.op(lir.Or, merged, part)
 		}
 		merged = part
 	}
@@ -250,27 +247,27 @@ func (b *Builder) withinHalves(sources []source) *node {
 }
 
 func (b *Builder) matches(sources []source, p pattern, pair [2]*node) bool {
-	size := b.laneBits / 8
+	size := b.LaneBits / 8
 	for k, s := range sources {
 		second, at := p.origin(k % halfBytes)
 		from := pair[0]
 		if second {
 			from = pair[1]
 		}
-		if s.from != from || s.at != at && !(from.splat && s.at%size == at%size) {
+		if s.from != from || s.at != at && !(from.Splat && s.at%size == at%size) {
 			return false
 		}
 	}
 	return true
 }
 
-var unmoved = pattern{origin: func(k int) (bool, int) { return false, k }}
+var unmoved = pattern{op: lir.Copy, origin: func(k int) (bool, int) { return false, k }}
 
 // interleavings returns the instructions that take elements of a size from two registers in turn.
-func interleavings(size, registerBits int, suffix string) (all []pattern) {
-	for high, name := range []string{"Lo", "Hi"} {
+func interleavings(size, registerBits int) (all []pattern) {
+	for high, op := range []lir.Op{lir.InterleaveLo, lir.InterleaveHi} {
 		origin := func(k int) (bool, int) { return k/size%2 == 1, high*8 + k/size/2*size + k%size }
-		all = append(all, pattern{vectorType("Int", 8*size, registerBits), "%s.Interleave" + name + suffix + "(%s)", origin})
+		all = append(all, pattern{lir.Vector(lir.Int, 8*size, registerBits), op, nil, origin})
 	}
 	return all
 }
@@ -278,19 +275,19 @@ func interleavings(size, registerBits int, suffix string) (all []pattern) {
 // The patterns that take no immediate.
 var (
 	avx2Patterns = slices.Concat([]pattern{unmoved},
-		interleavings(8, 256, "Grouped"), interleavings(4, 256, "Grouped"), interleavings(2, 256, "Grouped"))
+		interleavings(8, 256), interleavings(4, 256), interleavings(2, 256))
 
-	widePatterns = slices.Concat(interleavings(8, 512, "Grouped"), interleavings(4, 512, "Grouped"))
+	widePatterns = slices.Concat(interleavings(8, 512), interleavings(4, 512))
 
 	neonPatterns = func() []pattern {
 		all := []pattern{unmoved}
 		for _, size := range []int{8, 4, 2, 1} {
-			all = append(all, interleavings(size, 128, "")...)
-			for odd, name := range []string{"Even", "Odd"} {
-				on := vectorType("Int", 8*size, 128)
-				all = append(all, pattern{on, "%s.Interleave" + name + "(%s)", func(k int) (bool, int) {
+			all = append(all, interleavings(size, 128)...)
+			for odd := range 2 {
+				on := lir.Vector(lir.Int, 8*size, 128)
+				all = append(all, pattern{on, lir.InterleaveEven + lir.Op(odd), nil, func(k int) (bool, int) {
 					return k/size%2 == 1, (k/size&^1+odd)*size + k%size
-				}}, pattern{on, "%s.Concat" + name + "(%s)", func(k int) (bool, int) {
+				}}, pattern{on, lir.ConcatEven + lir.Op(odd), nil, func(k int) (bool, int) {
 					return k >= 8, (k%8/size*2+odd)*size + k%size
 				}})
 			}
@@ -304,13 +301,13 @@ func (b *Builder) patterns(sources []source) []pattern {
 	all := slices.Clip(neonPatterns)
 	if !b.neon() {
 		words := [4]int{sources[0].at / 4, sources[4].at / 4, sources[8].at / 4, sources[12].at / 4}
-		picks := gotext.List(gotext.Int(words[0]), gotext.Int(words[1]), gotext.Int(4+words[2]), gotext.Int(4+words[3]))
-		all = append(slices.Clip(avx2Patterns), pattern{"Float32x8", "vec.Pick32(%s, %s, " + picks + ")",
+		picks := []int{words[0], words[1], 4 + words[2], 4 + words[3]}
+		all = append(slices.Clip(avx2Patterns), pattern{lir.Vector(lir.Float, 32, 256), lir.Pick32, picks,
 			func(k int) (bool, int) { return k >= 8, words[k/4]*4 + k%4 }})
 	}
 	for from := 1; from < halfBytes; from++ {
 		if sources[0].at == from || sources[halfBytes-1].at == from-1 {
-			all = append(all, pattern{b.register("Uint", 8), "vec.Align(%s, %s, " + gotext.Int(from) + ")",
+			all = append(all, pattern{b.Register(lir.Uint, 8), lir.Align, []int{from},
 				func(k int) (bool, int) { return k+from >= halfBytes, (k + from) % halfBytes }})
 		}
 	}

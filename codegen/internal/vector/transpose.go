@@ -3,6 +3,8 @@ package vector
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 )
 
 // Deal takes vectors that hold consecutive elements, and returns as many in which each lane has a stretch of its own:
@@ -56,7 +58,7 @@ func (l *layout) rearrange(laneBit, vectorBit func(int) int) []Value {
 		for bit := range wanted {
 			wanted[bit] = laneBit(bit)
 		}
-		if l.b.Target == AVX2 {
+		if l.b.Target == lir.AVX2 {
 			l.byHalves(wanted)
 		} else if l.b.wide() {
 			l.byQuarters(wanted)
@@ -120,11 +122,11 @@ func (l *layout) byHalves(wanted []int) {
 // out at their top. It leaves at least one round to a permutation, which puts the lanes in order.
 func (l *layout) byQuarters(wanted []int) {
 	const leastInterleaved = 32 // bits
-	near := bits.TrailingZeros(uint(128 / l.b.laneBits))
+	near := bits.TrailingZeros(uint(128 / l.b.LaneBits))
 	leaving := slices.DeleteFunc(slices.Clone(l.laneBits), func(bit int) bool { return slices.Contains(wanted, bit) })
 	entering := slices.DeleteFunc(slices.Clone(wanted), func(bit int) bool { return slices.Contains(l.laneBits, bit) })
 	count := max(min(near, len(entering)-1), 0)
-	if l.b.laneBits < leastInterleaved {
+	if l.b.LaneBits < leastInterleaved {
 		count = 0
 	}
 	interleave := func(entering []int) {

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -40,7 +41,7 @@ func (v Value) Loose() Value {
 func (v Value) IsLoose() bool { return v.loose }
 
 // IsFixed reports whether v is the same at every turn.
-func (v Value) IsFixed() bool { return v.node.phase == before }
+func (v Value) IsFixed() bool { return v.node.Phase == lir.Before }
 
 // Settled returns v as it was rounded, so that it is not fused into a later sum.
 func (v Value) Settled() Value {
@@ -56,8 +57,8 @@ func (v Value) Guessed(guessed bool) Value {
 
 // Named suggests a name for v in the printed code.
 func (v Value) Named(hint string) Value {
-	if n := v.node.uncast(); n.hint == "" {
-		n.hint = hint
+	if n := v.node.Uncast(); n.Hint == "" {
+		n.Hint = hint
 	}
 	return v
 }
@@ -66,25 +67,9 @@ func (v Value) Named(hint string) Value {
 func (b *Builder) Splat(scalar *ir.Expr) Value {
 	t := scalar.Type
 	if b.portable() {
-		return Value{Type: t, node: b.broadcast(t.GoName(), scalar)}
+		return Value{Type: t, node: b.broadcast(lir.ScalarOf(t), scalar)}
 	}
-	return Value{Type: t, node: b.broadcast(b.holder(t), b.toLane(scalar))}
-}
-
-// toLane converts a scalar to the way a lane holds it, and fromLane converts it back.
-func (b *Builder) toLane(scalar *ir.Expr) *ir.Expr {
-	held := ir.Convert(b.laneType(scalar.Type), scalar)
-	if scalar.Type == ir.Bool && !b.portable() {
-		return ir.Unary(ir.OpNeg, held)
-	}
-	return held
-}
-
-func (b *Builder) fromLane(t ir.Type, held *ir.Expr) *ir.Expr {
-	if t == ir.Bool && !b.portable() {
-		return ir.Binary(ir.OpNe, held, ir.Number(held.Type, 0))
-	}
-	return ir.Convert(t, held)
+	return Value{Type: t, node: b.broadcast(b.holder(t), b.ToLane(scalar))}
 }
 
 // Ramp returns the integers that give each logical lane its own number of steps.
@@ -94,9 +79,9 @@ func (b *Builder) Ramp(t ir.Type, steps func(lane int) int64) Value {
 	}
 	elements := make([]int, b.Lanes)
 	for lane := range elements {
-		elements[b.physical(lane)] = int(signed(b.laneBits).Wrap(steps(lane)).Int())
+		elements[b.physical(lane)] = int(lir.Signed(b.LaneBits).Wrap(steps(lane)).Int())
 	}
-	return Value{Type: t, node: b.table("Int", b.laneBits, elements)}
+	return Value{Type: t, node: b.table(lir.Int, b.LaneBits, elements)}
 }
 
 // held returns v as numbers in a register, with a bool as 0 or -1.
@@ -107,18 +92,14 @@ func (b *Builder) held(v Value) *node {
 	n := v.node
 	switch {
 	case v.form == unit && v.negated:
-		return b.method(n, "Add", simple, b.bits(-1))
+		return b.op(lir.Add, n, b.bits(-1))
 	case v.form == unit:
-		return b.method(b.bits(0), "Sub", simple, n)
+		return b.op(lir.Sub, b.bits(0), n)
 	case v.form == mask:
-		c := nothing
-		if b.wide() {
-			c = simple
-		}
-		n = b.methodOf(b.ints(), n, "To"+b.ints(), c)
+		n = b.opOf(b.ints(), lir.MaskToInts, n)
 	}
 	if v.negated {
-		return b.method(n, "Xor", simple, b.bits(-1))
+		return b.op(lir.Xor, n, b.bits(-1))
 	}
 	return n
 }
@@ -128,16 +109,10 @@ func (b *Builder) test(v Value) (*node, bool) {
 	if v.form == mask {
 		return v.node, v.negated
 	}
-	return b.compare(v.node, "Equal", b.bits(0)), !v.negated
+	return b.compare(lir.Equal, v.node, b.bits(0)), !v.negated
 }
 
-func (b *Builder) compare(x *node, name string, y *node) *node {
-	c := simple
-	if b.wide() || x.goType == b.reals() {
-		c.latency = 3
-	}
-	return b.methodOf(b.masks(), x, name, c, y)
-}
+func (b *Builder) compare(op lir.Op, x, y *node) *node { return b.opOf(b.masks(), op, x, y) }
 
 // like returns a value of v's type that is held in n.
 func like(v Value, n *node) Value { return Value{Type: v.Type, node: n, loose: v.loose} }
@@ -153,31 +128,32 @@ type Carried struct {
 // Carry returns a value that starts as first, which must not change in the loop.
 func (b *Builder) Carry(hint string, first Value) *Carried {
 	start := b.held(first)
-	return &Carried{b, like(first, b.fresh(node{goType: start.goType, args: []*node{start}, phase: b.now(), hint: hint}))}
+	n := b.fresh(node{Op: lir.Carry, Type: start.Type, Args: []*node{start}, Phase: b.now(), Hint: hint})
+	return &Carried{b, like(first, n)}
 }
 
 // CarryOutside is Carry for the outer loop, even while an inner one is being built.
 func (b *Builder) CarryOutside(hint string, first Value) *Carried {
 	c := b.Carry(hint, first)
-	c.Now.node.phase, c.Now.node.loop = during, nil
+	c.Now.node.Phase, c.Now.node.Loop = lir.During, nil
 	return c
 }
 
 // CarryUniform is Carry for a value whose lanes are always equal.
 func (b *Builder) CarryUniform(hint string, first Value) *Carried {
 	c := b.Carry(hint, first)
-	c.Now.node.splat = true
+	c.Now.node.Splat = true
 	return c
 }
 
 // Then sets the value for the next turn.
-func (c *Carried) Then(next Value) { c.Now.node.next = c.b.held(next) }
+func (c *Carried) Then(next Value) { c.Now.node.Next = c.b.held(next) }
 
 // Final returns the value after the last turn.
 func (c *Carried) Final() Value {
-	n := c.b.op(c.Now.node.goType, "%s", nothing, c.Now.node)
-	if n.phase, n.loop = after, nil; c.Now.node.phase == within {
-		n.phase = during
+	n := c.b.op(lir.Copy, c.Now.node)
+	if n.Phase, n.Loop = lir.After, nil; c.Now.node.Phase == lir.Within {
+		n.Phase = lir.During
 	}
 	return like(c.Now, n)
 }

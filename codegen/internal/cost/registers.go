@@ -1,31 +1,35 @@
-package vector
+package cost
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/lir"
+)
 
 // uses lists, for each value that a loop reads, the places in its body that do. The next turn reads what is carried.
-func uses(body []*node) map[*node][]int {
-	places := map[*node][]int{}
+func uses(body []*lir.Node) map[*lir.Node][]int {
+	places := map[*lir.Node][]int{}
 	for k, n := range body {
-		if n.cast || n.next != nil {
+		if n.Op == lir.Cast || n.Next != nil {
 			continue
 		}
-		for _, arg := range n.args {
-			places[arg.uncast()] = append(places[arg.uncast()], k)
+		for _, arg := range n.Args {
+			places[arg.Uncast()] = append(places[arg.Uncast()], k)
 		}
 	}
 	for _, n := range body {
-		if n.next != nil {
-			places[n.next.uncast()] = append(places[n.next.uncast()], len(body))
+		if n.Next != nil {
+			places[n.Next.Uncast()] = append(places[n.Next.Uncast()], len(body))
 		}
 	}
 	return places
 }
 
-// pressure returns the most values of a loop's own that are wanted at once.
-func pressure(body []*node) (most int) {
+// Pressure returns the most values of a loop's own that are wanted at once.
+func Pressure(body []*lir.Node) (most int) {
 	places, change := uses(body), make([]int, len(body)+1)
 	for k, n := range body {
-		if used := places[n]; n.next != nil && len(used) > 0 {
+		if used := places[n]; n.Next != nil && len(used) > 0 {
 			change[0]++
 			change[used[len(used)-1]]--
 		} else if len(used) > 0 {
@@ -43,12 +47,12 @@ func pressure(body []*node) (most int) {
 
 // traffic counts the stores and loads of one turn that come of having only so many registers. Like Go, it gives up the
 // value that is wanted last.
-func traffic(body []*node, registers int) (spills, reloads float64) {
-	places, own, saved := uses(body), map[*node]bool{}, map[*node]bool{}
-	var held []*node
+func traffic(body []*lir.Node, registers int) (spills, reloads float64) {
+	places, own, saved := uses(body), map[*lir.Node]bool{}, map[*lir.Node]bool{}
+	var held []*lir.Node
 	fixed := 0
 	for _, n := range body {
-		if own[n] = true; n.next != nil {
+		if own[n] = true; n.Next != nil {
 			held = append(held, n)
 		}
 	}
@@ -58,8 +62,8 @@ func traffic(body []*node, registers int) (spills, reloads float64) {
 		}
 	}
 	// Registers that the loop's own values leave free hold fixed ones for good.
-	reloads = -float64(min(max(registers-pressure(body), 0), fixed))
-	admit := func(n *node) {
+	reloads = -float64(min(max(registers-Pressure(body), 0), fixed))
+	admit := func(n *lir.Node) {
 		for len(held) >= registers {
 			last := 0
 			for k, other := range held {
@@ -76,17 +80,17 @@ func traffic(body []*node, registers int) (spills, reloads float64) {
 		held = append(held, n)
 	}
 	for _, n := range body {
-		if n.cast || n.next != nil {
+		if n.Op == lir.Cast || n.Next != nil {
 			continue
 		}
-		for _, arg := range n.args {
-			if arg = arg.uncast(); !slices.Contains(held, arg) {
+		for _, arg := range n.Args {
+			if arg = arg.Uncast(); !slices.Contains(held, arg) {
 				reloads++
 				admit(arg)
 			}
 		}
-		for _, arg := range n.args {
-			places[arg.uncast()] = places[arg.uncast()][1:]
+		for _, arg := range n.Args {
+			places[arg.Uncast()] = places[arg.Uncast()][1:]
 		}
 		if len(places[n]) > 0 {
 			admit(n)

@@ -1,0 +1,123 @@
+package lir
+
+import (
+	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// Kernel is one loop, with what comes before and after it, and any loops within one of its turns.
+type Kernel struct {
+	Shape
+	Nodes   []*Node // in the order of running within each phase; an ID is a place here
+	Effects []*Node // those that must run though nothing reads them
+	Results []*Node // those that are read after the loop
+	Loops   []*Loop // the inner ones, in order
+
+	// Repeats has a load spelt again in each of its users, and leaves Go to share it. A line that is only a call costs an
+	// instruction that does nothing, to mark where that was inlined.
+	Repeats bool
+
+	// Unaligned says that loads and stores start anywhere, so that those of a whole cache line mostly straddle two.
+	Unaligned bool
+}
+
+// Loop is a loop within one turn.
+type Loop struct {
+	Turns  int  // or 0 if the kernel's owner counts them
+	Points int  // by which each turn moves the counter and the pointers on, or 0 if the owner moves them
+	End    int  // the ID after that of its last node
+	Light  bool // it has registers to spare
+}
+
+// Phase says where a node is computed.
+type Phase uint8
+
+// The phases.
+const (
+	Before Phase = iota // it is the same at every turn
+	During
+	Within // an inner loop
+	After
+)
+
+// Address is a number of elements after a pointer, which the loop moves on.
+type Address struct {
+	Pointer string
+	Offset  int
+}
+
+// Place says at which point each lane is: the loop's counter plus Base, plus Step for each place in the register.
+type Place struct{ Base, Step int }
+
+// Node is one operation.
+type Node struct {
+	ID    int
+	Op    Op
+	Type  Type
+	Args  []*Node
+	Phase Phase
+	Loop  *Loop // the inner loop that it is in
+
+	// The operands that are not registers. Op says which it has.
+	Imm   []int
+	At    Address
+	Exprs []*ir.Expr
+	Place *Place // of a Lanewise that uses the counter
+
+	Next   *Node // of a Carry
+	Resume *Node // what replaces a Carry between strips
+	Source *Node // the Store that a Load reads back
+
+	Splat     bool   // all its lanes are equal
+	Straddles bool   // a Load often does so, over two cache lines
+	Hint      string // for its name
+}
+
+// Result is one lane of a value after the loop.
+type Result struct {
+	Node *Node
+	Type ir.Type
+	Lane int // its place in the register
+}
+
+// Uncast returns the node whose bits n has.
+func (n *Node) Uncast() *Node {
+	if n.Op == Cast {
+		return n.Args[0]
+	}
+	return n
+}
+
+// Constant returns the bits of each lane, if the register was filled with a constant.
+func (n *Node) Constant() (ir.Value, bool) {
+	if n = n.Uncast(); n.Op != Broadcast {
+		return 0, false
+	}
+	return n.Exprs[0].Constant()
+}
+
+// IsZero reports whether no bit is set.
+func (n *Node) IsZero() bool {
+	v, ok := n.Constant()
+	return ok && v == 0
+}
+
+// Live returns the nodes that the effects and results need, in order.
+func (k *Kernel) Live() []*Node {
+	needed := make([]bool, len(k.Nodes))
+	for pending := slices.Concat(k.Effects, k.Results); len(pending) > 0; {
+		n := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !needed[n.ID] {
+			needed[n.ID] = true
+			pending = append(pending, n.Args...)
+			for _, other := range []*Node{n.Next, n.Source, n.Resume} {
+				if other != nil {
+					pending = append(pending, other)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(k.Nodes), func(n *Node) bool { return !needed[n.ID] })
+}
