@@ -55,15 +55,31 @@ func (k *kernel) findPinned() map[*ir.Expr]bool {
 	return pinned
 }
 
-// keepsRelativeError reports whether an operation leaves the relative errors of its arguments about as they are.
+// keepsRelativeError reports whether an operation leaves the relative errors of its arguments small. An exponential
+// multiplies them by its argument, which is at most some hundreds.
 func keepsRelativeError(e *ir.Expr) bool {
-	if e.Op == ir.OpAdd {
-		return !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool {
-			value, constant := arg.Constant()
-			return arg.Op != ir.OpExp && !(constant && value.Real() >= 0)
-		})
+	switch e.Op {
+	case ir.OpAdd:
+		return isAtLeast(e, 0)
+	case ir.OpLog:
+		return isAtLeast(e.Args[0], 1)
 	}
 	return slices.Contains([]ir.Op{
-		ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpAbs, ir.OpSqrt, ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpConvert,
+		ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpAbs, ir.OpSqrt, ir.OpExp, ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpConvert,
 	}, e.Op)
+}
+
+// isAtLeast reports whether a real is plainly no less than a limit that is not negative.
+func isAtLeast(e *ir.Expr, limit float64) bool {
+	if value, constant := e.Constant(); constant {
+		return value.Real() >= limit
+	}
+	switch e.Op {
+	case ir.OpAdd:
+		return isAtLeast(e.Args[0], limit) && isAtLeast(e.Args[1], 0) ||
+			limit > 0 && isAtLeast(e.Args[1], limit) && isAtLeast(e.Args[0], 0)
+	case ir.OpMul, ir.OpDiv:
+		return limit == 0 && isAtLeast(e.Args[0], 0) && isAtLeast(e.Args[1], 0)
+	}
+	return limit == 0 && (e.Op == ir.OpExp || e.Op == ir.OpAbs || e.Op == ir.OpSqrt)
 }
