@@ -23,10 +23,13 @@ type BackEndEstimate struct {
 	Threads bool // large calls use them
 }
 
+const cachedBytesPerCycle = 32
+
 // segmentPrice is the cycles for each point of a segment.
 type segmentPrice struct {
 	depth   int
 	plain   float64
+	moving  float64 // its data, which every way does
 	best    [len(backEnds)]float64
 	threads [len(backEnds)]bool
 }
@@ -36,7 +39,7 @@ func (d *driver) notePrice(plain float64) {
 	if plain == 0 {
 		plain = 1 + float64(d.stepSize())/2
 	}
-	price := &segmentPrice{depth: d.line.Depth + 1, plain: plain}
+	price := &segmentPrice{depth: d.line.Depth + 1, plain: plain, moving: float64(d.bytesPerPoint()) / cachedBytesPerCycle}
 	for backEnd, w := range d.ways {
 		if price.best[backEnd], price.threads[backEnd] = plain, w.Threads > 0; len(w.loops()) > 0 && !w.OnlyShared {
 			price.best[backEnd] = min(plain, w.cost.perPoint)
@@ -101,9 +104,9 @@ func (e *Estimate) add(line *schedule.Line, prices map[*schedule.Segment]*segmen
 	if dearest == nil {
 		return
 	}
-	e.Plain += dearest.plain
+	e.Plain += dearest.plain + dearest.moving
 	for k := range e.BackEnds {
-		e.BackEnds[k].Cycles += dearest.best[k]
+		e.BackEnds[k].Cycles += dearest.best[k] + dearest.moving
 		e.BackEnds[k].Threads = e.BackEnds[k].Threads || shared || dearest.threads[k]
 	}
 }

@@ -167,7 +167,11 @@ func (p *project) adviseRegrouping(d *dropIn, exact kernel) {
 	if doesLessWork(k.program) && !doesLessWork(exact.program) {
 		p.notes = append(p.notes, fmt.Sprintf(advice+"take a time that does not grow with the window", d.fast))
 	} else if gain := k.gain(k.generated.Estimate); gain > much*exact.gain(exact.generated.Estimate) {
-		p.notes = append(p.notes, fmt.Sprintf(advice+"be about %.0f times as fast as %s", d.fast, max(gain, 2), d.original))
+		note := fmt.Sprintf(advice+"be about %.0f times as fast as %s", d.fast, max(gain, 2), d.original)
+		if k.generated.Estimate.Depth > 1 {
+			note += ", if its innermost loops have hundreds of iterations"
+		}
+		p.notes = append(p.notes, note)
 	}
 }
 

@@ -13,7 +13,7 @@ go mod init kernels
 export GOEXPERIMENT=simd
 for file in *.go; do
   for function in $(sed -n 's/^func \([A-Za-z]*\).*/\1/p' "$file"); do
-    ./scandetect gen "$file" --func "$function"
+    ./scandetect gen "$file" --func "$function" --regroup
   done
 done
 go test -bench . -benchtime 50ms "$@"
