@@ -25,10 +25,15 @@ type pause struct {
 func (m *machine) compileFold(t *table) *fold {
 	r, parts := t.parts[0].Reduce, len(t.parts)
 	set := r.Range.Intersect(t.set.Extend(r.Range.Dims()))
+	// The variable may have points beyond those of any range.
+	within := boxLayout(set, m.params)
+	if !within.empty() {
+		copy(within, boxLayout(t.set, m.params))
+	}
 	return &fold{
 		dims:   set.Dims(),
 		nest:   compileNest(set, t.set.Dims(), m.params),
-		region: compileRegion(set, boxLayout(set, m.params), m.params),
+		region: compileRegion(set, within, m.params),
 		data:   m.compile(r.Data...), combine: m.compile(r.Operator.Combine...), empty: m.compile(r.Empty...),
 		total: make([]ir.Value, parts), item: make([]ir.Value, parts), next: make([]ir.Value, parts),
 	}

@@ -75,6 +75,8 @@ func TestRun(t *testing.T) {
 		{"band", vector + "b : { i, j | 0 <= i < n, i - 1 <= j <= i } of int; b[i, j] = 10 * i + j; " +
 			"y[i] = b[i, i] + b[i, i-1];", "[4] [-1 21 43 65]"},
 		{"empty range", vector + "y[i] = reduce(*, { j | i < j < n }, a[j] + 1);", "[4] [6 6 2 1]"},
+		{"range that the outer index empties", vector + "y[i] = reduce(*, { j | 0 <= j < n, 2 * i < n }, a[j] + 1);",
+			"[4] [24 24 1 1]"},
 		{"reduce in order", "op last(p, q) = q; output s : int; " +
 			"s = reduce(last, { i, j | 0 <= j <= i < n, (i + j) % 4 = 0 }, 10 * i + j);", "[] [31]"},
 		{"reduce that waits", vector + "y[i] = a[i] + reduce(+, { j | i < j < n }, y[j]);", "[4] [11 4 3 1]"},
