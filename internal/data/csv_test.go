@@ -88,7 +88,17 @@ var headerTests = []readTest{
 	{"units", reals, "a.csv", "t,x\ns,m/s\n0,1.5\n", "n=1 {x:[1.5]}"},
 	{"signs for units", reals, "a.csv", "d,k,x\n,-,$\na,1,1.5\n", "n=1 {x:[1.5]}"},
 	{"unit beside dates", reals, "a.csv", "d,x\n,USD\n2024-03-04,1.5\n", "n=1 {x:[1.5]}"},
-	{"ticker of digits", reals, "a.csv", "d,x\nTicker,7203\n2024-03-04,1.5\n", `error: "Ticker" looks like`},
+	{"ticker of digits", reals, "a.csv", "d,x\nTicker,7203\n2024-03-04,1.5\n", "n=1 {x:[1.5]}"},
+	{"three rows, ticker of digits", reals, "a.csv", "Price,x\nTicker,7203\nDate,\n2024-01-02,5\n2024-01-03,6\n",
+		"n=2 {x:[5,6]}"},
+	{"three rows, no names", reals, "a.csv", ",x\n,AAPL\nwhen,\n2024-01-02,5\n", "n=1 {x:[5]}"},
+	{"unknown level", reals, "a.csv", "Price,x\nFirm,7203\nDate,\n2024-01-02,5\n", `error: a.csv:2: the row that starts`},
+	{"ticker above names", reals, "a.csv", "Price,x\nTicker,7203\nName,\na,5\n", `error: "Ticker" may be data or`},
+	{"unknown words", reals, "a.csv", "Date,x,Vol\nn.a.,halted,\n2024-01-02,5,1\n", "error: a.csv:2"},
+	{"unknown words elsewhere", reals, "a.csv", "Date,Close,x\nn.a.,halted,\n2024-01-02,5,1\n", "error: may be data or"},
+	{"unknown words throughout", pair, "a.csv", "x,z\nshut,shut\n1,2\n", `error: "shut" is not a number`},
+	{"word in the first column", reals, "a.csv", "x,Vol\nhalted,\n5,1\n", `error: "halted" is not a number`},
+	{"word beside the column", reals, "a.csv", "Close,x\nhalted,\n5,1\n", `error: "halted" may be data or`},
 	{"one unit", reals, "a.csv", "x\n(m)\n1.5\n", "n=1 {x:[1.5]}"},
 	{"word for a first value", reals, "a.csv", "x\noops\n1.5\n", `error: "oops" is not a number`},
 	{"words in a first row", pair, "a.csv", "d,x,z\nMon,shut,shut\nTue,1,2\n", `error: "shut" is not a number`},
@@ -117,6 +127,16 @@ var doubtTests = []readTest{
 	{"sum with no label", reals, "a.csv", "d,x\n2024-03-04,1\n,1\n", "error: looks like a footer"},
 	{"note under names", reals, "a.csv", "d,x\nChad,1\nSource: UN,\n", "error: looks like a footer"},
 	{"total on the right", reals, "a.csv", "x,d\n1,a\n1,Total\n", "error: looks like a total"},
+	{"average under names", reals, "a.csv", "d,x\na,1\nb,2\nAverage,1.5\n", `error: a.csv:4: the last row, "Average"`},
+	{"margins", reals, "a.csv", "d,x\na,1\nb,2\nAll,3\n", "error: looks like a summary"},
+	{"German sum", reals, "a.csv", "Ort;x\na;1\nb;2\nSumme;3\n", "error: looks like a summary"},
+	{"Russian sum", reals, "a.csv", "d;x\na;1\nb;2\nИтого:;3\n", "error: looks like a summary"},
+	{"mean beside an index", reals, "a.csv", ",d,x\n0,a,1\n1,b,3\n2,Mean,2\n", "error: looks like a summary"},
+	{"name that starts like a summary", reals, "a.csv", "d,x\nBob,1\nAllan,2\n", "n=2 {x:[1,2]}"},
+	{"table of summaries", reals, "a.csv", "d,x\nmin,1\nmax,2\n", "n=2 {x:[1,2]}"},
+	{"no label under names", reals, "a.csv", "d,x\na,1\nb,2\n,3\n", "error: a.csv:4: only the last row has no label"},
+	{"no label under years", reals, "a.csv", "d,x\n2023,1\n2024,2\n,3\n", "error: only the last row has no label"},
+	{"labels here and there", reals, "a.csv", "d,x\na,1\n,2\nb,3\n,4\n", "n=4 {x:[1,2,3,4]}"},
 	{"names that are no footer", reals, "a.csv", "d,x\nChad,1\nMax,2\nSouth Africa,\n", "n=3 {x:[1,2,NaN]}"},
 	{"labels of both kinds", reals, "a.csv", "d,x\n12,1\nA7,2\n", "n=2 {x:[1,2]}"},
 	{"point beside a decimal comma", reals, "a.csv", "k\tx\n1\t1.234\n12,5\t999\n", "error: beside 12,5 on line 3"},
@@ -138,7 +158,7 @@ func TestCSVAcrossBlocks(t *testing.T) {
 // TestFeedAgreesWithFile takes each file of the one input x a row at a time.
 func TestFeedAgreesWithFile(t *testing.T) {
 	for _, test := range csvTests {
-		needsLaterRows := test.name == "late decimal comma" || test.name == "ticker of digits"
+		needsLaterRows := test.name == "late decimal comma"
 		if test.args != "a.csv" || test.declarations != reals || needsLaterRows {
 			continue
 		}

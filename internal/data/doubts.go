@@ -19,6 +19,9 @@ func (t *table) outline(r *row) outline {
 // start returns the outline of what comes before the first row.
 func (t *table) start() outline { return outline{lastLine: t.above, cells: t.fullCells} }
 
+// maxHeaderRows is how far down the first date may be, for the rows above it to be suspected of being a header's.
+const maxHeaderRows = 8
+
 // checkRow checks a row by itself.
 func (t *table) checkRow(r *row) error {
 	switch labels, width := len(t.header.cells), r.width(); {
@@ -30,6 +33,10 @@ func (t *table) checkRow(r *row) error {
 			"a number with a decimal comma needs quotes, or semicolons between the cells", width, t.header.line, labels)
 	case labels == 0 && width > t.columns:
 		return t.fault(r.line, "the row has %d values, but line %d has %d", width, t.top[0].line, t.columns)
+	case r.line == t.doubtful && !slices.ContainsFunc(t.used, func(column int) bool { return isWord(r.cell(column)) }):
+		return t.doubtfulHeader(r) // a word in a column that is read gets its own message
+	case t.key == anyKey && t.names == 0 && r.line <= t.above+maxHeaderRows && kindOfKey(r.cells[0]) == dateKey:
+		return t.doubtfulHeader(&t.top[0])
 	case t.key != anyKey && !startsWithDigit(r.cells[0]) && isWord(r.cells[0]) &&
 		(t.key == dateKey || width == 1 || summaryLabel.MatchString(r.cells[0])):
 		return t.footer(r)
@@ -55,6 +62,14 @@ func (t *table) checkLast(before outline, r *row) error {
 	if before.line > 0 {
 		if slices.ContainsFunc(r.cells, isTotal) {
 			return t.fault(r.line, "the last row looks like a total and not data: remove it")
+		}
+		if t.names >= 0 && summaryLabel.MatchString(r.cell(t.names)) && !summaryLabel.MatchString(t.top[0].cells[t.names]) {
+			return t.fault(r.line, "the last row, %.40q, looks like a summary and not data: "+
+				"remove it, or if it is data, change its label", r.cell(t.names))
+		}
+		// A number in the first row alone may be a scalar, and no label.
+		if r.cells[0] == "" && t.labelled && t.unlabelled == 1 && (t.names == 0 || before.line > t.top[0].line) {
+			return t.fault(r.line, "only the last row has no label, so it looks like a footer: remove it, or label it")
 		}
 		isNote := t.columns > 1 && r.width() == 1 && isWord(r.cells[0]) &&
 			(r.line > before.lastLine+1 || len(t.top) > 0 && isProseBeside(r.cells[0], t.top[0].cells[0]))
@@ -86,6 +101,11 @@ func (t *table) footer(r *row) error {
 		r.cells[0])
 }
 
+func (t *table) doubtfulHeader(r *row) error {
+	return t.fault(r.line, "the row that starts with %.40q may be data or a further row of the header: "+
+		"remove it, or if it is data, label it like the others and write NA for what is missing", r.cells[0])
+}
+
 // keyKind is what the first column holds, where it only labels the rows.
 type keyKind int
 
@@ -105,10 +125,17 @@ func kindOfKey(cell string) keyKind {
 	return anyKey
 }
 
+// summaryWords are the labels that spreadsheets and pandas give to a row that sums up the others, in the usual languages.
+const summaryWords = `totals?|sum|summary|all|overall|average|avg|mean|median|min|max|minimum|maximum|count|std|stdev|` +
+	`(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt|ergebnis|mittelwert|durchschnitt|anzahl|` +
+	`somme|totaux|moyenne|ensemble|suma|totales|promedio|m[eé]dia|totale|somma|soma|totaal|som|gemiddelde?|` +
+	`summa|totalt|i alt|yhteensä|razem|ogółem|średnia|celkem|součet|összesen|(genel )?toplam|ortalama|jumlah|` +
+	`σύνολο|(общий )?итог[ои]?|всего|сумма|среднее|разом|всього|合计|总计|小计|合計|総計|總計|小計|平均值?|합계|총계|평균|المجموع`
+
 var (
 	localDate    = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}( |$)`)
 	totalLabel   = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
-	summaryLabel = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|sum|average|avg|mean|median|min|max|count|std)\b`)
+	summaryLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(` + summaryWords + `)($|[^\pL\pN])`)
 	noteStart    = regexp.MustCompile(`^([#*©]|[\pL ]+:( |$))`)
 )
 

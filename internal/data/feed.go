@@ -95,6 +95,9 @@ func (f *Feed) row() (*row, error) {
 	if err := cmp.Or(t.checkAfter(before, next), t.checkRow(r)); err != nil {
 		return nil, err
 	}
+	if r.cells[0] == "" {
+		t.unlabelled++
+	}
 	// A row that cannot be the last waits for the next.
 	if fault := t.checkLast(before, r); fault != nil {
 		r = r.clone()

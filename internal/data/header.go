@@ -47,39 +47,72 @@ func findTable(path string, text *io.SectionReader, countNames func(labels []str
 	return best
 }
 
-// passHeaderRows passes over the further rows of a header, such as units or tickers. They hold only words, and hold
-// them only where the data has none. Any other row is data, so a faulty value in it is reported.
+// passHeaderRows passes over the further rows of a header, such as units or tickers. Each must show that it is one, as
+// a row of other words may as well be data with faulty values.
 func (t *table) passHeaderRows() {
 	first := slices.IndexFunc(t.top, isData)
 	if first < 0 {
 		return
 	}
-	data := t.top[first]
+	data, hasLevels := t.top[first], levelName.MatchString(t.header.cells[0])
 	for _, r := range t.top[:first] {
-		var filled []string
 		for column, cell := range r.cells {
-			if cell == "" {
-				continue
-			} else if isWord(data.cell(column)) {
+			if cell != "" && isWord(data.cell(column)) { // a label, like those below it
+				if tickerName.MatchString(r.cells[0]) {
+					t.doubtful = r.line
+				}
 				return
 			}
-			filled = append(filled, cell)
 		}
-		switch {
-		case len(filled) > 1 || unit.MatchString(filled[0]) || r.cells[0] == "" && kindOfKey(data.cells[0]) == dateKey:
-		case len(r.cells) > 1 && r.width() == 1: // pandas names its index so
-			t.header.cells = slices.Concat(filled, t.header.cells[1:])
+		switch label := r.cells[0]; {
+		case r.width() > 1 && (levelName.MatchString(label) || label == "" && mostly(ticker, r.cells)):
+			hasLevels = true
+		case slices.ContainsFunc(r.cells, unit.MatchString) || mostly(bareUnit, r.cells):
+		case len(r.cells) > 1 && r.width() == 1 && (hasLevels || indexName.MatchString(label)): // pandas names its index so
+			t.header.cells = slices.Concat([]string{label}, t.header.cells[1:])
 		default:
+			t.doubtful = r.line
 			return
 		}
 		t.above, t.top = r.lastLine, t.top[1:]
 	}
 }
 
-var unit = regexp.MustCompile(`^([(\[]\D.*[)\]]|[\p{Sc}%°])$`)
+// mostly reports whether over half of the cells that are filled match a pattern.
+func mostly(pattern *regexp.Regexp, cells []string) bool {
+	lead := 0
+	for _, cell := range cells {
+		if pattern.MatchString(cell) {
+			lead++
+		} else if cell != "" {
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+const (
+	tickerNames = `tickers?|symbols?`
+	unitFactor  = `([GMkhdcmuµμn]?(m|s|g|l|L|A|K|V|W|Wh|J|N|Pa|Hz|B|T|F|C|Ω|mol|bar|rad|eV)|°[CF]|` +
+		`(?i:h|d|t|hr|yr|sec|min|deg[CF]?|dB|ppm|ppb|rpm|psi|mph|ft|in|lb|pct|pcs|ohms?|utc|y[ymd/.-]+|hh:mm(:ss)?|` +
+		`(second|minute|hour|day|year|met(er|re)|degree|volt|amp|watt|count|unit|share|dollar|euro)s?|percent|` +
+		`celsius|kelvin|usd|eur|gbp|jpy|cny|chf|cad|aud|inr))[²³]?`
+)
+
+var (
+	unit       = regexp.MustCompile(`^([(\[]\D.*[)\]]|[\p{Sc}%°])$`)
+	bareUnit   = regexp.MustCompile(`^(-|` + unitFactor + `([/·* ]` + unitFactor + `)*)$`)
+	ticker     = regexp.MustCompile(`^\^?[A-Z]{1,5}([-.=][A-Z]{1,3})?$`)
+	tickerName = regexp.MustCompile(`(?i)^(` + tickerNames + `)$`)
+	levelName  = regexp.MustCompile(`(?i)^(` + tickerNames + `|price|attributes?|fields?|units?|currency):?$`)
+	indexName  = regexp.MustCompile(`(?i)^(date|time|datetime|timestamp|year|month|day|period|index|id)$`)
+)
 
 // isData reports whether a row cannot be part of a header.
 func isData(r row) bool {
+	if r.width() > 1 && tickerName.MatchString(r.cells[0]) {
+		return false // a ticker may be a number
+	}
 	labels := slices.ContainsFunc(r.cells, isWord) || slices.ContainsFunc(r.cells, unit.MatchString)
 	return !labels || slices.ContainsFunc(r.cells, func(cell string) bool {
 		return !isWord(cell) && (strings.ContainsFunc(cell, unicode.IsDigit) || valueWord.MatchString(cell))

@@ -18,6 +18,7 @@ type table struct {
 	above     int   // the last line of the header or titles
 	titled    bool  // more than one row is above the data
 	top       []row // the first rows of data
+	doubtful  int   // the line of a first row that may be one of the header, if any
 
 	// These are known after use.
 	used      []int
@@ -25,10 +26,13 @@ type table struct {
 	fullCells int      // a row with as many cells lacks at most scalars
 	clocks    []*clock // for each column; nil for one of numbers
 	key       keyKind
+	labelled  bool // the first column is not read, and the first row fills it
+	names     int  // the first column of text that is not read, or -1
 
 	// These are known after survey.
 	parts        []part
 	rows         int
+	unlabelled   int // the rows whose first cell is empty
 	last         outline
 	decimalComma bool
 }
@@ -38,6 +42,7 @@ type part struct {
 	block
 	start, rows int   // the number of its first row in the table, and how many it has
 	filled      []int // for each column that is used, the rows down to its last cell that is not empty
+	unlabelled  int
 	marks       decimalMarks
 	first, last outline
 }
@@ -56,7 +61,7 @@ func (t *table) use(arrays, scalars []int) {
 		}
 		t.fullCells = t.columns
 	}
-	t.clocks = make([]*clock, t.columns)
+	t.clocks, t.names = make([]*clock, t.columns), -1
 	if len(t.header.cells) == 0 && t.columns > 1 {
 		return // dates beside a matrix are its labels, not its values
 	}
@@ -65,9 +70,19 @@ func (t *table) use(arrays, scalars []int) {
 			t.clocks[column] = findClock(t.top[k].cell(column))
 		}
 	}
-	if len(t.top) > 0 && !slices.Contains(t.used, 0) {
-		if t.key = kindOfKey(t.top[0].cells[0]); len(t.top) > 1 && kindOfKey(t.top[1].cells[0]) == dateKey {
+	if len(t.top) == 0 {
+		return
+	}
+	first := t.top[0].cells
+	if !slices.Contains(t.used, 0) {
+		t.key, t.labelled = kindOfKey(first[0]), first[0] != ""
+		if len(t.top) > 1 && kindOfKey(t.top[1].cells[0]) == dateKey {
 			t.key = dateKey // the first row may be one of the header that could not be told from data
+		}
+	}
+	for column, cell := range slices.Backward(first) {
+		if t.key != dateKey && isWord(cell) && !slices.Contains(t.used, column) {
+			t.names = column
 		}
 	}
 }
@@ -94,6 +109,7 @@ func (t *table) survey() error {
 		if err := t.checkAfter(before, p.first); err != nil {
 			return err
 		}
+		t.unlabelled += p.unlabelled
 		if p.start, t.rows = t.rows, t.rows+p.rows; k == len(t.parts)-1 {
 			if err := t.checkEnd(before, p); err != nil {
 				return err
@@ -141,6 +157,9 @@ func (t *table) surveyBlock(b block) (part, error) {
 			}
 			if p.last = next; fault == nil {
 				fault = t.checkRow(r)
+			}
+			if r.cells[0] == "" {
+				p.unlabelled++
 			}
 			for _, column := range t.used {
 				if r.cell(column) != "" {
