@@ -1,8 +1,8 @@
 package c
 
 // Conditions on names that only the compiler or its library could define. C takes an undefined name as 0, which is a
-// guess where the name is reserved and unknown here. To ask whether such a name is defined is no guess: include guards
-// and tests for other systems do that, and all that gcc predefines is known.
+// guess where the name is reserved and unknown here, or follows a header that was taken as empty. To ask whether such a
+// name is defined is allowed: include guards and tests for other systems do that, and all that gcc predefines is known.
 
 import (
 	"fmt"
@@ -32,7 +32,8 @@ const watching = `
 
 var (
 	shownCondition = regexp.MustCompile(`__condition ?(\d+) ?:(.*)`)
-	operands       = regexp.MustCompile(`__has_include\w*\s*\([^)]*\)|` + quoted + `|\w+`)
+	operands       = regexp.MustCompile(`__has_include\w*\s*\([^)]*\)|[LuU]?(?:` + quoted + `)|\w+`)
+	anyName        = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	reserved       = regexp.MustCompile(`^_[A-Z_]\w*$`)
 	unescape       = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 )
@@ -56,15 +57,20 @@ func (p *preprocessor) inspect(name string) bool {
 	at, condition := p.conditions[number], unescape.Replace(parts[2])
 	var unknown []string
 	for _, word := range operands.FindAllString(condition, -1) {
-		if reserved.MatchString(word) && !p.undefined[word] && !slices.Contains(unknown, word) {
+		isDoubtful := reserved.MatchString(word) || p.absent != nil && anyName.MatchString(word)
+		if isDoubtful && !p.undefined[word] && !slices.Contains(unknown, word) {
 			unknown = append(unknown, word)
 		}
 	}
 	for k, word := range unknown {
-		if p.fault == nil && (k >= maxUnknown || p.evaluates(at, condition, word)) {
-			p.fault = fmt.Errorf("%v: this condition needs the value of %s, a reserved name that is not known here; "+
-				"#define it or #undef it first", at, word)
+		if p.fault != nil || k < maxUnknown && !p.evaluates(at, condition, word) {
+			continue
 		}
+		why := "a reserved name that is not known here"
+		if p.absent != nil {
+			why = "which " + strings.Join(p.absent, " or ") + " may define"
+		}
+		p.fault = fmt.Errorf("%v: this condition needs the value of %s, %s; #define it or #undef it first", at, word, why)
 	}
 	return true
 }

@@ -1,6 +1,7 @@
 package c
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -130,7 +131,7 @@ func TestMacrosAgreeWithGCC(t *testing.T) {
 
 // isoHeaders are those that have every macro of C17. Those of tgmath.h are functions to the front end.
 const isoHeaders = `assert complex ctype errno float inttypes iso646 limits math stdalign stdarg stdbool stddef stdint
-	stdio stdlib stdnoreturn string time`
+	stdio stdlib stdnoreturn string time fenv locale setjmp signal stdatomic threads uchar wchar wctype`
 
 // compareValues has gcc judge the macros that are spelt in another way.
 func compareValues(t *testing.T, source string, uses []string) {
@@ -197,5 +198,24 @@ func TestConditionsAgreeWithGCC(t *testing.T) {
 	mine, theirs := expansions(ours(t, source)), expansions(gcc(t, source, "-E", "-P"))
 	if difference := cmp.Diff(theirs, mine); difference != "" {
 		t.Error(difference)
+	}
+}
+
+func TestConditionsAfterAnAbsentHeader(t *testing.T) {
+	const absent = "#include <arpa/inet.h>\n"
+	for source, want := range map[string]string{
+		absent + "#if BYTE_ORDER == BIG_ENDIAN\n#endif\n":                    "a.c:2:5: this condition needs the value of BYTE_ORDER, which <arpa/inet.h>",
+		absent + "#define MINE odd\n#if 0\n#elif MINE\n#endif\n":             "value of odd, which <arpa/inet.h>",
+		"#if EARLY\n#endif\n" + absent:                                       "",
+		absent + "#undef ODD\n#if ODD || _WIN32\n#endif\n":                   "",
+		absent + "#if defined(ODD) && ODD > 0x1fL || L'a'\n#endif\n":         "",
+		"#include <wchar.h>\n#if WCHAR_MAX < 65536\n#error\n#endif\n":        "",
+		"#include <fenv.h>\n#if FE_TONEAREST == FE_UPWARD\n#error\n#endif\n": "",
+	} {
+		p := newPreprocessor("a.c")
+		_, err := p.tree("a.c", source)
+		if err = errors.Join(p.fault, err); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v, want %q", source, err, want)
+		}
 	}
 }

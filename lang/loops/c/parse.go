@@ -78,6 +78,7 @@ func (p *preprocessor) tree(path, text string) (tree *cc.AST, err error) {
 		return nil, err
 	}
 	clear(p.once)
+	p.absent = nil
 	return cc.Parse(p.config, append(sources, ending))
 }
 

@@ -39,6 +39,7 @@ type preprocessor struct {
 	conditions []place         // of each #if and #elif, by its number
 	undefined  map[string]bool // the names of an #undef
 	once       map[string]bool // the headers that have passed their #pragma once
+	absent     []string        // the headers that have been taken as empty so far
 	notes      []string
 	fault      error // the first that the library cannot be told of
 }
@@ -112,6 +113,9 @@ func (p *preprocessor) header(name string) (string, error) {
 		return string(text), err
 	}
 	if header, absent := strings.CutPrefix(name, absentFolder+"/"); absent && !isAbsolute {
+		if !slices.Contains(p.absent, "<"+header+">") {
+			p.absent = append(p.absent, "<"+header+">")
+		}
 		note := fmt.Sprintf("%q was not found, and is taken as empty; CPATH lists the folders to search", header)
 		if !slices.Contains(p.notes, note) {
 			p.notes = append(p.notes, note)
