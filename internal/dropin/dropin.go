@@ -79,7 +79,7 @@ func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
 		return l.Plan(pkg, outputs)
 	}
 	plan, err := planWith(func(source string) bool { return l.moved[source] })
-	if err == nil && l.ChangesRuntime(plan) {
+	if err == nil && plan.ChangesRuntime() {
 		plan, err = planWith(func(source string) bool { return l.requests[source] != nil })
 	}
 	return plan, l.notes, err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/dropin/stamp"
 )
 
 // owner is the function that a generated file belongs to, and the name of its source. The drop-ins of one Go file have
@@ -93,7 +94,52 @@ func NewPlan(programs []*scandetect.Program, dir, pkg string, extras ...Extra) (
 	if err != nil {
 		return nil, err
 	}
-	return compare(dir, pkg, present, wanted, map[owner]bool{})
+	owners := map[owner]bool{}
+	plan, err := compare(dir, pkg, present, wanted, owners)
+	if err != nil {
+		return nil, err
+	}
+	if plan.ChangesRuntime() {
+		if err := checkLeftBehind(dir, programs, present, owners); err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+// ChangesRuntime reports whether a plan changes code that all the package's generated functions share.
+func (p *Plan) ChangesRuntime() bool {
+	return slices.ContainsFunc(slices.Concat(p.Write, p.Remove), func(path string) bool {
+		old := parseFile(p.assumed[path])
+		return old.generated && old.owner == owner{}
+	})
+}
+
+// checkLeftBehind returns an error if some functions would stay as they were generated for the old runtime. Their files
+// record neither the folder of their source nor their flags, so only the user can generate them again.
+func checkLeftBehind(dir string, programs []*scandetect.Program, present map[string]file, renewed map[owner]bool) error {
+	var functions, files, sources []string
+	for _, program := range programs {
+		sources = append(sources, program.Source.File)
+	}
+	isListed := map[owner]bool{}
+	for _, name := range slices.Sorted(maps.Keys(present)) {
+		f := present[name]
+		if !f.generated || f.owner.function == "" || renewed[f.owner] {
+			continue
+		}
+		if files = append(files, filepath.Join(dir, name)); !isListed[f.owner] {
+			isListed[f.owner] = true
+			functions, sources = append(functions, f.owner.String()), append(sources, f.owner.source)
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	return fmt.Errorf("%s has the runtime of another version, and replacing it could break %s\n"+
+		"generate all together, with their folders and flags: scandetect gen %s -o %s\n"+
+		"or, if they need different flags, generate each in turn after: rm %s",
+		dir, strings.Join(functions, " and "), stamp.Quote(sources...), stamp.Quote(dir), stamp.Quote(files...))
 }
 
 // compare returns the changes from the files that are present to those that are wanted. Their owners, and those

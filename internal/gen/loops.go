@@ -112,11 +112,3 @@ func (f *Folder) Plan(pkg string, all []Loops) (*Plan, error) {
 	}
 	return plan, nil
 }
-
-// ChangesRuntime reports whether a plan changes code that the drop-ins of all the package's files share.
-func (f *Folder) ChangesRuntime(plan *Plan) bool {
-	return slices.ContainsFunc(slices.Concat(plan.Write, plan.Remove), func(path string) bool {
-		old := parseFile(plan.assumed[path])
-		return old.generated && old.owner == owner{}
-	})
-}

@@ -65,10 +65,18 @@ func (s Stale) Error() string {
 
 // Command returns the command that generates the drop-in for a function of a file.
 func Command(file, function string) string {
-	if strings.ContainsAny(file, " \t\n'\"$&;|<>()*?[]{}#~!`") {
-		file = "'" + strings.ReplaceAll(file, "'", `'\''`) + "'"
+	return "scandetect gen " + Quote(file) + " --func " + function
+}
+
+// Quote returns paths as the arguments of a shell's command.
+func Quote(paths ...string) string {
+	words := slices.Clone(paths)
+	for k, word := range words {
+		if strings.ContainsAny(word, " \t\n'\"$&;|<>()*?[]{}#~!`") {
+			words[k] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
-	return "scandetect gen " + file + " --func " + function
+	return strings.Join(words, " ")
 }
 
 // Check returns an error if a drop-in of the package under test is stale. A test that runs away from its source passes.
