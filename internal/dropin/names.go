@@ -51,22 +51,14 @@ func (p *project) find(r Request, asked bool) (*dropIn, error) {
 		added = d.original
 		p.rename(d.decl, d.original)
 	}
-	if p.taken[receiver+added] || p.isPromoted(d, added) {
+	if p.taken[receiver+added] {
 		return nil, fmt.Errorf("%s: the drop-in for %s needs the name %s, which is taken", p.file.Path, r.Func, added)
+	}
+	if err := p.checkPromotion(d, added); err != nil {
+		return nil, err
 	}
 	p.taken[receiver+added] = true
 	return d, nil
-}
-
-// isPromoted reports whether a method's receiver has a field of some name, or a method from an embedded type.
-func (p *project) isPromoted(d *dropIn, name string) bool {
-	receiver := d.signature.Signature.Recv()
-	if receiver == nil {
-		return false
-	}
-	other, path, _ := types.LookupFieldOrMethod(receiver.Type(), true, p.file.Go.Types, name)
-	_, isField := other.(*types.Var)
-	return isField || len(path) > 1
 }
 
 // checkCgo refuses what only the function's own file can declare.
