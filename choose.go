@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
 // ChoiceError reports that a name chooses no function of a file, or that one is needed.
@@ -91,4 +91,4 @@ func list(functions []*Function) string {
 
 // PlainName returns the name that a Go function is given when a drop-in takes its own: emaPlain for Ema or EMA, and
 // Filter.runPlain for Filter.Run.
-func PlainName(function string) string { return golang.PlainName(function) }
+func PlainName(function string) string { return stamp.PlainName(function) }

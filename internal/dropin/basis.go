@@ -3,8 +3,6 @@ package dropin
 // What generated code has taken in from the user's, and the guards against its being used with anything else.
 
 import (
-	"embed"
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/build/constraint"
@@ -12,13 +10,13 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/buildtag"
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
-//go:embed stamp/stamp.go
-var stampSource embed.FS
+var stampSource = origin.Stamp
 
 // basis is that of the drop-ins of one file.
 type basis struct {
@@ -104,14 +102,12 @@ func (f *goFile) checkStamp(d *dropIn) {
 	f.line("if err := %s.Check(%q); err != nil {\nt.Error(err)\n}", f.support("stamp"), d.Func)
 }
 
-var errRegroupedCallee = errors.New("which regroups reals, so it gains only with --regroup of its own")
-
 // checkCallees refuses to promise the bits of an original that calls a drop-in whose reals are regrouped.
 func (p *project) checkCallees(d *dropIn, function *golang.Function, translation *golang.Translation) error {
 	s, _ := p.stampOf(d, function.Dependences(translation), translation.Model.System)
 	for _, name := range p.ledger.regrouping() {
 		if s.Calls(name) {
-			return fmt.Errorf("it calls %s, %w", name, errRegroupedCallee)
+			return fmt.Errorf("it calls %s, which regroups reals, so it gains only with --regroup of its own", name)
 		}
 	}
 	return nil

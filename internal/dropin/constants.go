@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
 func (f *goFile) assertConstants(dropIns []*dropIn) {

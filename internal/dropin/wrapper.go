@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
 // predeclared holds the names of Go's own that a drop-in may use.

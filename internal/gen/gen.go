@@ -20,7 +20,7 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
 // owner is the function that a generated file belongs to, and the name of its source. The drop-ins of one Go file have

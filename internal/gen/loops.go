@@ -15,7 +15,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/buildtag"
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
 // GoFile is what a Go file declares, and for which builds.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
@@ -62,7 +62,7 @@ func placeOf(pkg *golang.Package, stale stamp.Stale) (_ token.Pos, isBuilt bool)
 		if filepath.Base(pkg.Fset.Position(file.Package).Filename) != stale.File {
 			continue
 		}
-		if named := append(pkg.Named(file, stale.Func), pkg.Named(file, golang.PlainName(stale.Func))...); named != nil {
+		if named := append(pkg.Named(file, stale.Func), pkg.Named(file, stamp.PlainName(stale.Func))...); named != nil {
 			return named[0].Decl.Name.Pos(), true
 		}
 		return file.Package, true

@@ -9,7 +9,7 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/loops/golang"

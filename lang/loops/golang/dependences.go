@@ -9,7 +9,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
 // Dependences are the declarations that a model was made from.

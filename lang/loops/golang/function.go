@@ -11,7 +11,7 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/scandetect/scandetect/internal/dropin/stamp"
+	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 )

@@ -54,3 +54,11 @@ func TestOnlyMeaningCounts(t *testing.T) {
 		t.Error("a new build line does not count")
 	}
 }
+
+func TestOnlyThePlainNameIsTheOriginal(t *testing.T) {
+	for declared, want := range map[string]bool{"F.EMA": true, "F.emaPlain": true, "F.EMAPlain": false, "f.emaPlain": false} {
+		if got := IsOriginal(declared, "F.EMA"); got != want {
+			t.Errorf("%s: got %v, want %v", declared, got, want)
+		}
+	}
+}
