@@ -34,6 +34,9 @@ type Options struct {
 	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
 	BackEnds []string
 
+	// GivesUp has the function return an error where it would run again as written. Its outputs are then void.
+	GivesUp bool
+
 	// Weigh fills in Package.Weighings and Package.LoopIR. It changes no code.
 	Weigh bool
 

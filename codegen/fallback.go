@@ -26,8 +26,12 @@ func (g *generator) writeAttempts(attempts []Attempt, last *schedule.Schedule) {
 			functions = append(functions, g.global("Traced"))
 			g.writeSchedule(attempt.Schedule, functions[len(functions)-1])
 		}
-		functions = append(functions, g.global("AsWritten"))
-		g.writeSchedule(last, functions[len(attempts)])
+		if g.GivesUp {
+			g.schedule, g.frame = last, newFrame(last, "", g.globals.Inner())
+		} else {
+			functions = append(functions, g.global("AsWritten"))
+			g.writeSchedule(last, functions[len(attempts)])
+		}
 		g.ways, g.weighings = ways, weighings
 	})
 	e := g.newEntry(&g.common)
@@ -48,7 +52,12 @@ func (e *entry) arguments() (names []string) {
 
 // tryInTurn calls the function of each attempt until one can be trusted, and else the last function.
 func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
-	call := func(k int) string { return gotext.Call(functions[k], e.arguments()...) }
+	call := func(k int) string {
+		if k == len(functions) {
+			return gotext.List(append(fieldsOf(e.results), "scan.ErrUntrusted")...)
+		}
+		return gotext.Call(functions[k], e.arguments()...)
+	}
 	first := 0
 	for ; first < len(attempts) && !attempts[first].Checked; first++ {
 		e.w.If(e.premise(attempts[first]), func() { e.w.Line("return ", call(first)) })

@@ -43,7 +43,6 @@ type array struct {
 func newFrame(s *schedule.Schedule, name string, members *gotext.Scope) *frame {
 	f := &frame{name: name, members: members, params: map[string]string{}, arrays: map[string]*array{}}
 	f.members.Name("inPlace")
-	f.members.Name("inOrder")
 	f.members.Name("run")
 	f.members.Name("lend")
 	f.members.Name("lent")

@@ -100,6 +100,11 @@ func (e *entry) body() {
 	frame := "&" + e.frame.name + "{" + gotext.List(fields...) + "}"
 	if e.hidesArguments() {
 		frame = gotext.Call("scan.Hide", frame)
+		for _, a := range e.outputs {
+			if a.Type == ir.Uint8 {
+				w.Line(gotext.Call("scan.Written", a.field))
+			}
+		}
 	}
 	w.Line("f := ", frame)
 	for _, bound := range e.frame.derived {

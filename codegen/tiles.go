@@ -7,6 +7,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -60,12 +61,13 @@ func (s site) carriesOf(loop *schedule.Loop) string {
 func (s site) grid(loop *schedule.Loop, rows span) string {
 	const cacheLine = "64" // points, of the smallest type
 	var counter schedule.Counter
+	var bounds poly.Interval
 	grain, depth, columns := cacheLine, "", s.span(loop.Columns[0])
 	switch inner := loop.Stages()[0].Inner.(type) {
 	case *schedule.Line:
-		counter = inner.Counter
+		counter, bounds = inner.Counter, inner.Bounds
 	case *schedule.Loop:
-		counter, grain = inner.Counter, cmp.Or(s.enter(loop.Counter).grain(inner, columns), "1")
+		counter, bounds, grain = inner.Counter, inner.Bounds, cmp.Or(s.enter(loop.Counter).grain(inner, columns), "1")
 		if jammed := s.jammed(loop); jammed != nil {
 			grain = jammed.grain(columns)
 		}
@@ -80,7 +82,34 @@ func (s site) grid(loop *schedule.Loop, rows span) string {
 		fmt.Sprintf("\nLeast: %d, Strip: %d", s.leastSharedOf(loop), s.Tuning.Strip),
 		depth,
 	}
+	if band := s.band(bounds, loop.Depth); band != "" {
+		fields = slices.Insert(fields, 2, "\nRow: "+band)
+	}
 	return "scan.Grid{" + gotext.List(fields...) + ",\n}"
+}
+
+// band returns the most columns that a row has, if both its ends move with the row and the length does not.
+func (s site) band(bounds poly.Interval, row int) string {
+	lengths := []string{"1"}
+	for _, uppers := range bounds.Upper {
+		for _, lowers := range bounds.Lower {
+			length := ""
+			for _, upper := range uppers {
+				for _, lower := range lowers {
+					if apart := upper.Sub(lower).Plus(1); upper.Uses(row) && !apart.Uses(row) {
+						length = s.indices().Affine(apart).Text
+					}
+				}
+			}
+			if length != "" && !slices.Contains(lengths, length) {
+				lengths = append(lengths, length)
+			}
+		}
+	}
+	if len(lengths) == 1 {
+		return ""
+	}
+	return gotext.Call("max", lengths...)
 }
 
 // isExact reports whether a loop gives the same bits however its lines are cut.

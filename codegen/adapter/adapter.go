@@ -30,6 +30,7 @@ type Value struct {
 	Stride   int64           // if not 0, an array of arrays of this many numbers, which is passed flat
 	Capacity *loops.Variable // of a result that is a slice: an int result that says what it was made with
 
+	Weighed bool // the argument is copied, and at some sizes that would take far longer than the loops do
 	Cloned  bool // the result began as a copy, so Go has rounded that capacity up
 	Several bool // it is appended to several elements at a time, so it must not outgrow that capacity
 }
@@ -117,6 +118,7 @@ type adapter struct {
 	variables          map[string]*ir.Variable
 	params             map[string]string // the Go for each parameter
 	spellings          map[string]string // the Go for each input and output of the system
+	work               string            // the variable that holds the iterations of the largest loop, once there is one
 	err                error
 }
 

@@ -3,6 +3,7 @@ package adapter
 // The tests of what a model assumes.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -92,6 +93,9 @@ func (a *adapter) checkBox(v *value) {
 	if v.rank() == 0 {
 		return
 	}
+	if v.rank() == 2 && v.Parts[0].IsArgument() {
+		a.weigh(gotext.Call("len", v.name)) // each row is looked at
+	}
 	v.cells = make([]string, len(v.Parts))
 	sizes := map[string]string{}
 	for k, b := range v.bindings {
@@ -102,7 +106,7 @@ func (a *adapter) checkBox(v *value) {
 		if box == nil {
 			continue
 		}
-		extents := a.extents(box)
+		extents := extentsOf(a.indices(), box.Domain)
 		if v.rank() == 2 && v.extents != nil && !slices.Equal(v.extents, extents) {
 			a.err = fmt.Errorf("the real and imaginary parts of %s are used in different places", v.name)
 		}
@@ -114,9 +118,31 @@ func (a *adapter) checkBox(v *value) {
 		}
 		v.cells[k] = sizes[size]
 	}
+	if v.Weighed {
+		a.weigh(v.size())
+	}
 	if v.rank() == 2 && v.extents == nil && v.Parts[0].IsArgument() {
 		a.declineIf("bridge.Width(" + v.name + ") < 0")
 	}
+}
+
+// weigh declines if a number of steps is far more than the loop code takes.
+func (a *adapter) weigh(steps string) {
+	if a.work == "" {
+		sizes := []string{"uint(64)"}
+		for _, set := range a.Model.Work() {
+			known := true
+			x := gotext.Indices{Param: func(name string) string {
+				known = known && a.params[name] != ""
+				return cmp.Or(a.params[name], name)
+			}}
+			if size := "uint(" + gotext.Call("scan.Cells", extentsOf(x, set)...) + ")"; known && !slices.Contains(sizes, size) {
+				sizes = append(sizes, size)
+			}
+		}
+		a.work = a.declare("work", gotext.Call("max", sizes...))
+	}
+	a.declineIf(fmt.Sprintf("uint(%s)/8 > %s", steps, a.work))
 }
 
 func (a *adapter) misfit(v *value, cells string) string {
@@ -126,14 +152,15 @@ func (a *adapter) misfit(v *value, cells string) string {
 	case v.rank() == 1:
 		return fmt.Sprintf("%s < 0 || len(%s) < %[1]s", cells, v.name)
 	}
-	// Looking at every row must not take far longer than the loops do.
-	return fmt.Sprintf("%s <= 0 || len(%s) < %s || len(%[2]s)/8 > %[1]s || bridge.Width(%[2]s) < %[4]s",
-		cells, v.name, v.extents[0], v.extents[1])
+	return fmt.Sprintf("%s <= 0 || len(%s) < %s || bridge.Width(%[2]s) < %[4]s", cells, v.name, v.extents[0], v.extents[1])
 }
 
-func (a *adapter) extents(v *ir.Variable) (extents []string) {
-	for _, interval := range v.Domain.Box() {
-		lo, extent := a.indices().Span(interval)
+func extentsOf(x gotext.Indices, set poly.Set) (extents []string) {
+	for _, interval := range set.Box() {
+		if !interval.Bounded() {
+			return []string{"0"}
+		}
+		lo, extent := x.Span(interval)
 		if lo != "0" {
 			extent += " - (" + lo + ")"
 		}

@@ -6,80 +6,101 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
-// matchFusion has the adapter decline in the builds whose fusing the generated code would not match. Code that
-// regroups fuses nothing as Go does, which matters only where more than rounding could come of it.
-func (in *instance) matchFusion(program *scandetect.Program) {
-	switch {
-	case in.Fusion == golang.NothingToFuse:
-	case in.regroups && !feelsFusion(program):
-	case in.regroups || in.Fusion == golang.FusionUnknown:
+// matchFusion has the adapter decline in the builds whose fusing the generated code would not match.
+func (in *instance) matchFusion(sys *ir.System) {
+	if in.regrouped != nil && !mayFuse(sys, in.regrouped) {
+		in.Fusion = golang.NothingToFuse
+	}
+	const otherwise = "scan.FusesOtherwise || bridge.CallerFuses != scan.FusesSums"
+	switch in.Fusion {
+	case golang.FusionKnown:
+		in.decline(otherwise)
+	case golang.FusionUnlessLoaded:
+		in.decline(otherwise + " || scan.FusesUnlessLoaded")
+	case golang.FusionUnknown:
 		in.decline("scan.Fuses")
-	case in.Fusion == golang.FusionUnlessLoaded:
-		in.decline("scan.FusesOtherwise || scan.FusesUnlessLoaded")
-	default:
-		in.decline("scan.FusesOtherwise")
 	}
 }
 
-func regroups(program *scandetect.Program) bool {
-	return slices.ContainsFunc(program.Detection.Findings, func(f detect.Finding) bool { return !f.Exact })
+// noteFusing writes the trial of how the user's own package is compiled, if an adapter asks that.
+func (f *goFile) noteFusing(dropIns []*dropIn) {
+	asks := func(in instance) bool {
+		return in.Fusion == golang.FusionKnown || in.Fusion == golang.FusionUnlessLoaded
+	}
+	if slices.ContainsFunc(dropIns, func(d *dropIn) bool { return slices.ContainsFunc(d.instances, asks) }) {
+		f.line("\nvar _ = %s.NoteFusing(func(x, y, z float64) float64 { return x*y + z })", f.support("bridge"))
+	}
 }
 
-// feelsFusion reports whether a sum that Go may fuse reaches an operation that can magnify its rounding, or a recurrence
-// that runs as written. Detection has seen to whatever is computed from a regrouped recurrence.
-func feelsFusion(program *scandetect.Program) bool {
-	regrouped, inOrder := map[string]bool{}, map[string]bool{}
-	for _, f := range program.Detection.Findings {
+// regroupedIn returns the variables of the source that lie on the regrouped recurrences of a system, or nil.
+func regroupedIn(sys *ir.System, options scandetect.Options) (regrouped map[string]bool, _ error) {
+	detected, err := scandetect.Detect(unfuse(sys, nil), options)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range detected.Findings {
 		for _, name := range f.Variables {
-			regrouped[name] = regrouped[name] || !f.Exact
-			inOrder[name] = inOrder[name] || f.Exact && (f.Kind == detect.Sequential || f.Note != "")
-		}
-	}
-	// The variables that hold a product, and those that hold something computed from a fused sum.
-	products, fused := map[string]bool{}, map[string]bool{}
-	for changed := true; changed; {
-		changed = false
-		for _, v := range program.Source.Variables {
-			isProduct, isFused := map[*ir.Expr]bool{}, map[*ir.Expr]bool{}
-			for _, e := range ir.Nodes(v.Values()...) {
-				takes := func(set map[*ir.Expr]bool) bool {
-					return slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return set[arg] })
-				}
-				switch e.Op {
-				case ir.OpRead:
-					isProduct[e], isFused[e] = products[e.Name], fused[e.Name]
-				case ir.OpAdd, ir.OpSub:
-					isFused[e] = takes(isFused) || takes(isProduct)
-				case ir.OpMul, ir.OpDiv:
-					if e.Op == ir.OpDiv && isFused[e.Args[1]] && !regrouped[v.Source] {
-						return true
-					}
-					isProduct[e], isFused[e] = e.Type.IsReal(), takes(isFused)
-				case ir.OpNeg, ir.OpAbs, ir.OpMin, ir.OpMax, ir.OpSelect, ir.OpConvert:
-					if isProduct[e], isFused[e] = takes(isProduct), takes(isFused); isFused[e] && !e.Type.IsReal() {
-						return true
-					}
-				default:
-					if takes(isFused) && !regrouped[v.Source] {
-						return true
-					}
-				}
+			if !f.Exact && regrouped == nil {
+				regrouped = map[string]bool{}
 			}
-			for _, value := range v.Values() {
-				if isFused[value] && inOrder[v.Source] {
-					return true
-				}
-				if !regrouped[v.Source] && (isProduct[value] && !products[v.Name] || isFused[value] && !fused[v.Name]) {
-					products[v.Name], fused[v.Name] = products[v.Name] || isProduct[value], fused[v.Name] || isFused[value]
-					changed = true
-				}
+			if !f.Exact {
+				regrouped[name] = true
 			}
 		}
 	}
-	return false
+	return regrouped, nil
+}
+
+// readers returns the nodes of a system that read one of some variables of the source, or all nodes if that is nil.
+func readers(sys *ir.System, names map[string]bool) func(*ir.Expr) bool {
+	variables, known := sys.ByName(), map[*ir.Expr]bool{}
+	var reads func(*ir.Expr) bool
+	reads = func(e *ir.Expr) bool {
+		if _, done := known[e]; !done {
+			known[e] = names == nil || e.Op == ir.OpRead && names[variables[e.Name].Source] || slices.ContainsFunc(e.Args, reads)
+		}
+		return known[e]
+	}
+	return reads
+}
+
+// unfuse spells out the fused operations that read regrouped variables, so that detection sees through them. How they
+// round is one more of the errors that it follows. The others keep the original's bits.
+func unfuse(sys *ir.System, regrouped map[string]bool) *ir.System {
+	sys, isInexact := sys.Clone(), readers(sys, regrouped)
+	spell := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		if e.Op.MayFuse() && isInexact(e) {
+			return e.Spelt()
+		}
+		return e
+	})
+	for _, v := range sys.Variables {
+		for _, branch := range v.Branches {
+			branch.Value = spell(branch.Value)
+		}
+		if v.Reduce != nil {
+			v.Reduce = new(*v.Reduce)
+			v.Reduce.Data = ir.Map(v.Reduce.Data, spell)
+		}
+	}
+	return sys
+}
+
+// mayFuse reports whether a system has a sum that Go may fuse, and that reads no regrouped variable.
+func mayFuse(sys *ir.System, regrouped map[string]bool) bool {
+	variables, isInexact := sys.ByName(), readers(sys, regrouped)
+	mayBeProduct := func(e *ir.Expr) bool {
+		return slices.Contains([]ir.Op{ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpSelect}, e.Op) ||
+			e.Op == ir.OpRead && variables[e.Name].Role != ir.Input
+	}
+	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {
+			isSum := (e.Op == ir.OpAdd || e.Op == ir.OpSub) && e.Type.IsReal() && slices.ContainsFunc(e.Args, mayBeProduct)
+			return (isSum || e.Op.MayFuse()) && !isInexact(e)
+		})
+	})
 }

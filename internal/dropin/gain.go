@@ -85,7 +85,7 @@ func (in *instance) chooseBackEnds(program *scandetect.Program, e codegen.Estima
 		}
 	}
 	if len(idle) == len(e.BackEnds) {
-		return futile("%s", whyNoGain(program))
+		return futile("%s", whyNoGain(program, in.regrouped == nil))
 	}
 	in.adapter.LeastShared = codegen.DefaultTuning.MinShared
 	in.decline(strings.Join(idle, " || "))
@@ -110,15 +110,9 @@ func doesLessWork(program *scandetect.Program) bool {
 	})
 }
 
-func whyNoGain(program *scandetect.Program) string {
+func whyNoGain(program *scandetect.Program, strict bool) string {
 	// Detection does not look into fused operations, so it is asked about the source's own.
-	unfused, spell := program.Source.Clone(), ir.Rewriter((*ir.Expr).Spelt)
-	for _, v := range unfused.Variables {
-		for _, branch := range v.Branches {
-			branch.Value = spell(branch.Value)
-		}
-	}
-	detected, err := scandetect.Detect(unfused, scandetect.Options{Strict: !regroups(program)})
+	detected, err := scandetect.Detect(unfuse(program.Source, nil), scandetect.Options{Strict: strict})
 	if err != nil {
 		detected = program.Detection
 	}

@@ -28,8 +28,10 @@ import (
 type instance struct {
 	*golang.Function
 	*golang.Translation
-	adapter  adapter.Function
-	regroups bool // it was modelled for regrouping, and so with nothing fused
+	adapter adapter.Function
+
+	regrouped map[string]bool // the variables of the source whose reals are, or nil
+	sums      bool            // one of those never forgets an error, as a sum does not
 }
 
 // generate fails only if no instance can be modelled. The others are left to the original.
@@ -61,16 +63,13 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 	_, typeArgs, _ := strings.Cut(function.Name, "[")
 	name := p.kernelName(d.Func + " " + typeArgs)
 	k, err := p.build(d, function, name, d.Regroup)
-	if err == nil && k.regroups && !regroups(k.program) && !k.program.HasOtherEquations() {
-		k, err = p.build(d, function, name, false) // as nothing is regrouped, every bit can be kept
-	}
 	if err != nil {
 		return instance{}, err
 	}
 	if advise && !d.Regroup {
 		p.adviseRegrouping(d, k)
 	}
-	if k.matchFusion(k.program); !k.tuned {
+	if k.matchFusion(k.program.Source); !k.tuned {
 		if err := k.chooseBackEnds(k.program, k.generated.Estimate); err != nil {
 			return instance{}, err
 		}
@@ -94,11 +93,11 @@ type kernel struct {
 
 // build models an instance and generates its code, or says why that could not gain.
 func (p *project) build(d *dropIn, function *golang.Function, name string, regroup bool) (k kernel, err error) {
-	translation, refusal := function.TranslateExactly(!regroup)
+	translation, refusal := function.TranslateExactly()
 	if refusal != nil {
 		return k, p.file.Explain(refusal)
 	}
-	k.instance = instance{function, translation, adapter.Function{Name: name}, regroup}
+	k.instance = instance{Function: function, Translation: translation, adapter: adapter.Function{Name: name}}
 	if sys := translation.Model.System; len(sys.Params) == 0 && sample.NewSizer(sys).Points(nil) < longLine {
 		return k, futile("its loops are too short to gain anything")
 	}
@@ -111,14 +110,22 @@ func (p *project) build(d *dropIn, function *golang.Function, name string, regro
 	if err := k.checkExits(); err != nil {
 		return k, err
 	}
+	if regroup {
+		if k.regrouped, err = regroupedIn(k.Model.System, scandetect.Options{Disable: d.Disable}); err != nil {
+			return k, err
+		}
+	}
 	options, err := p.options(d, k.instance)
 	if err != nil {
 		return k, tuningError{err}
 	}
-	if k.program, err = compile(k.Model, d.Func, options); err != nil {
+	if k.program, err = compile(k.Model, d.Func, k.regrouped, options); err != nil {
 		return k, err
 	}
 	k.tuned, k.adapter.CopiesRows = len(options.Variants) > 0, isHeavy(k.program)
+	k.sums = slices.ContainsFunc(k.program.Detection.Findings, func(f detect.Finding) bool {
+		return !f.Exact && f.Operator != "affine" && f.Operator != "mobius"
+	})
 	k.planStores(k.program)
 	if err := k.checkMemory(k.program); err != nil {
 		return k, err
@@ -131,7 +138,7 @@ func (p *project) build(d *dropIn, function *golang.Function, name string, regro
 }
 
 func (p *project) kernelOptions(name string) codegen.Options {
-	return codegen.Options{Package: "scandetect", ImportPath: p.kernelPath(), Function: "run" + name}
+	return codegen.Options{Package: "scandetect", ImportPath: p.kernelPath(), Function: "run" + name, GivesUp: true}
 }
 
 func (p *project) cannotHave(d *dropIn, in instance, err error) error {
@@ -151,12 +158,7 @@ func isHeavy(program *scandetect.Program) bool {
 // adviseRegrouping says what --regroup would gain, if that is much.
 func (p *project) adviseRegrouping(d *dropIn, exact kernel) {
 	const much = 1.3
-	translation, refusal := exact.Translate()
-	if refusal != nil {
-		return
-	}
-	detected, err := scandetect.Detect(translation.Model.System, scandetect.Options{Disable: d.Disable})
-	if err != nil || !slices.ContainsFunc(detected.Findings, func(f detect.Finding) bool { return !f.Exact }) {
+	if regrouped, _ := regroupedIn(exact.Model.System, scandetect.Options{Disable: d.Disable}); regrouped == nil {
 		return
 	}
 	k, err := p.build(d, exact.Function, exact.adapter.Name, true)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -19,6 +20,8 @@ func (in *instance) planStores(program *scandetect.Program) {
 	faults := slices.ContainsFunc(in.Model.System.Variables, func(v *ir.Variable) bool {
 		return slices.ContainsFunc(v.Values(), (*ir.Expr).CanFault)
 	})
+	// After a check of its rounding fails, the original needs the inputs.
+	checks := slices.ContainsFunc(program.Detection.Attempts, func(a detect.Attempt) bool { return a.Checked })
 	for _, b := range in.Model.Bindings {
 		if b.Output == nil || len(b.Output.Indices) == 0 || !b.Variable.IsArgument() {
 			continue
@@ -26,7 +29,9 @@ func (in *instance) planStores(program *scandetect.Program) {
 		untouched := in.Model.System.Allowed(carriedOver(in.Model.System, b))
 		in.adapter.Keeps[b.Variable] = b.Sparse || !untouched.IsEmpty()
 		copies, separate := copiesOf(program.Schedules(), b, untouched)
-		if in.adapter.Staged[b.Variable] = faults || b.Sparse || !separate; !in.adapter.Staged[b.Variable] {
+		isRead := b.Input != nil && program.Source.ByName()[b.Input.Name] != nil
+		in.adapter.Staged[b.Variable] = faults || b.Sparse || !separate || checks && isRead
+		if !in.adapter.Staged[b.Variable] {
 			for _, statement := range copies {
 				statement.Store = false
 			}

@@ -60,8 +60,8 @@ func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
 		f.line("Name: %q,", strings.TrimSuffix(typeArgs, "]"))
 	}
 	f.line("Original: %s,\nFast: %s,", harness.Value(in.Function, d.original), harness.Value(in.Function, d.fast))
-	if in.regroups {
-		f.line("Regroups: true,")
+	if in.regrouped != nil {
+		f.line("Regroups: &%s.Rounding{Bits: %d, Sums: %t},", probe, in.narrowestRegrouped(), in.sums)
 	}
 	places, globals := harness.Places(in.Function, in.Translation)
 	if globals != nil {
@@ -82,6 +82,16 @@ func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
 	}
 	f.line("},")
 	return nil
+}
+
+func (in instance) narrowestRegrouped() int {
+	bits := 64
+	for _, v := range in.Model.System.Variables {
+		if in.regrouped[v.Source] && v.Type.IsReal() {
+			bits = min(bits, v.Type.Bits())
+		}
+	}
+	return bits
 }
 
 // chooseSamples returns, for each amount of work, a call with ordinary data that comes near it.

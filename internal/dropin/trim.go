@@ -14,11 +14,16 @@ import (
 )
 
 // compile returns a program that writes no element of an argument that the loop code neither writes nor reads.
-func compile(model *loops.Model, name string, options scandetect.Options) (_ *scandetect.Program, err error) {
+func compile(model *loops.Model, name string, regrouped map[string]bool, options scandetect.Options) (
+	_ *scandetect.Program, err error,
+) {
 	defer poly.Catch(&err)
 	var trimmed []*ir.Variable // those that are still stored over their whole box
 	prepare := func(original *ir.System) *ir.System {
 		sys := original.Clone()
+		if regrouped != nil {
+			sys = unfuse(sys, regrouped)
+		}
 		sys.Name = name
 		for _, b := range model.Bindings {
 			if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) && !adapter.IsLine(b) {

@@ -18,7 +18,7 @@ func F(x []int, lo, hi int) {
 	if err != nil || outcomes[0].Refusal != nil {
 		t.Fatal(err, outcomes)
 	}
-	program, err := compile(outcomes[0].Model, "F", scandetect.Options{})
+	program, err := compile(outcomes[0].Model, "F", nil, scandetect.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

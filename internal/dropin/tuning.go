@@ -14,7 +14,7 @@ type tuningError struct{ error }
 
 // options returns how to compile an instance, with the variants that its directives and parameter file ask for.
 func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
-	options := scandetect.Options{Strict: !in.regroups, Disable: d.Disable}
+	options := scandetect.Options{Strict: in.regrouped == nil, Disable: d.Disable}
 	if d.Untuned || !tune.Concerns(p.file) {
 		return options, nil
 	}
@@ -54,7 +54,7 @@ func (p *project) exactSystem(d *dropIn, source *scandetect.Source, in instance,
 	if err != nil {
 		return nil, err
 	}
-	translation, refusal := other.Go.TranslateExactly(!in.regroups)
+	translation, refusal := other.Go.TranslateExactly()
 	if refusal != nil {
 		return nil, p.file.Explain(refusal)
 	}

@@ -5,6 +5,7 @@ package dropin
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -47,14 +48,20 @@ func (in *instance) checkMemory(program *scandetect.Program) error {
 			}
 		}
 	}
-	for _, value := range in.adapter.Arguments {
+	for k, value := range in.adapter.Arguments {
 		b := in.binding(value.Parts[0])
-		isCopied := len(value.Parts) > 1 || in.adapter.Staged[b.Variable] || !isInPlace(program.Schedules(), b)
-		if box := boxOf(b); box != nil && isCopied && !in.Model.AffordsVisit(box.Domain) {
-			return futile("generated code would copy all of %s, of which the loop touches little", b.Variable.Name)
-		} else if box != nil && len(b.Variable.Bounds) == 2 && value.Stride == 0 && !in.Model.AffordsVisit(box.Domain) {
-			in.adapter.CopiesRows = false
+		box := boxOf(b)
+		if box == nil {
+			continue
 		}
+		isCopied := len(value.Parts) > 1 || in.adapter.Staged[b.Variable] || !isInPlace(program.Schedules(), b)
+		always, ever := in.Model.AffordsVisit(box.Domain)
+		if isCopied && !ever {
+			name := strings.TrimSuffix(b.Variable.Name, ".1")
+			return futile("generated code would copy all of %s, of which the loop touches little", name)
+		}
+		isMatrix := len(b.Variable.Bounds) == 2 && value.Stride == 0
+		in.adapter.Arguments[k].Weighed = !always && (isCopied || isMatrix && in.adapter.CopiesRows)
 	}
 	return nil
 }

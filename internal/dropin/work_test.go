@@ -33,10 +33,11 @@ func TestNoDropInDoesFarMoreWorkThanItsOriginal(t *testing.T) {
 		"a rare inner loop": {
 			"var s int32\nfor _, v := range x { if v > 100 { for _, w := range y { s += v ^ w } } }\nreturn s", "data decides whether",
 		},
-		"a second pass":  {total + "var t int32\nif s > 0 { for _, v := range x { t = max(t, v-s) } }\nreturn t", ""},
-		"a shortcut":     {"if k == 0 { return 0 }\nfor i, v := range x { y[i] += k * v }\nreturn 1", ""},
-		"a loop in each": {"var s int32\nif x[0] > k { for _, v := range x { s += v } } else { for _, v := range x { s ^= v } }\nreturn s", ""},
-		"a convolution":  {"for i := range x { for j := range n { y[i+j] += x[i] * int32(j) } }\nreturn 0", "far more memory"},
+		"a second pass":             {total + "var t int32\nif s > 0 { for _, v := range x { t = max(t, v-s) } }\nreturn t", ""},
+		"a shortcut":                {"if k == 0 { return 0 }\nfor i, v := range x { y[i] += k * v }\nreturn 1", ""},
+		"a loop in each":            {"var s int32\nif x[0] > k { for _, v := range x { s += v } } else { for _, v := range x { s ^= v } }\nreturn s", ""},
+		"a convolution":             {"for i := range x { for j := range n { y[i+j] += x[i] * int32(j) } }\nreturn 0", "far more memory"},
+		"a distance that is a size": {"for i := n; i < len(x); i++ { y[i] = x[i] * y[i-n] }\nreturn 0", ""},
 		"a sparse diagonal": {
 			"for i := range n { if v := x[i]; v > 0 { y[i*n+i] = v } }\nreturn 0", "would copy all of y",
 		},
@@ -66,7 +67,7 @@ func TestOnlyCertainStoresGoStraightToAnArgument(t *testing.T) {
 }
 
 func TestFusionIsMatchedOrLeftToTheOriginal(t *testing.T) {
-	const matched, onARM64, left = "if scan.FusesOtherwise ", "scan.FusesUnlessLoaded", "scan.Fuses "
+	const matched, onARM64, left = "if scan.FusesOtherwise", "scan.FusesUnlessLoaded", "scan.Fuses "
 	for name, test := range map[string]struct {
 		body    string
 		regroup bool
@@ -83,9 +84,14 @@ func TestFusionIsMatchedOrLeftToTheOriginal(t *testing.T) {
 		"constants in variables": {"a, b := 0.1, 0.3\nb += 1\ny[i] = a*b + v", false, left},
 		"from the last turn":     {"y[i], s = s+v, v*k", false, ""},
 		"a regrouped filter":     {"s = s*0.5 + v*k\ny[i] = s", true, ""},
-		"beside a comparison":    {"s += v\nif v*k+1 > 0 { y[i] = 1 } else { y[i] = 0 }", true, left},
+		"beside a comparison":    {"if v*k+1 > 0 { s += v }", true, matched},
+		"a cancelling sum":       {"s += v\ny[i] = v*k - v*v", true, left},
+		"onto a call":            {"y[i] = v*k + math.Exp(v)", false, onARM64},
+		"in a callee":            {"y[i] = func(k float64) float64 { return x[i]*k + 0.3 }(k)", false, onARM64},
+		"after a loop":           {"y[i] = v }\ng := 0.0\nfor _, v := range y { g = 1 / v }\nfor i, v := range x { y[i] = v*g + k", false, onARM64},
 	} {
-		source := "func F(x, y []float64, k float64) (s float64) {\nfor i, v := range x {\n" + test.body + "\n}\nreturn s\n}\n"
+		source := "import \"math\"\n\nvar _ = math.Exp\n\n//scandetect:run select way lanes\n" +
+			"func F(x, y []float64, k float64) (s float64) {\nfor i, v := range x {\n" + test.body + "\n}\nreturn s\n}\n"
 		adapter, notes := planFor(t, source, test.regroup)
 		if adapter == "" || !strings.Contains(adapter, test.want) || test.want == "" && strings.Contains(adapter, "scan.Fuses") ||
 			test.want == matched && strings.Contains(adapter, onARM64) {
@@ -102,5 +108,12 @@ func TestGenSaysWhatRegroupingWouldGain(t *testing.T) {
 	}
 	if adapter, notes = planFor(t, sum, true); adapter == "" || notes != "" {
 		t.Errorf("with --regroup, has generated code: %t; notes: %s", adapter != "", notes)
+	}
+}
+
+func TestOneRowOfAMatrixIsNotWorthLookingAtAll(t *testing.T) {
+	adapter, _ := planFor(t, "func F(d [][]int32, r int) {\nfor j := 1; j < len(d[r]); j++ { d[r][j] += d[r][j-1] }\n}\n", false)
+	if weighs := strings.Index(adapter, "uint(len(d))/8 > work"); weighs < 0 || weighs > strings.Index(adapter, "bridge.Width") {
+		t.Errorf("the rows are not counted before they are looked at:\n%s", adapter)
 	}
 }

@@ -37,6 +37,7 @@ func (p *project) wrapperFile(dropIns []*dropIn, basis *basis) ([]byte, error) {
 	for _, d := range dropIns {
 		f.writeDropIn(d)
 	}
+	f.noteFusing(dropIns)
 	f.assertConstants(dropIns)
 	for _, s := range basis.stamps {
 		f.line("")

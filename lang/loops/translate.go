@@ -85,7 +85,6 @@ func Translate(f *Function) (model *Model, refusal *Refusal) {
 	t.leave()
 	t.shapeArrays()
 	t.dropIdleCases()
-	t.dropEmptyNests()
 	t.limitParameters()
 	t.connect()
 	model = t.model(t.tidy())

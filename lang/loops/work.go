@@ -131,15 +131,26 @@ func isComparable(a, b pass) bool {
 	return a.iterations.Dims() == b.iterations.Dims() || !usesIndices(b.guard, 0)
 }
 
-// AffordsVisit reports whether going through a set's box takes no longer than the source is certain to.
-func (m *Model) AffordsVisit(set poly.Set) bool {
-	work := m.certainWork()
+// Work returns the iterations of each loop of the source, and the elements of each array that it makes.
+func (m *Model) Work() []poly.Set {
+	work := slices.Clone(m.made)
 	for _, p := range m.passes {
-		if p.isOptional() { // Skipped has weighed it
-			work = append(work, m.sidesOf(p.iterations, true, nil))
-		}
+		work = append(work, p.iterations)
 	}
-	return m.sidesOf(set, false, nil).withinAny(work)
+	return work
+}
+
+// AffordsVisit reports whether going through a set's box takes no longer than the source's Work: at all sizes, and at any
+// where the box is large.
+func (m *Model) AffordsVisit(set poly.Set) (always, ever bool) {
+	var work []sides
+	box := m.sidesOf(set, false, nil)
+	for _, iterations := range m.Work() {
+		work = append(work, m.sidesOf(iterations, true, nil))
+		ever = ever || len(work[len(work)-1]) >= len(box)
+	}
+	always = box.withinAny(work)
+	return always, always || ever
 }
 
 // AffordsStorage reports whether the box of a set, in the chosen dimensions, is no larger than the source's arrays.
@@ -149,22 +160,6 @@ func (m *Model) AffordsStorage(set poly.Set, chosen func(dim int) bool) bool {
 		arrays = append(arrays, m.sidesOf(box, false, nil))
 	}
 	return m.sidesOf(set, false, chosen).withinAny(arrays)
-}
-
-// dropEmptyNests leaves to the source the sizes at which a nest has no innermost iteration, however large its arrays.
-func (t *translator) dropEmptyNests() {
-	if !t.StandsIn || !slices.ContainsFunc(t.passes, func(p pass) bool { return p.iterations.Dims() > 1 }) {
-		return
-	}
-	busy := poly.Empty(0)
-	for k, p := range t.passes {
-		if isInnermost := k == 0 || t.passes[k-1].iterations.Dims() <= p.iterations.Dims(); isInnermost {
-			busy = busy.Union(p.iterations.Project(0))
-		}
-	}
-	if busy = t.allowed(busy).Simplify(); len(busy.Pieces()) == 1 {
-		t.context = busy
-	}
 }
 
 // boxes returns those of the arguments and results.

@@ -11,6 +11,15 @@ import (
 // which it could report.
 var Racing bool
 
+// CallerFuses says that the calling package fuses a product and a sum. Unoptimised, it may not do so where others do.
+var CallerFuses bool
+
+// NoteFusing sets CallerFuses, given that package's own x*y + z.
+func NoteFusing(mulAdd func(x, y, z float64) float64) bool {
+	CallerFuses = mulAdd(1+0x1p-30, 1+0x1p-30, -1-0x1p-29) != 0
+	return CallerFuses
+}
+
 // Cast returns a value as another type with the same layout, such as a named slice of a named float64 as a []float64.
 func Cast[To, From any](value From) (cast To) {
 	if unsafe.Sizeof(value) != unsafe.Sizeof(cast) {

@@ -172,3 +172,11 @@ func TestInPlaceWithFailingGuards(t *testing.T) {
 		}
 	}
 }
+
+func TestBytesOfAStringAreACopy(t *testing.T) {
+	text := strings.Repeat("a", 1000)
+	bytes := []byte(text)
+	if err := RunningText(len(bytes), bytes, bytes); err != nil || bytes[1] != 2*'a' || text[1] != 'a' {
+		t.Errorf("the error is %v, the second byte %d, and the string starts with %q", err, bytes[1], text[:2])
+	}
+}

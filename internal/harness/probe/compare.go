@@ -17,17 +17,14 @@ func (p Pair) compare(arguments *frame, size Size, change func(*frame)) error {
 	var c comparison
 	for _, want := range wanted {
 		c.terms = max(c.terms, length(want))
-		for _, run := range runs(want) {
-			c.single = c.single || partSize(run) == 4
-		}
 	}
 	for k, want := range wanted {
 		name := fmt.Sprint("result ", k-len(p.Inputs)+1)
 		if k < len(p.Inputs) {
 			name = p.Inputs[k].Path
 		}
-		if p.Regroups {
-			c.allowRounding(want)
+		if p.Regroups != nil {
+			c.allowRounding(want, *p.Regroups)
 		}
 		if err := c.differ(got[k], want); err != nil {
 			return fmt.Errorf("%s%w", name, err)
@@ -53,16 +50,21 @@ func (p Pair) outcome(function any, arguments *frame, size Size, change func(*fr
 
 // comparison wants equal bits, but takes any NaN for any other. It may allow reals some rounding.
 type comparison struct {
-	terms   int  // in the longest array
-	single  bool // some real has 32 bits
+	terms   int // in the longest array
 	rounds  bool
 	allowed float64
 }
 
-// allowRounding allows that of a sum of as many terms as the longest array, as large as the largest real of a value.
-func (c *comparison) allowRounding(v reflect.Value) {
-	c.rounds = true
-	largest := 0.0
+// Rounding describes the recurrences that are regrouped.
+type Rounding struct {
+	Bits int  // of the narrowest
+	Sums bool // one of them keeps the rounding of every term, where a filter forgets it
+}
+
+// allowRounding allows a value one rounding of its largest real for each term that still counts.
+func (c *comparison) allowRounding(v reflect.Value, r Rounding) {
+	const remembered = 1 << 12 // terms
+	largest, terms := 0.0, float64(c.terms)
 	for _, run := range runs(v) {
 		count, at := reals(run)
 		for k := range count {
@@ -70,9 +72,15 @@ func (c *comparison) allowRounding(v reflect.Value) {
 				largest = size
 			}
 		}
+		if partSize(run) == 4 && r.Bits > 32 {
+			r.Bits, r.Sums = 32, false // it is rounded so only at the end
+		}
 	}
-	if c.allowed = largest * max(1e-9, float64(c.terms)*0x1p-53); c.single {
-		c.allowed = largest * max(1e-4, float64(c.terms)*0x1p-24)
+	if !r.Sums {
+		terms = min(terms, remembered)
+	}
+	if c.rounds, c.allowed = true, largest*max(1e-9, terms*0x1p-53); r.Bits == 32 {
+		c.allowed = largest * max(1e-4, terms*0x1p-24)
 	}
 }
 

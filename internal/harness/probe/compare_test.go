@@ -40,7 +40,10 @@ func TestComparisonAllowsOnlyWhatWasAskedFor(t *testing.T) {
 		"a lost infinity": {func(y, _ []float64, i int) float64 { return y[i] + (y[i] - y[i]) }, false, "special values"},
 	} {
 		size, inputs := Size{{20_000}, {20_000}}, []Input{{Place{0, "x"}, -1, 1}, {Place{1, "y"}, 0, 0}}
-		p := Pair{Original: average(same), Fast: average(test.change), Inputs: inputs, Regroups: test.regroups}
+		p := Pair{Original: average(same), Fast: average(test.change), Inputs: inputs}
+		if test.regroups {
+			p.Regroups = &Rounding{Bits: 64}
+		}
 		failsOn := ""
 		for _, data := range kinds {
 			if err := p.compare(p.newFrame(p.Original, size, data), size, func(*frame) {}); err != nil {

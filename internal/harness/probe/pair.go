@@ -14,8 +14,8 @@ type Pair struct {
 	Original, Fast any
 	Globals        []any // pointers to the variables of the package that they use
 	Inputs         []Input
-	Sizes          []Size // the least first
-	Regroups       bool   // reals may differ by rounding
+	Sizes          []Size    // the least first
+	Regroups       *Rounding // nil if every bit must be the same
 }
 
 // mischief changes the arguments of a call so that the fast code should not take it.

@@ -83,7 +83,11 @@ func (l *lowering) operate(op token.Token, x, y number) number {
 	case op == token.AND_NOT:
 		return number{binary(ir.OpBitAnd, x[0], complement(y[0]))}
 	}
-	return number{binary(binaryOps[op], x[0], y[0])}
+	result := binary(binaryOps[op], x[0], y[0])
+	if isProduct(result) && l.frame.caller != nil {
+		l.inCallee[result] = true
+	}
+	return number{result}
 }
 
 func (n number) complex() loops.Complex { return loops.Complex{Re: n[0], Im: n[1]} }

@@ -131,8 +131,9 @@ func (l *lowering) assignMade(target operand, right ast.Expr) bool {
 	}
 	if row, ok := target.(view); ok && l.builtinName(call) == "make" {
 		length, capacity := l.madeSize(call)
-		l.requireFull(length, capacity)
-		l.makeRow(row, length)
+		if l.makeRow(row, length); length != capacity {
+			row.array.growth.unknown = true
+		}
 		return true
 	}
 	return false

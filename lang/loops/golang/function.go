@@ -153,9 +153,9 @@ func (f *Function) Translate() (*Translation, *loops.Refusal) {
 
 // TranslateExactly is Translate for code that takes the function's place. Its model has further results, for the
 // capacity of each new slice and for the part of it that is returned, and it faults where Go's result would depend on
-// the platform. If fused is set, it also has the operations that [ir.Op.MayFuse] where Go does.
-func (f *Function) TranslateExactly(fused bool) (*Translation, *loops.Refusal) {
-	return f.translate(mode{exactly: true, fused: fused})
+// the platform. It has the operations that [ir.Op.MayFuse] where Go fuses.
+func (f *Function) TranslateExactly() (*Translation, *loops.Refusal) {
+	return f.translate(mode{exactly: true})
 }
 
 // translate first lowers each check as an assumption. Only the dataflow knows which of them depend on data, so where

@@ -47,6 +47,16 @@ func (l *lowering) round(x *ir.Expr) *ir.Expr {
 	return kept.Read()
 }
 
+// heldInMemory keeps the result of a library function, which Go may get back in memory.
+func (l *lowering) heldInMemory(x *ir.Expr) *ir.Expr {
+	if !x.Type.IsReal() || len(ir.Reads(x)) == 0 {
+		return x
+	}
+	kept := l.keep(x)
+	delete(l.inRegister, kept.Name)
+	return kept
+}
+
 // noteRegister records that a variable is never in memory, unless its address is taken or a function literal shares it.
 func (l *lowering) noteRegister(object types.Object, storage operand) {
 	if c, ok := storage.(cell); ok && !l.addressed[object] {
@@ -84,19 +94,23 @@ func (l *lowering) noteAddressed(body ast.Node) {
 type fusing struct {
 	rounded    map[*loops.Variable]bool // the temporaries that hold a conversion of a real to its own type
 	addressed  map[types.Object]bool
-	inRegister map[string]bool // by the name in a variable's reads
+	inRegister map[string]bool   // by the name in a variable's reads
+	inCallee   map[*ir.Expr]bool // the products that a called function has
 	loopDepth  int
 }
 
 func newFusing() fusing {
-	return fusing{rounded: map[*loops.Variable]bool{}, addressed: map[types.Object]bool{}, inRegister: map[string]bool{}}
+	return fusing{
+		rounded: map[*loops.Variable]bool{}, addressed: map[types.Object]bool{},
+		inRegister: map[string]bool{}, inCallee: map[*ir.Expr]bool{},
+	}
 }
 
 // origin is what the compiler may know a value to be.
 type origin struct {
 	product   bool
 	load      bool // of the present iteration
-	outer     bool // it is certain to be defined outside the present loop
+	outer     bool // it is certain to be defined outside every loop
 	constants []*ir.Expr
 }
 
@@ -126,7 +140,7 @@ func (o origin) mayBe(test func(float64) bool) bool {
 func (l *lowering) findFusions() {
 	known := origins{}
 	for _, v := range l.function.Variables {
-		o := origin{load: true} // as an argument may be, once the function is inlined
+		o := origin{load: true, outer: true} // as an argument may be, once the function is inlined
 		if !v.IsArgument() && len(v.Bounds) == 0 {
 			o = origin{constants: []*ir.Expr{ir.Const(v.Type, 0)}}
 		}
@@ -181,7 +195,7 @@ func (l *lowering) followProducts(statements []loops.Statement, known origins) (
 			nested(s.Body)
 		case *loops.Loop:
 			for name, o := range known {
-				o.load, o.outer = false, true
+				o.load = false
 				known[name] = o
 			}
 			// The compiler knows nothing of a value that passes from one iteration to the next.
@@ -193,7 +207,7 @@ func (l *lowering) followProducts(statements []loops.Statement, known origins) (
 			nested(s.Body, s.Post)
 			l.loopDepth--
 			for name, o := range known {
-				o.load, o.outer = o.load || o.outer, false
+				o.load = o.load || l.loopDepth == 0
 				known[name] = o
 			}
 		}
@@ -201,7 +215,7 @@ func (l *lowering) followProducts(statements []loops.Statement, known origins) (
 	return assigned
 }
 
-// fuse returns an expression with its certain fusions, if those are wanted, and its origin.
+// fuse returns an expression with its certain fusions, and its origin.
 func (l *lowering) fuse(root *ir.Expr, known origins) (*ir.Expr, origin) {
 	origins, fused := map[*ir.Expr]origin{}, map[*ir.Expr]*ir.Expr{}
 	for _, e := range ir.Nodes(root) {
@@ -223,14 +237,15 @@ func (l *lowering) fuse(root *ir.Expr, known origins) (*ir.Expr, origin) {
 			l.noteFusion(FusionUnknown)
 			continue
 		}
-		// A load is merged into an instruction only where that may overwrite its other operand.
+		// A load is merged into an instruction that may overwrite its other operand, as it may not one from outside its
+		// loop. In a callee that is not inlined, there is no such loop.
 		x, y := origins[product.Args[0]], origins[product.Args[1]]
-		if op == ir.OpMulAdd && (args[1-side].load || x.load && !y.outer || y.load && !x.outer) {
+		isKept := func(o origin) bool { return o.outer && l.loopDepth > 0 && !l.inCallee[product] }
+		if op == ir.OpMulAdd && (args[1-side].load || x.load && !isKept(y) || y.load && !isKept(x)) {
 			l.noteFusion(FusionUnlessLoaded)
 		}
-		if l.noteFusion(FusionKnown); l.fused {
-			fused[e] = ir.Fused(op, fused[product.Args[0]], fused[product.Args[1]], fused[e.Args[1-side]])
-		}
+		l.noteFusion(FusionKnown)
+		fused[e] = ir.Fused(op, fused[product.Args[0]], fused[product.Args[1]], fused[e.Args[1-side]])
 	}
 	return fused[root], origins[root]
 }
@@ -244,7 +259,7 @@ func maySimplify(x, y origin) bool {
 func (l *lowering) originOf(e *ir.Expr, args []origin, known origins) (o origin) {
 	switch e.Op {
 	case ir.OpConst:
-		return origin{outer: l.loopDepth > 0, constants: []*ir.Expr{e}}
+		return origin{outer: true, constants: []*ir.Expr{e}}
 	case ir.OpRead:
 		if o = known[e.Name]; !l.inRegister[e.Name] {
 			o.load, o.outer = true, false
@@ -252,6 +267,10 @@ func (l *lowering) originOf(e *ir.Expr, args []origin, known origins) (o origin)
 		return o
 	case ir.OpSelect:
 		return args[1].or(args[2])
+	}
+	// An operation may come down to one of its operands.
+	o.outer = l.loopDepth == 0 && !slices.ContainsFunc(args, func(arg origin) bool { return !arg.outer })
+	switch e.Op {
 	case ir.OpNeg:
 		o.product = args[0].product
 	case ir.OpMul:

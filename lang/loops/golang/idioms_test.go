@@ -141,7 +141,7 @@ func TestExactResultsKeepTheirCapacity(t *testing.T) {
 		"Appended": "result 3, cap 0", "AppendedToFirst": "result 3, cap 3", "Exclusive": "result 4, cap 4, [0:3]",
 	} {
 		f, _ := idiom(t, name)
-		translation, refusal := f.TranslateExactly(true)
+		translation, refusal := f.TranslateExactly()
 		if refusal != nil {
 			t.Fatal(refusal)
 		}
@@ -163,7 +163,7 @@ func TestExactResultsKeepTheirCapacity(t *testing.T) {
 
 func TestExactConversionsFaultOutOfRange(t *testing.T) {
 	f, _ := idiom(t, "Quantise")
-	translation, refusal := f.TranslateExactly(true)
+	translation, refusal := f.TranslateExactly()
 	if refusal != nil {
 		t.Fatal(refusal)
 	}

@@ -128,7 +128,7 @@ func (l *lowering) libraryCall(call *ast.CallExpr, function *types.Func, args fu
 		return number(ir.Map(result, ir.Rewriter((*ir.Expr).Spelt)))
 	}
 	l.doubtProducts(result, parts)
-	return result
+	return number(ir.Map(result, l.heldInMemory))
 }
 
 func (l *lowering) extremeElement(op ir.Op, v view) operand {

@@ -30,7 +30,6 @@ const maxStatements = 4000
 // mode says how a function is to be lowered.
 type mode struct {
 	exactly  bool     // as TranslateExactly describes
-	fused    bool     // and so does this
 	faulting []ir.Pos // the statements whose failure is a run-time error
 }
 

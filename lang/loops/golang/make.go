@@ -26,7 +26,7 @@ type Growth struct {
 	Cloned  bool // it began as a copy, whose capacity Go rounds up
 	Several bool // several elements were appended at once; how that outgrows a capacity depends on the compiler
 
-	unknown bool // it has stood for a slice that grew otherwise
+	unknown bool // it has stood for a slice that grew otherwise, or is a matrix with spare capacity
 }
 
 // newArray makes an array of zeros.
@@ -77,17 +77,10 @@ func (l *lowering) make(call *ast.CallExpr) view {
 	made := l.newArray("", shape, length)
 	if made.array.capacity != nil {
 		l.assign(made.array.capacity, capacity)
-	} else {
-		l.requireFull(length, capacity)
+	} else if length != capacity {
+		made.array.growth.unknown = true
 	}
 	return made
-}
-
-// requireFull leaves out a matrix that has room to grow, if capacities matter.
-func (l *lowering) requireFull(length, capacity *ir.Expr) {
-	if l.exactly && length != capacity {
-		l.require(binary(ir.OpEq, length, capacity), "makes a matrix with spare capacity")
-	}
 }
 
 // storeRow lowers `grid[i] = row`.
@@ -96,10 +89,11 @@ func (l *lowering) storeRow(target, row view) {
 		l.refuse(nil, codeSlice, "a row of a [][]T can only be set to a slice that make has just made")
 	}
 	l.makeRow(target, row.array.size)
-	if row.array.capacity != nil {
-		l.requireFull(row.len(), row.array.capacity.Read())
+	if row.array.growth != (Growth{}) {
+		target.array.growth.unknown = true
+	} else if row.array.capacity != nil {
+		l.require(binary(ir.OpEq, row.len(), row.array.capacity.Read()), "makes a row with spare capacity")
 	}
-	target.array.growth.unknown = target.array.growth.unknown || row.array.growth != Growth{}
 	l.require(binary(ir.OpEq, row.len(), target.len()), "makes rows of different lengths")
 	l.move(l.keepView(target), row)
 }

@@ -26,6 +26,9 @@ func (f *Fault) Err() error {
 	return errors.New("in the equation for " + f.equation + ": " + f.reason)
 }
 
+// ErrUntrusted is the error of a function that gives up on data where regrouping could do harm.
+var ErrUntrusted = errors.New("the reals must be computed as written")
+
 const (
 	byZero        = "integer division by zero"
 	negativeShift = "negative shift"

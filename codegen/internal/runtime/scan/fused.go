@@ -48,12 +48,12 @@ func SubMul[T Real](x, y, z T) T {
 	return z - T(x*y)
 }
 
-// Fuses says that this build fuses any product at all, and FusesOtherwise that it does not do so just as MulAdd, MulSub
+// Fuses says that this build may fuse some product, and FusesOtherwise that it does not do so just as MulAdd, MulSub
 // and SubMul do. Both are found by trial, as the rule is the compiler's own.
 var Fuses, FusesOtherwise = func() (bool, bool) {
 	double, single := fusedForms(1+0x1p-30, 1+0x1p-29), fusedForms[float32](1+0x1p-13, 1+0x1p-12)
 	expected := [3]bool{FusesSums, fusesDifferences, fusesDifferences}
-	return double != [3]bool{} || single != [3]bool{}, double != expected || single != expected
+	return FusesSums || double != [3]bool{} || single != [3]bool{}, double != expected || single != expected
 }()
 
 // fusedForms reports which of the three forms see the difference between a square and its rounded value.

@@ -21,6 +21,16 @@ func Hide[T any](p *T) *T {
 	return *(**T)(unsafe.Pointer(&address))
 }
 
+// never is false, which the compiler cannot know.
+var never bool
+
+// Written shows the compiler that hidden bytes change. It would otherwise let []byte(s) share the memory of a string.
+func Written(bytes []uint8) {
+	if never {
+		bytes[0] = 0
+	}
+}
+
 // Loan stands between a call's arrays and its workers, which get copies of those that may be on the caller's stack.
 // It must be on that stack itself.
 type Loan struct {

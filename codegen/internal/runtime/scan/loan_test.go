@@ -72,3 +72,11 @@ func TestCommitStoresOnlyWhatChanged(t *testing.T) {
 		t.Errorf("got %x, want %x", array, want)
 	}
 }
+
+func TestARegionIsNeverOnTheStack(t *testing.T) {
+	var cells [8]int32
+	before := RegionOf("cells", "int32", cells[:])
+	if deepen(2000); RegionOf("cells", "int32", cells[:]) != before {
+		t.Error("the region has moved")
+	}
+}

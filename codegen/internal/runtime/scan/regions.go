@@ -13,8 +13,14 @@ type Region struct {
 	name, element string
 }
 
-// RegionOf returns the region of an argument, given the name of its type of element.
+var escaped unsafe.Pointer
+
+// RegionOf returns the region of an argument, given the name of its type of element. It moves the array to the heap,
+// where its address stays the same.
 func RegionOf[T Scalar](name, element string, array []T) Region {
+	if never {
+		escaped = unsafe.Pointer(unsafe.SliceData(array))
+	}
 	start := uintptr(unsafe.Pointer(unsafe.SliceData(array)))
 	return Region{start, start + uintptr(len(array))*unsafe.Sizeof(array[0]), name, element}
 }

@@ -106,3 +106,13 @@ func TestTilesKeepTheOrderOfCells(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowBandIsNotCutIntoTiles(t *testing.T) {
+	const long = 1 << 20
+	for row, want := range map[int]bool{0: true, long / 2: true, 30: false} {
+		grid := Grid{Rows: Span{Hi: long}, Columns: Span{Hi: long, Grain: 64}, Row: row, Strip: MaxStrip}
+		if got := grid.IsLarge(); got != want {
+			t.Errorf("with rows of %d, IsLarge is %t", row, got)
+		}
+	}
+}

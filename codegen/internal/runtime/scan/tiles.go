@@ -26,6 +26,7 @@ func (t *Tile) Columns(row int) (from, to int) {
 type Grid struct {
 	Rows, Columns Span
 	Depth         int // the points in one column of one row, or a negative number if there are too many to count
+	Row           int // if not 0, the most columns that one row has, where they move from row to row
 	Skew          int // in each row, a strip starts this many columns before it does in the row before
 
 	Least int // the fewest points that are worth cutting
@@ -57,7 +58,12 @@ func (g *Grid) Whole() Tile {
 func (g *Grid) IsLarge() bool {
 	rows, columns := g.Rows.length(), g.Columns.length()
 	cells := Cells(rows, columns, g.depth())
-	return (cells < 0 || cells >= g.Least) && rows > 1 && (g.Independent || g.width() < columns)
+	if cells >= 0 && cells < g.Least || rows <= 1 {
+		return false
+	}
+	// Every row visits every strip, which must cost less than its own columns do.
+	const visit = 8 // points
+	return (g.Independent || g.width() < columns) && (g.Row == 0 || columns/g.width() <= g.Row/visit)
 }
 
 func (g *Grid) depth() int {

@@ -36,6 +36,11 @@ func (f *function) leaf(typ string) string {
 	return typ + "(" + v.name + ")"
 }
 
+// scalar returns an argument, or what an earlier loop has left.
+func (f *function) scalar(typ string) string {
+	return pick(f, slices.DeleteFunc(slices.Clone(f.scalars), func(v variable) bool { return v.typ != typ })...).name
+}
+
 func (f *function) term(typ string, depth int) string {
 	if depth == 0 || f.oneIn(4) {
 		return f.leaf(typ)
@@ -43,10 +48,11 @@ func (f *function) term(typ string, depth int) string {
 	forms := []string{"(X + Y)", "(X - Y)", "(X * Y)", "(X * K)", "(X + K)", "min(X, Y)", "max(X, K)"}
 	switch {
 	case isReal(typ):
-		forms = append(forms, "(X*L + L)", "(L + X*K)", "(X*L - L)", "(L - L*X)", "(L*L + L)", "(T(X*L) + L)",
+		forms = append(forms, "(X*L + L)", "(L + X*K)", "(X*L - L)", "(L - L*X)", "(L*L + L)", "(L*S + K)", "(X*S + X)", "(T(X*L) + L)",
 			"(X / L)", "(X / K)", "(-X)", "T(math.Abs(float64(X)))", pick(f, "(X*L + L*L)", "(weigh(X, L) + L)", "(X/4 + L)",
 				"T(math.Sqrt(float64(X)))", "T(math.Floor(float64(X)))", "T(math.Max(float64(X), float64(L)))",
-				"T(math.Exp(float64(L)))", "T(math.Round(float64(X)))", "T(math.Hypot(float64(X), float64(L)))",
+				"T(math.Exp(float64(L)))", "(L*S + T(math.Max(float64(L), 0.1)))", "(L*S + T(math.Log(float64(L))))",
+				"lift(L, S)", "T(math.Round(float64(X)))", "T(math.Hypot(float64(X), float64(L)))",
 				"T(real(complex(X, L)*complex(L, L)))"))
 	default:
 		forms = append(forms, "(X & Y)", "(X ^ K)", "(X >> 2)", "(X << 1)", "(X / K)", "(X % K)",
@@ -64,6 +70,8 @@ func (f *function) term(typ string, depth int) string {
 			text.WriteString(f.term(typ, depth-1))
 		case c == 'L':
 			text.WriteString(f.leaf(typ))
+		case c == 'S':
+			text.WriteString(f.scalar(typ))
 		case c == 'K':
 			text.WriteString(f.constant(typ))
 		case c == 'T':

@@ -25,6 +25,9 @@ type cell[T any] struct{ value T }
 func weigh[T int8 | int16 | int32 | int64 | int | uint8 | uint16 | uint32 | uint64 | float32 | float64](x, k T) T {
 	return x * k
 }
+
+//go:noinline
+func lift[T float32 | float64](x, k T) T { return x*k + 0.3 }
 `
 
 var (
@@ -46,6 +49,7 @@ type function struct {
 
 	inputs, scalars []variable // that expressions may read
 	outputs         []variable
+	states          []variable // that outlive their loop
 	fresh           []variable // scalars of the present iteration
 
 	length string                   // of every array
@@ -146,7 +150,7 @@ func (f *function) lines() {
 		if f.line("}"); guarded {
 			f.line("}")
 		}
-		f.inputs = append(f.inputs, f.outputs...)
+		f.inputs, f.scalars = append(f.inputs, f.outputs...), append(f.scalars, f.states...)
 	}
 }
 

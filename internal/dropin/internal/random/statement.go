@@ -47,12 +47,13 @@ func (f *function) state() variable {
 	s := variable{f.name("s"), typ}
 	f.declare("%s := %s", s.name, f.start(typ))
 	f.result(typ, s.name)
+	f.states = append(f.states, s)
 	return s
 }
 
 func (f *function) start(typ string) string {
 	for _, k := range f.scalars {
-		if k.typ == typ && f.oneIn(2) {
+		if k.typ == typ && k.name[0] == 'k' && f.oneIn(2) {
 			return k.name
 		}
 	}
