@@ -32,6 +32,7 @@ type audit struct {
 
 	component map[*ir.Node]*ir.Graph
 	exposures map[*ir.Graph]exposure
+	disturbed map[*ir.Graph]bool // it is regrouped, or reads an error
 	signs     map[*ir.Node]proof
 	assumed   map[*ir.Expr]bool // the fixed values that are taken not to be negative
 	estimates map[*ir.Node]estimate
@@ -51,7 +52,7 @@ func (d *detector) audit(sys *ir.System, careful bool) *audit {
 	a := &audit{meter: newMeter(sys, d.Options), scans: map[*ir.Recurrence]*scan{}, needed: sys.Needed(),
 		careful: careful, component: map[*ir.Node]*ir.Graph{}, exposures: map[*ir.Graph]exposure{},
 		signs: map[*ir.Node]proof{}, assumed: map[*ir.Expr]bool{}, estimates: map[*ir.Node]estimate{},
-		inexact: map[*ir.Node]poly.Set{}, responses: map[*ir.Node]*ir.Expr{}}
+		inexact: map[*ir.Node]poly.Set{}, responses: map[*ir.Node]*ir.Expr{}, disturbed: map[*ir.Graph]bool{}}
 	for _, s := range d.scans {
 		a.scans[s.recurrence] = s
 		if isRegrouped(s.recurrence) {
@@ -74,10 +75,16 @@ func (d *detector) audit(sys *ir.System, careful bool) *audit {
 		a.exposures[c] = a.expose(c)
 	}
 	for _, c := range components {
+		a.disturbed[c] = slices.ContainsFunc(c.Nodes, a.takesError)
 		if a.proveSigns(c.Nodes); len(c.Dependences) > 0 {
 			a.followCycle(c)
 		} else {
 			a.followBranch(c.Nodes[0])
+		}
+		if a.disturbed[c] {
+			for _, node := range c.Nodes {
+				a.checkSwitches(node)
+			}
 		}
 	}
 	for _, v := range sys.WithRole(ir.Output) {
@@ -94,6 +101,13 @@ func (a *audit) matters(node *ir.Node) bool {
 	return a.needed[v.Name] && v.Type.IsReal() && v.Source != verdictName
 }
 
+// takesError reports whether a branch is regrouped, or reads one that is known to be inexact.
+func (a *audit) takesError(node *ir.Node) bool {
+	return isRegrouped(branchOf(node).Recurrence) || slices.ContainsFunc(a.reads[node], func(dep *ir.Dependence) bool {
+		return !a.estimates[dep.Writer].isExact()
+	})
+}
+
 // writers returns the branches outside a node's cycle that a read reaches, and whether it reaches any within.
 func (a *audit) writers(node *ir.Node, read *ir.Expr) (outside []*ir.Node, inside bool) {
 	for _, dep := range a.reads[node] {
@@ -108,7 +122,12 @@ func (a *audit) writers(node *ir.Node, read *ir.Expr) (outside []*ir.Node, insid
 
 // bounder returns one for a node. Seed gives the error, with its sign, of a read of the node's own cycle.
 func (a *audit) bounder(node *ir.Node, seed func(*ir.Expr) *ir.Expr, carried func(read, slope *ir.Expr) term) *bounder {
-	return &bounder{nonNegative: a.prover(node).holds, carried: carried, known: map[*ir.Expr]bound{},
+	var narrowing float64
+	if a.disturbed[a.component[node]] {
+		narrowing = a.narrowRounding()
+	}
+	return &bounder{nonNegative: a.prover(node).holds, narrowing: narrowing, carried: carried,
+		known: map[*ir.Expr]bound{},
 		read: func(read *ir.Expr) (b bound) {
 			outside, inside := a.writers(node, read)
 			if inside {
@@ -196,17 +215,37 @@ func current(v *ir.Variable) *ir.Expr {
 
 func (a *audit) checkDoubts(node *ir.Node, doubts []term) {
 	if len(doubts) > 0 {
-		a.require(node.Variable, below(a.gathered(ir.OpMax, node.Variable, a.reached(node), doubts), a.limit))
+		limit := a.limitFor(node.Variable.Type)
+		a.require(node.Variable, below(a.gathered(ir.OpMax, node.Variable, a.reached(node), doubts), limit))
 		a.hasty = a.hasty || slices.ContainsFunc(doubts, func(t term) bool { return t.scale != nil })
+	}
+}
+
+// checkSwitches demands that each clamp which rounding can switch does not jump there.
+func (a *audit) checkSwitches(node *ir.Node) {
+	v, bounder := node.Variable, a.bounder(node, unitSeed, largestFedBack)
+	for _, e := range ir.Nodes(node.Value()) {
+		switch l, ok := limiterOf(e); {
+		case !ok, l.meets == ir.Truth(true), !bounder.sways(e.Args[0]):
+		case !l.mayMeet(), a.inline(l.meets) == ir.Truth(false):
+			a.refusals = append(a.refusals, refusal{[]*ir.Node{node}, "its rounding decides a jump in " + v.Source})
+		case isFixed(l.meets):
+			a.require(v, l.meets)
+		default:
+			a.expect(v, pointsOf(node), l.meets)
+		}
 	}
 }
 
 // checkOutput demands that the error of an output is small beside its own largest value.
 func (a *audit) checkOutput(v *ir.Variable) {
 	var largest *ir.Expr
+	limit := a.limitFor(v.Type)
 	for _, branch := range v.Branches {
 		if node := a.nodes[branch]; node != nil {
-			if e := a.estimates[node]; e.spread != nil || e.local != nil || e.share > a.limit {
+			if e := a.estimates[node]; e.share > limit {
+				a.refusals = append(a.refusals, refusal{[]*ir.Node{node}, v.Source + " could magnify its rounding"})
+			} else if e.spread != nil || e.local != nil {
 				largest = greater(largest, a.whole(node))
 			}
 		}
@@ -219,5 +258,5 @@ func (a *audit) checkOutput(v *ir.Variable) {
 		size = a.sampledSize // if that misses the few values that count, the careful attempt will see them
 	}
 	own := size(v)
-	a.require(v, and(finite(own), within(times(largest, realConst(ir.Real, 1/a.limit)), 1, own)))
+	a.require(v, and(finite(own), within(times(largest, realConst(ir.Real, 1/limit)), 1, own)))
 }

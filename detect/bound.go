@@ -9,8 +9,8 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// A bound says how far a real may be from its value in plain evaluation: by one rounding of the sum of its parts. The
-// zero bound is that of an exact value.
+// A bound says how far a real may be from its value in plain evaluation: by one rounding of the sum of its parts. That
+// is a rounding of the coarsest type that is regrouped. The zero bound is that of an exact value.
 type bound struct {
 	share float64 // a multiple of the value's own magnitude
 	terms []term
@@ -118,6 +118,7 @@ func (b bound) plus(c bound) bound {
 type bounder struct {
 	read        func(*ir.Expr) bound
 	nonNegative func(*ir.Expr) bool
+	narrowing   float64 // the share that a conversion to real32 adds
 
 	// carried returns the term that stands for a read of the cycle with a slope of that magnitude.
 	carried func(read, slope *ir.Expr) term
@@ -167,6 +168,9 @@ func (f *bounder) operate(e *ir.Expr) bound {
 		return f.of(x).scaled(multiplier, ir.Number(e.Type, -1))
 	case ir.OpConvert:
 		b, convert := f.of(x), func(weight *ir.Expr) *ir.Expr { return converted(e.Type, weight) }
+		if e.Type == ir.Real32 && x.Type == ir.Real {
+			b.share += f.narrowing // the least error can tip it to the next real32
+		}
 		return bound{b.share, reweighted(b.terms, convert), reweighted(b.slopes, convert),
 			reweighted(b.doubts, convert)}
 	case ir.OpAbs:
@@ -242,10 +246,15 @@ func (f *bounder) extremum(x, y *ir.Expr) bound {
 		doubts: merged(a.doubts, b.doubts, greater)}
 }
 
+// sways reports whether rounding can change the outcome of a test.
+func (f *bounder) sways(test *ir.Expr) bool {
+	return slices.ContainsFunc(ir.Nodes(test), func(part *ir.Expr) bool { return !f.of(part).isExact() })
+}
+
 func (f *bounder) choice(e *ir.Expr) bound {
 	test, yes, no := e.Args[0], e.Args[1], e.Args[2]
-	if !e.CanFault() && slices.ContainsFunc(ir.Nodes(test), func(part *ir.Expr) bool { return !f.of(part).isExact() }) {
-		return f.extremum(yes, no) // any other test of an inexact real is a decision, and has made it exact
+	if !e.CanFault() && f.sways(test) {
+		return f.extremum(yes, no) // checkSwitches sees that they meet; any other such test is a decision
 	}
 	either := func(x, y *ir.Expr) *ir.Expr { return choose(test, orZero(x, e.Type), orZero(y, e.Type)) }
 	a, b := f.of(yes), f.of(no)

@@ -38,7 +38,7 @@ func (a *audit) exposureTo(dep *ir.Dependence) exposure {
 	for _, e := range ir.Nodes(dep.Reader.Value()) {
 		for k, arg := range e.Args {
 			if below, holds := exposures[arg]; holds {
-				exposures[e] = max(exposures[e], below, exposureIn(e, k))
+				exposures[e] = max(exposures[e], below, a.exposureIn(e, k))
 			}
 		}
 	}
@@ -49,9 +49,14 @@ func (a *audit) exposureTo(dep *ir.Dependence) exposure {
 }
 
 // exposureIn returns what an operation does with one of its arguments.
-func exposureIn(e *ir.Expr, arg int) exposure {
+func (a *audit) exposureIn(e *ir.Expr, arg int) exposure {
 	switch e.Op {
-	case ir.OpNeg, ir.OpAbs, ir.OpConvert:
+	case ir.OpConvert:
+		if e.Type == ir.Real && e.Args[0].Type == ir.Real32 && a.narrowRounding() > 1 {
+			return compared // it was narrowed before, which shows in a real
+		}
+		return copied
+	case ir.OpNeg, ir.OpAbs:
 		return copied
 	case ir.OpMul, ir.OpDiv:
 		if isFixed(e.Args[1-arg]) && (e.Op == ir.OpMul || arg == 0) {

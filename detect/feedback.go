@@ -157,7 +157,7 @@ func (f *feedback) keepsSign() bool {
 	share, ok := f.startShare()
 	signs := unless()
 	for _, node := range f.Nodes {
-		slopes, prover := f.steps[node].slopes, f.prover(node)
+		slopes, prover := f.steps[node].slopes, f.inductiveProver(node)
 		if !ok || !f.chain || len(slopes) != 1 || len(f.ownReads(node, slopes[0].weight)) > 0 {
 			return false
 		}

@@ -50,6 +50,22 @@ func (m *meter) allowFor(s *scan) {
 	m.infinities = m.infinities || s.fit.Selects || s.fit.Contracts
 }
 
+// narrowRounding returns one rounding of a real32, in those of the coarsest type that is regrouped.
+func (m *meter) narrowRounding() float64 {
+	if m.limit == limitsOf(ir.Real32).magnification {
+		return 1
+	}
+	return 0x1p29
+}
+
+// limitFor returns how many roundings an error may grow to in a value of some type.
+func (m *meter) limitFor(t ir.Type) float64 {
+	if t == ir.Real32 {
+		return limitsOf(t).magnification * m.narrowRounding()
+	}
+	return m.limit
+}
+
 // inline spells a fixed value over the scalar inputs and constants, as far as it can.
 func (m *meter) inline(value *ir.Expr) *ir.Expr {
 	var inline func(*ir.Expr) *ir.Expr

@@ -122,8 +122,8 @@ func (d *detector) deciding(needed map[string]bool) map[string]*decision {
 func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
 	var found []*ir.Expr
 	walk(roots, func(e *ir.Expr) []*ir.Expr {
-		if a, b, ok := extremumOperands(e); ok {
-			return exprs(a, b)
+		if l, ok := limiterOf(e); ok && l.mayMeet() {
+			return exprs(l.a, l.b)
 		}
 		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpIsNaN ||
 			e.Op == ir.OpConvert && !e.Type.IsReal()
@@ -135,34 +135,50 @@ func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
 	return found
 }
 
-// extremumOperands returns the two sides of a minimum, maximum or clamp, in the spelling of a conditional too.
-func extremumOperands(e *ir.Expr) (a, b *ir.Expr, ok bool) {
+// A limiter is a minimum, maximum or clamp, in the spelling of a conditional too.
+type limiter struct {
+	a, b *ir.Expr
+
+	// meets says that the two sides are equal where it switches between them, so that rounding may choose either.
+	// `if x < lo then lo else min(x, hi)` jumps if hi < lo.
+	meets *ir.Expr
+}
+
+func limiterOf(e *ir.Expr) (l limiter, ok bool) {
 	if e.Op == ir.OpMin || e.Op == ir.OpMax {
-		return e.Args[0], e.Args[1], true
+		return limiter{e.Args[0], e.Args[1], ir.Truth(true)}, true
 	}
 	if isAbsorbing(e) {
-		return extremumOperands(e.Args[2])
+		return limiterOf(e.Args[2])
 	}
 	if e.Op != ir.OpSelect {
-		return nil, nil, false
+		return l, false
 	}
 	test, sides := e.Args[0], e.Args[1:]
 	if test.Op == ir.OpNot {
 		test = test.Args[0]
 	}
 	if !slices.Contains([]ir.Op{ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe}, test.Op) {
-		return nil, nil, false
+		return l, false
 	}
 	for k, side := range sides {
 		if at := slices.Index(test.Args, side); at >= 0 {
 			compared, other := test.Args[1-at], sides[1-k]
 			if other == compared {
-				return side, other, true
+				return limiter{side, other, ir.Truth(true)}, true
 			}
-			if x, y, nested := extremumOperands(other); nested && (x == compared || y == compared) {
-				return side, other, true
+			if inner, nested := limiterOf(other); nested && (inner.a == compared || inner.b == compared) {
+				// The two that are compared are equal at the switch, so either can stand for both.
+				meets := ir.Binary(ir.OpEq, other, compared)
+				if !isFixed(meets) {
+					meets = ir.Binary(ir.OpEq, ir.Replacer(map[*ir.Expr]*ir.Expr{compared: side})(other), side)
+				}
+				return limiter{side, other, and(ir.Rewriter(fold)(meets), inner.meets)}, true
 			}
 		}
 	}
-	return nil, nil, false
+	return l, false
 }
+
+// mayMeet reports whether a limiter is continuous, or can be tested for that.
+func (l limiter) mayMeet() bool { return l.meets != ir.Truth(false) && !l.meets.CanFault() }

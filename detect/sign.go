@@ -30,14 +30,22 @@ func isFixed(e *ir.Expr) bool {
 	})
 }
 
-// prover proves the signs within one branch. It takes that of the branch's own cycle for granted.
+// prover proves the signs within one branch.
 type prover struct {
 	*audit
 	node  *ir.Node
+	cycle proof // of the values of the branch's own cycle
 	known map[*ir.Expr]proof
 }
 
-func (a *audit) prover(node *ir.Node) prover { return prover{a, node, map[*ir.Expr]proof{}} }
+func (a *audit) prover(node *ir.Node) prover {
+	return prover{a, node, a.signs[node], map[*ir.Expr]proof{}}
+}
+
+// inductiveProver takes the sign of the cycle for granted. Its proofs count only if they cover every step of that.
+func (a *audit) inductiveProver(node *ir.Node) prover {
+	return prover{a, node, unless(), map[*ir.Expr]proof{}}
+}
 
 // holds reports whether e is not negative, given only what the code assumes anyway.
 func (p prover) holds(e *ir.Expr) bool {
@@ -114,6 +122,9 @@ func (p prover) ofRead(read *ir.Expr) proof {
 		return nil
 	}
 	found := unless()
+	if inside {
+		found = p.cycle
+	}
 	for _, writer := range outside {
 		found = both(found, p.signs[writer])
 	}
@@ -124,7 +135,7 @@ func (p prover) ofRead(read *ir.Expr) proof {
 func (a *audit) proveSigns(nodes []*ir.Node) {
 	found := unless()
 	for _, node := range nodes {
-		found = both(found, a.prover(node).of(node.Value()))
+		found = both(found, a.inductiveProver(node).of(node.Value()))
 	}
 	for _, node := range nodes {
 		a.signs[node] = found
