@@ -9,8 +9,8 @@ import (
 
 // layers lists the folders from the bottom up, as docs/architecture.md does. The root package is ".".
 var layers = []string{
-	"lang/poly", "lang/ir", "lang/eval", "lang", "lang/loops", "chunk", "distribute", "detect", "schedule", "codegen",
-	".", "internal", "corpus", "cmd",
+	"lang/poly", "lang/ir", "lang/eval", "lang", "internal/buildtag", "internal/origin", "lang/loops", "chunk",
+	"distribute", "detect", "schedule", "codegen", ".", "internal", "corpus", "cmd",
 }
 
 func layerOf(path string) (layer int, ours bool) {

@@ -29,7 +29,7 @@ and compiles them to vector, threaded Go. With files or Go packages and no comma
 
   scandetect example
   scandetect ./...
-  scandetect gen ema.go --func Ema
+  scandetect gen ema.go --func Ema --regroup
   scandetect smooth.sys
   scandetect run smooth.sys k=0.1 'x=[1, 2, 3]'
   scandetect bench smooth.sys
