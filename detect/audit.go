@@ -200,8 +200,9 @@ func (a *audit) gathered(op ir.Op, v *ir.Variable, points poly.Set, terms []term
 }
 
 // whole returns the most that the error of a branch can be, or nil if it has none.
-func (a *audit) whole(node *ir.Node) *ir.Expr {
-	e := a.estimates[node]
+func (a *audit) whole(node *ir.Node) *ir.Expr { return a.most(node, a.estimates[node]) }
+
+func (a *audit) most(node *ir.Node, e estimate) *ir.Expr {
 	b := bound{share: e.share}
 	if e.local != nil {
 		b.terms = []term{{nil, a.shadow(current(node.Variable))}}
@@ -240,13 +241,15 @@ func (a *audit) checkSwitches(node *ir.Node) {
 // checkOutput demands that the error of an output is small beside its own largest value.
 func (a *audit) checkOutput(v *ir.Variable) {
 	var largest *ir.Expr
+	var share float64 // needs no measuring, and leaves that much less of the limit
 	limit := a.limitFor(v.Type)
 	for _, branch := range v.Branches {
 		if node := a.nodes[branch]; node != nil {
-			if e := a.estimates[node]; e.share > limit {
+			if e := a.estimates[node]; e.share >= limit {
 				a.refusals = append(a.refusals, refusal{[]*ir.Node{node}, v.Source + " could magnify its rounding"})
 			} else if e.spread != nil || e.local != nil {
-				largest = greater(largest, a.whole(node))
+				share, e.share = max(share, e.share), 0
+				largest = greater(largest, a.most(node, e))
 			}
 		}
 	}
@@ -258,5 +261,5 @@ func (a *audit) checkOutput(v *ir.Variable) {
 		size = a.sampledSize // if that misses the few values that count, the careful attempt will see them
 	}
 	own := size(v)
-	a.require(v, and(finite(own), within(times(largest, realConst(ir.Real, 1/limit)), 1, own)))
+	a.require(v, and(finite(own), within(times(largest, realConst(ir.Real, 1/(limit-share))), 1, own)))
 }

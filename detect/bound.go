@@ -145,10 +145,27 @@ func (f *bounder) of(e *ir.Expr) bound {
 	case e.Op == ir.OpRead:
 		b = f.read(e)
 	case slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !f.of(arg).isExact() }):
-		b = f.operate(e)
+		if b = f.operate(e); f.canTip(e) {
+			b.share = max(b.share, f.rounding(e.Type))
+		}
 	}
 	f.known[e] = b
 	return b
+}
+
+// canTip reports whether an operation may give a value whose rounding is far larger than the error that reaches it, as
+// m + 1e12 does. The least error can tip that to the next real. A cycle accounts for the rounding of its own steps.
+func (f *bounder) canTip(e *ir.Expr) bool {
+	return slices.Contains([]ir.Op{ir.OpAdd, ir.OpSub, ir.OpExp, ir.OpCos, ir.OpPow}, e.Op) &&
+		!slices.ContainsFunc(ir.Reads(e), func(read *ir.Expr) bool { return len(f.of(read).slopes) > 0 })
+}
+
+// rounding returns the share of one rounding in a type.
+func (f *bounder) rounding(t ir.Type) float64 {
+	if t == ir.Real32 {
+		return f.narrowing
+	}
+	return 1
 }
 
 // bent returns the bound of the argument of an operation whose slope is known only in magnitude.
