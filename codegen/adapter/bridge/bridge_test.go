@@ -20,14 +20,20 @@ func TestGrownHasTheCapacityOfAppend(t *testing.T) {
 	}
 }
 
+// These are not on the stack, which may move at any call.
+var (
+	numbers [10]int
+	marks   [2]bool
+)
+
 func TestClash(t *testing.T) {
-	x, here := make([]int, 10), new(bool)
+	x, here, there := numbers[:], &marks[0], &marks[1]
 	for name, test := range map[string]struct {
 		spans []Span
 		want  bool
 	}{
 		"neighbours":            {Slice(Slice(nil, here, x[5:], true), here, x[:5], true), false},
-		"a stack that moved":    {Slice(Slice(nil, here, x[5:], true), new(bool), x[:5], true), true},
+		"a stack that moved":    {Slice(Slice(nil, here, x[5:], true), there, x[:5], true), true},
 		"two readers":           {Slice(Slice(nil, here, x, false), here, x, false), false},
 		"empty":                 {Slice(Slice(nil, here, x, true), here, x[3:3], true), false},
 		"a value in a slice":    {Value(Slice(nil, here, x, true), here, &x[9], false), true},
