@@ -157,6 +157,12 @@ func (a *audit) followBranch(node *ir.Node) {
 	if b.isExact() {
 		return
 	}
+	if len(b.doubts) > 0 {
+		// The weights are then quotients, which would be NaN at an exact zero that no error reaches.
+		b.terms = reweighted(b.terms, func(weight *ir.Expr) *ir.Expr {
+			return a.padded(node.Variable, a.reached(node), weight, zero(weight.Type))
+		})
+	}
 	e := estimate{share: b.share, local: weightAt(b.terms, nil)}
 	e.spread = a.named(node.Variable, a.worst(node, termsBesides(b.terms, nil)))
 	a.estimates[node] = e
