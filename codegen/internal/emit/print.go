@@ -95,6 +95,12 @@ func (p *printer) leaveVectors(w *gotext.Writer) {
 // would otherwise reload in each turn whatever the outer loop keeps in registers.
 func (p *printer) repeat(loop *lir.Loop, nodes []*lir.Node) {
 	if p.advance(&p.inner, loop, nodes); p.inner.String() == "" {
+		// With no loop, what it would carry ends as it started.
+		for _, n := range nodes {
+			if n.Next != nil && n.Loop == loop {
+				p.values[n] = p.values[n.Args[0]]
+			}
+		}
 		return
 	}
 	var outside, inside []string
