@@ -90,17 +90,65 @@ func unfuse(sys *ir.System, regrouped map[string]bool) *ir.System {
 	return sys
 }
 
-// mayFuse reports whether a system has a sum that Go may fuse, and that reads no regrouped variable.
+// mayFuse reports whether a system has a sum that Go may fuse, and that reads no regrouped variable. The first step
+// of a recurrence is exempt as the later ones are, unless a pole or a root is checked, which takes it to be exact.
 func mayFuse(sys *ir.System, regrouped map[string]bool) bool {
 	variables, isInexact := sys.ByName(), readers(sys, regrouped)
+	isComputed := func(e *ir.Expr) bool { return e.Op == ir.OpRead && variables[e.Name].Role != ir.Input }
 	mayBeProduct := func(e *ir.Expr) bool {
-		return slices.Contains([]ir.Op{ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpSelect}, e.Op) ||
-			e.Op == ir.OpRead && variables[e.Name].Role != ir.Input
+		return slices.Contains([]ir.Op{ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpSelect}, e.Op) || isComputed(e)
 	}
-	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+	checked := slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
 		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {
-			isSum := (e.Op == ir.OpAdd || e.Op == ir.OpSub) && e.Type.IsReal() && slices.ContainsFunc(e.Args, mayBeProduct)
-			return (isSum || e.Op.MayFuse()) && !isInexact(e)
+			return slices.ContainsFunc(ir.Reads(singular(e)...), isComputed)
 		})
 	})
+	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
+		var exempt map[*ir.Expr]bool
+		if regrouped[v.Source] && !checked {
+			exempt = firstSteps(v, isInexact)
+		}
+		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {
+			isSum := (e.Op == ir.OpAdd || e.Op == ir.OpSub) && e.Type.IsReal() && slices.ContainsFunc(e.Args, mayBeProduct)
+			return (isSum || e.Op.MayFuse()) && !isInexact(e) && !exempt[e]
+		})
+	})
+}
+
+// firstSteps returns the operations of a variable's branches that stand where another branch has an inexact one.
+func firstSteps(v *ir.Variable, isInexact func(*ir.Expr) bool) map[*ir.Expr]bool {
+	found := map[*ir.Expr]bool{}
+	var match func(first, later *ir.Expr)
+	match = func(first, later *ir.Expr) {
+		if found[first] || isInexact(first) || !isInexact(later) {
+			return
+		}
+		if first.Op.MayFuse() {
+			found[first] = true
+			first = first.Spelt()
+		}
+		if first.Op == later.Op && len(first.Args) == len(later.Args) {
+			found[first] = true
+			for k := range first.Args {
+				match(first.Args[k], later.Args[k])
+			}
+		}
+	}
+	for _, first := range v.Values() {
+		for _, later := range v.Values() {
+			match(first, later)
+		}
+	}
+	return found
+}
+
+// singular returns the arguments of an operation that it treats very differently near zero.
+func singular(e *ir.Expr) []*ir.Expr {
+	switch e.Op {
+	case ir.OpDiv:
+		return e.Args[1:]
+	case ir.OpSqrt, ir.OpLog, ir.OpPow:
+		return e.Args
+	}
+	return nil
 }

@@ -84,10 +84,11 @@ func TestFusionIsMatchedOrLeftToTheOriginal(t *testing.T) {
 		"constants in variables": {"a, b := 0.1, 0.3\nb += 1\ny[i] = a*b + v", false, left},
 		"from the last turn":     {"y[i], s = s+v, v*k", false, ""},
 		"a regrouped filter":     {"s = s*0.5 + v*k\ny[i] = s", true, ""},
-		"beside a comparison":    {"if v*k+1 > 0 { s += v }", true, matched},
+		"a checked filter":       {"s = s*0.5 + v*k\ny[i] = 1 / (s - v)", true, left},
+		"beside a comparison":    {"if v*k+1 > 0 { s += x[i] }", true, matched},
 		"a cancelling sum":       {"s += v\ny[i] = v*k - v*v", true, left},
 		"onto a call":            {"y[i] = v*k + math.Exp(v)", false, onARM64},
-		"in a callee":            {"y[i] = func(k float64) float64 { return x[i]*k + 0.3 }(k)", false, onARM64},
+		"in a callee":            {"y[i] = func(k float64) float64 { return x[i]*k + 0.3 }(v)", false, onARM64},
 		"after a loop":           {"y[i] = v }\ng := 0.0\nfor _, v := range y { g = 1 / v }\nfor i, v := range x { y[i] = v*g + k", false, onARM64},
 	} {
 		source := "import \"math\"\n\nvar _ = math.Exp\n\n//scandetect:run select way lanes\n" +

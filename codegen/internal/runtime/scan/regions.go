@@ -13,6 +13,7 @@ type Region struct {
 	name, element string
 }
 
+//lint:ignore U1000 A store here is only for escape analysis to see.
 var escaped unsafe.Pointer
 
 // RegionOf returns the region of an argument, given the name of its type of element. It moves the array to the heap,
