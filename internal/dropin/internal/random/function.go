@@ -5,6 +5,7 @@ package random
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -124,6 +125,8 @@ func (f *function) arguments() {
 	}
 }
 
+var counter = regexp.MustCompile(`\bi\b`)
+
 // lines writes one or two loops over slices.
 func (f *function) lines() {
 	f.arguments()
@@ -146,7 +149,10 @@ func (f *function) lines() {
 		default:
 			f.line("for i := range %s {", f.inputs[0].name)
 		}
-		f.iteration(loop == 0 && !guarded)
+		start := f.body.Len()
+		if f.iteration(loop == 0 && !guarded); !counter.MatchString(f.body.String()[start:]) {
+			f.line("_ = i")
+		}
 		if f.line("}"); guarded {
 			f.line("}")
 		}
