@@ -112,6 +112,12 @@ type generator struct {
 	estimates     []Estimate                          // of those that have been
 }
 
+func newGenerator(options Options) *generator {
+	return &generator{Options: options, globals: newScope(), tables: map[string]string{},
+		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
+		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}
+}
+
 // Generate writes the Go for a schedule.
 func Generate(s *schedule.Schedule, options Options) (*Package, error) {
 	return GenerateVariants([]Variant{{Schedule: s}}, options)
@@ -134,9 +140,7 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 	if options.Function == "" {
 		options.Function = FunctionName(system)
 	}
-	g := &generator{Options: options, globals: newScope(), tables: map[string]string{},
-		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
-		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}
+	g := newGenerator(options)
 	if write(g); g.broken != nil {
 		return nil, g.broken
 	}

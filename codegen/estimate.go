@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/cost"
+	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"
 )
 
@@ -14,6 +15,10 @@ type Estimate struct {
 	Depth    int     // of those loops, from 1
 	Plain    float64 // the cycles for each point of the plain loops
 	BackEnds []BackEndEstimate
+
+	// The rows that gangs take, unless their number varies within a call, and how many the largest gang needs.
+	rows *poly.Interval
+	gang int
 }
 
 // BackEndEstimate is the part of an Estimate for one back end.
@@ -21,6 +26,8 @@ type BackEndEstimate struct {
 	Name    string // as in scan.BackEnd
 	Cycles  float64
 	Threads bool // large calls use them
+
+	alone float64 // the cycles with no gangs
 }
 
 const cachedBytesPerCycle = 32
@@ -31,7 +38,10 @@ type segmentPrice struct {
 	plain   float64
 	moving  float64 // its data, which every way does
 	best    [len(backEnds)]float64
+	alone   [len(backEnds)]float64
 	threads [len(backEnds)]bool
+	rows    *poly.Interval
+	gang    int
 }
 
 // notePrice records the ways of a kernel. If the plain loop has not been priced, its operations are counted.
@@ -48,6 +58,7 @@ func (d *driver) notePrice(plain float64) {
 			price.best[backEnd] = min(price.best[backEnd], w.partitioned.perPoint())
 		}
 	}
+	price.alone = price.best
 	d.segmentPrices[d.segment] = price
 }
 
@@ -63,6 +74,13 @@ func (g *gangs) notePrice() {
 			points := min(max(typicalRow, chosen[0].least), chosen[0].most)
 			cycles := chosen[0].of(points, g.prices.with(g.driver.ways[backEnd])) / float64(points)
 			price.best[backEnd] = min(price.best[backEnd], cycles*price.plain/g.prices.plain)
+			price.gang = max(price.gang, chosen[0].rows())
+		}
+	}
+	price.rows = &g.loop.Bounds
+	for outer := range g.loop.Depth {
+		if g.loop.Bounds.Uses(outer) {
+			price.rows = nil
 		}
 	}
 }
@@ -105,7 +123,11 @@ func (e *Estimate) add(line *schedule.Line, prices map[*schedule.Segment]*segmen
 		return
 	}
 	e.Plain += dearest.plain + dearest.moving
+	if dearest.gang > e.gang {
+		e.rows, e.gang = dearest.rows, dearest.gang
+	}
 	for k := range e.BackEnds {
+		e.BackEnds[k].alone += dearest.alone[k] + dearest.moving
 		e.BackEnds[k].Cycles += dearest.best[k] + dearest.moving
 		e.BackEnds[k].Threads = e.BackEnds[k].Threads || shared || dearest.threads[k]
 	}

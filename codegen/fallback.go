@@ -16,8 +16,9 @@ type Attempt struct {
 }
 
 // writeAttempts writes a function that makes each attempt in turn until one can be trusted, and else runs a schedule.
-func (g *generator) writeAttempts(attempts []Attempt, last *schedule.Schedule) {
-	var functions []string
+func (g *generator) writeAttempts(v Variant, r *rivalry) {
+	var functions, writtenWays []string
+	attempts, last := v.Attempts, v.Schedule
 	all := g.common.Divert(func() {
 		functions = append(functions, g.global("Regrouped"))
 		g.writeSchedule(attempts[0].Schedule, functions[0])
@@ -29,14 +30,22 @@ func (g *generator) writeAttempts(attempts []Attempt, last *schedule.Schedule) {
 		if g.GivesUp {
 			g.schedule, g.frame = last, newFrame(last, "", g.globals.Inner())
 		} else {
-			functions = append(functions, g.global("AsWritten"))
+			functions, g.ways = append(functions, g.global("AsWritten")), nil
 			g.writeSchedule(last, functions[len(attempts)])
+			writtenWays = g.ways
 		}
 		g.ways, g.weighings = ways, weighings
 	})
 	e := g.newEntry(&g.common)
 	e.w.Func(e.doc(), e.signature(), func() {
 		e.prelude()
+		if lost := r.lost(e.params()); lost != "" {
+			g.ways = append(g.ways, "as written, which is quicker than checking, if "+lost)
+			for _, way := range writtenWays {
+				g.ways = append(g.ways, "  "+way)
+			}
+			e.w.If(lost, func() { e.w.Line("return ", gotext.Call(functions[len(attempts)], e.arguments()...)) })
+		}
 		e.tryInTurn(attempts, functions)
 	})
 	e.w.Append(all)
@@ -97,6 +106,10 @@ func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
 	e.w.Line("return ", returned)
 }
 
+func (e *entry) params() gotext.Indices {
+	return gotext.Indices{Param: func(name string) string { return e.frame.params[name] }}
+}
+
 // premise spells that of an attempt over the entry's arguments, or returns "" if it has none.
 func (e *entry) premise(attempt Attempt) string {
 	if attempt.Premise == nil {
@@ -111,10 +124,9 @@ func (e *entry) premise(attempt Attempt) string {
 			scalar.Know(ir.Read(input.Name, input.Type), gotext.Atom(input.field))
 		}
 	}
-	own := gotext.Indices{Param: func(name string) string { return e.frame.params[name] }}
 	for _, part := range ir.Nodes(attempt.Premise) {
 		if part.Op == ir.OpIndex {
-			scalar.Know(part, gotext.Atom(gotext.Call("int64", own.Affine(part.Affine).Text)))
+			scalar.Know(part, gotext.Atom(gotext.Call("int64", e.params().Affine(part.Affine).Text)))
 		}
 	}
 	return scalar.Values(attempt.Premise)[0]

@@ -52,10 +52,15 @@ func (g *generator) writeVariant(v Variant, options Options, function string) {
 	clear(g.carries)
 	clear(g.drivers)
 	clear(g.gangs)
-	if len(v.Attempts) > 0 {
-		g.writeAttempts(v.Attempts, v.Schedule)
-	} else {
+	first := len(g.estimates)
+	switch r := g.rivalryOf(v); {
+	case r != nil && g.GivesUp:
+		g.writeAttempts(v, nil)
+		g.estimates[first].Plain = r.written.Plain // the caller's own loop makes no checks
+	case len(v.Attempts) == 0, r != nil && r.alwaysLoses():
 		g.writeSchedule(v.Schedule, function)
+	default:
+		g.writeAttempts(v, r)
 	}
 	g.Function = outer
 }

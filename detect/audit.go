@@ -10,7 +10,7 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// An estimate bounds the error of a branch at each point, by one rounding of the sum of its parts.
+// An estimate bounds the error of a branch at each point, by one unit of the sum of its parts.
 type estimate struct {
 	share  float64  // a multiple of the value's own magnitude
 	spread *ir.Expr // one real for all the points, or nil
@@ -38,6 +38,7 @@ type audit struct {
 	estimates map[*ir.Node]estimate
 	responses map[*ir.Node]*ir.Expr // the shadows that keep their signs
 	inexact   map[*ir.Node]poly.Set // the points that may have an error
+	piles     map[*ir.Expr]bool     // those that the drift has taken in
 	refusals  []refusal
 }
 
@@ -52,7 +53,8 @@ func (d *detector) audit(sys *ir.System, careful bool) *audit {
 	a := &audit{meter: newMeter(sys, d.Options), scans: map[*ir.Recurrence]*scan{}, needed: sys.Needed(),
 		careful: careful, component: map[*ir.Node]*ir.Graph{}, exposures: map[*ir.Graph]exposure{},
 		signs: map[*ir.Node]proof{}, assumed: map[*ir.Expr]bool{}, estimates: map[*ir.Node]estimate{},
-		inexact: map[*ir.Node]poly.Set{}, responses: map[*ir.Node]*ir.Expr{}, disturbed: map[*ir.Graph]bool{}}
+		inexact: map[*ir.Node]poly.Set{}, responses: map[*ir.Node]*ir.Expr{}, disturbed: map[*ir.Graph]bool{},
+		piles: map[*ir.Expr]bool{}}
 	for _, s := range d.scans {
 		a.scans[s.recurrence] = s
 		if isRegrouped(s.recurrence) {
@@ -222,8 +224,8 @@ func current(v *ir.Variable) *ir.Expr {
 
 func (a *audit) checkDoubts(node *ir.Node, doubts []term) {
 	if len(doubts) > 0 {
-		limit := a.limitFor(node.Variable.Type)
-		a.require(node.Variable, below(a.gathered(ir.OpMax, node.Variable, a.reached(node), doubts), limit))
+		v := node.Variable
+		a.require(v, binary(ir.OpLt, a.gathered(ir.OpMax, v, a.reached(node), doubts), a.allowed(v.Type)))
 		a.hasty = a.hasty || slices.ContainsFunc(doubts, func(t term) bool { return t.scale != nil })
 	}
 }
@@ -248,16 +250,19 @@ func (a *audit) checkSwitches(node *ir.Node) {
 func (a *audit) checkOutput(v *ir.Variable) {
 	var largest *ir.Expr
 	var share float64 // needs no measuring, and leaves that much less of the limit
-	limit := a.limitFor(v.Type)
 	for _, branch := range v.Branches {
 		if node := a.nodes[branch]; node != nil {
-			if e := a.estimates[node]; e.share >= limit {
+			e := a.estimates[node]
+			if e.share >= a.limitFor(v.Type) {
 				a.refusals = append(a.refusals, refusal{[]*ir.Node{node}, v.Source + " could magnify its rounding"})
-			} else if e.spread != nil || e.local != nil {
-				share, e.share = max(share, e.share), 0
-				largest = greater(largest, a.most(node, e))
 			}
+			share, e.share = max(share, e.share), 0
+			largest = greater(largest, a.most(node, e))
 		}
+	}
+	spare := binary(ir.OpSub, a.allowed(v.Type), realConst(ir.Real, share))
+	if share >= a.leastLimitFor(v.Type) {
+		a.require(v, binary(ir.OpGt, spare, zero(ir.Real)))
 	}
 	if largest == nil {
 		return
@@ -267,5 +272,5 @@ func (a *audit) checkOutput(v *ir.Variable) {
 		size = a.sampledSize // if that misses the few values that count, the careful attempt will see them
 	}
 	own := size(v)
-	a.require(v, and(finite(own), within(times(largest, realConst(ir.Real, 1/(limit-share))), 1, own)))
+	a.require(v, and(finite(own), binary(ir.OpLe, binary(ir.OpDiv, largest, spare), own)))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// A bound says how far a real may be from its value in plain evaluation: by one rounding of the sum of its parts. That
-// is a rounding of the coarsest type that is regrouped. The zero bound is that of an exact value.
+// A bound says how far a real may be from its value in plain evaluation: by one unit of the sum of its parts. A unit
+// is as many roundings as the drift, of the coarsest type that is regrouped. An exact value has the zero bound.
 type bound struct {
 	share float64 // a multiple of the value's own magnitude
 	terms []term

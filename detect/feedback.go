@@ -37,6 +37,9 @@ func (a *audit) followCycle(c *ir.Graph) {
 	if f.survey(); !f.regrouped && f.isClean() {
 		return
 	}
+	if f.ownErrorCounts() {
+		f.noteDrift()
+	}
 	switch {
 	case f.line == nil && !f.chain:
 		f.followAcrossLines()
@@ -215,10 +218,14 @@ func (f *feedback) largest() (size *ir.Expr) {
 	return size
 }
 
-// ownError returns the size of the rounding that regrouping the cycle adds. It is nil if that is the size of the
-// outputs anyway.
+// ownErrorCounts reports whether regrouping the cycle adds a rounding that is not just that of the outputs.
+func (f *feedback) ownErrorCounts() bool {
+	return f.regrouped && (f.exposure > copied || len(variablesOf(f.Nodes)) > 1)
+}
+
+// ownError returns the size of that rounding, or nil.
 func (f *feedback) ownError() *ir.Expr {
-	if !f.regrouped || f.exposure == copied && len(variablesOf(f.Nodes)) == 1 {
+	if !f.ownErrorCounts() {
 		return nil
 	}
 	return f.largest()
@@ -273,7 +280,7 @@ func (f *feedback) followSum() {
 		spread := added(f.ownError(), f.startError())
 		for _, node := range f.Nodes {
 			fresh := f.steps[node].fresh.absolute(current(node.Variable))
-			spread = added(spread, f.gathered(ir.OpAdd, node.Variable, pointsOf(node), fresh.terms))
+			spread = added(spread, f.discounted(f.gathered(ir.OpAdd, node.Variable, pointsOf(node), fresh.terms)))
 		}
 		f.spreadOver(spread)
 	}

@@ -19,8 +19,9 @@ type meter struct {
 	sampled   map[string]bool         // the accumulators that need not take every point
 	measures  map[measure]*ir.Expr
 
-	limit      float64 // how many roundings an error may grow to; 0 if nothing is regrouped
-	infinities bool    // an infinite state is ordinary
+	limit      float64  // how many roundings an error may grow to; 0 if nothing is regrouped
+	drift      *ir.Expr // how many roundings the cycles so far may have piled up, which is one unit of error
+	infinities bool     // an infinite state is ordinary
 }
 
 type measure struct {
@@ -37,7 +38,7 @@ func newMeter(sys *ir.System, options Options) *meter {
 	}
 	return &meter{simplifier: &simplifier{Options: options, sys: checks}, audited: sys, variables: sys.ByName(),
 		premise: ir.Truth(true), premises: map[*ir.Expr]bool{}, sampled: map[string]bool{},
-		measures: map[measure]*ir.Expr{}}
+		measures: map[measure]*ir.Expr{}, drift: ir.Number(ir.Real, 1)}
 }
 
 // allowFor notes a scan that is regrouped.
@@ -56,14 +57,6 @@ func (m *meter) narrowRounding() float64 {
 		return 1
 	}
 	return 0x1p29
-}
-
-// limitFor returns how many roundings an error may grow to in a value of some type.
-func (m *meter) limitFor(t ir.Type) float64 {
-	if t == ir.Real32 {
-		return limitsOf(t).magnification * m.narrowRounding()
-	}
-	return m.limit
 }
 
 // inline spells a fixed value over the scalar inputs and constants, as far as it can.
@@ -187,6 +180,9 @@ func (a *audit) attempt() Attempt {
 		return attempt
 	}
 	attempt.System = a.audited.Clone()
+	for c, exposure := range a.exposures {
+		attempt.Delicate = attempt.Delicate || exposure == weighed && a.disturbed[c]
+	}
 	if earlier != nil {
 		// That of the regrouped ranges becomes one more demand.
 		renamed := attempt.System.ByName()[verdictName]

@@ -68,10 +68,9 @@ func (f *feedback) contracts() bool {
 		f.require(f.Nodes[0].Variable, test)
 	} else {
 		for _, node := range f.Nodes {
-			own := f.steps[node].gain
-			f.expect(node.Variable, pointsOf(node), atMost(own, ir.Number(own.Type, 1)))
-			gain = greater(gain, f.peak(node.Variable, pointsOf(node), own))
+			gain = greater(gain, f.peak(node.Variable, pointsOf(node), f.steps[node].gain))
 		}
+		f.require(f.Nodes[0].Variable, atMost(gain, ir.Number(ir.Real, 1)))
 	}
 	fresh := f.freshError()
 	if fresh != nil && f.rounds() {
@@ -84,54 +83,58 @@ func (f *feedback) contracts() bool {
 // rounds reports whether the cycle does more than select among its data.
 func (f *feedback) rounds() bool { return f.regrouped || f.line == nil }
 
-// memory returns how many errors add up, if that share of each is lost at a step. A step that loses none remembers all
-// the points, or some power of their number.
-func (f *feedback) memory(loss *ir.Expr, degree int) *ir.Expr {
-	one := ir.Number(ir.Real, 1)
-	points, most := one, one
-	for _, interval := range f.Nodes[0].Variable.Domain.Box() {
-		points = times(points, length(interval))
-	}
-	for range degree {
-		most = times(most, points)
-	}
-	return binary(ir.OpDiv, one, greater(loss, binary(ir.OpDiv, one, most)))
+// A pair is a linear step on two values, with coefficients that are fixed along a line.
+type pair struct {
+	entries            []*ir.Expr
+	trace, determinant *ir.Expr // the first as a magnitude
 }
 
-// length returns at least the number of points in an interval, as a real.
-func length(interval poly.Interval) *ir.Expr {
-	most := ir.Number(ir.Real, 1)
-	for _, lower := range interval.Lower {
-		for _, upper := range interval.Upper {
-			most = greater(most, ir.Convert(ir.Real, ir.Index(upper[0].Sub(lower[0]).Plus(1))))
-		}
-	}
-	return most
-}
-
-// isStablePair takes a linear step on two values, with coefficients that are fixed along a line. Its gain is often over
-// 1, but with no pole outside the unit circle an error that swells is only in a phase of its swing.
-func (f *feedback) isStablePair() bool {
+func (f *feedback) pair() (p pair, ok bool) {
 	if f.line == nil || f.line.fit.Operator != "affine" || len(f.line.recurrence.State) != 2 {
-		return false
+		return p, false
 	}
 	rows, _ := evaluateLinear(f.line.step)
 	if rows == nil {
-		return false
+		return p, false
 	}
 	node, m := f.Nodes[0], matrixOf(rows)
-	t := node.Variable.Type
-	entries := ir.Map(slices.Concat(m[0][:2], m[1][:2]), func(e *ir.Expr) *ir.Expr { return orZero(e, t) })
+	entries := ir.Map(slices.Concat(m[0][:2], m[1][:2]), func(e *ir.Expr) *ir.Expr { return orZero(e, node.Variable.Type) })
 	next, direction := poly.Identity(node.Domain.Dims()), f.line.recurrence.Directions
 	for k, step := range direction[len(direction)-1] {
 		next[k] = next[k].Add(step)
 	}
-	if !slices.Equal(ir.Map(entries, ir.Mover(next)), entries) {
+	determinant := binary(ir.OpSub, times(entries[0], entries[3]), times(entries[1], entries[2]))
+	return pair{entries, magnitude(plus(entries[0], entries[3])), determinant},
+		slices.Equal(ir.Map(entries, ir.Mover(next)), entries)
+}
+
+func (p pair) one() *ir.Expr { return ir.Number(p.trace.Type, 1) }
+
+// damping is near zero where complex poles are near the unit circle, and margin where any pole is near 1 or -1.
+func (p pair) damping() *ir.Expr { return magnitude(binary(ir.OpSub, p.one(), p.determinant)) }
+
+func (p pair) margin() *ir.Expr {
+	return greater(binary(ir.OpSub, plus(p.one(), p.determinant), p.trace), zero(p.trace.Type))
+}
+
+// highest returns the largest magnitude of a value at the first branch of the cycle, and least the smallest.
+func (f *feedback) highest(e *ir.Expr) *ir.Expr {
+	return f.peak(f.Nodes[0].Variable, pointsOf(f.Nodes[0]), e)
+}
+
+func (f *feedback) least(e *ir.Expr) *ir.Expr {
+	return binary(ir.OpDiv, ir.Number(ir.Real, 1), f.highest(binary(ir.OpDiv, ir.Number(e.Type, 1), e)))
+}
+
+// isStablePair takes a pair. Its gain is often over 1, but with no pole outside the unit circle an error that swells is
+// only in a phase of its swing.
+func (f *feedback) isStablePair() bool {
+	p, ok := f.pair()
+	if !ok {
 		return false
 	}
-	one, trace := ir.Number(t, 1), magnitude(plus(entries[0], entries[3]))
-	determinant := binary(ir.OpSub, times(entries[0], entries[3]), times(entries[1], entries[2]))
-	stable := f.inline(and(atMost(magnitude(determinant), one), atMost(trace, plus(one, determinant))))
+	node := f.Nodes[0]
+	stable := f.inline(and(atMost(magnitude(p.determinant), p.one()), atMost(p.trace, plus(p.one(), p.determinant))))
 	switch {
 	case stable == ir.Truth(false):
 		return false
@@ -141,18 +144,15 @@ func (f *feedback) isStablePair() bool {
 		f.expect(node.Variable, pointsOf(node), stable)
 	}
 
-	highest := func(e *ir.Expr) *ir.Expr { return f.peak(node.Variable, pointsOf(node), e) }
 	incoming := added(f.startError(), f.freshError())
 	if incoming != nil {
 		// The response to one error adds up to about the inverse of the lesser of these, for real and complex poles.
-		margin := greater(binary(ir.OpSub, plus(one, determinant), trace), zero(t))
-		swing := times(magnitude(binary(ir.OpSub, one, determinant)), ir.Unary(ir.OpSqrt, margin))
-		loss := binary(ir.OpDiv, ir.Number(ir.Real, 1), highest(binary(ir.OpDiv, one, binary(ir.OpMin, margin, swing))))
-		incoming = times(incoming, f.memory(loss, 2))
+		swing := times(p.damping(), ir.Unary(ir.OpSqrt, p.margin()))
+		incoming = times(incoming, f.memory(f.least(binary(ir.OpMin, p.margin(), swing)), 2))
 	}
 	spread := added(f.ownError(), incoming)
 	if spread != nil && len(f.Nodes) > 1 {
-		spread = times(spread, highest(norm(append(entries, one)...))) // one variable takes on the error of the other
+		spread = times(spread, f.highest(norm(append(p.entries, p.one())...))) // one variable takes on the error of the other
 	}
 	f.spreadOver(spread)
 	return true

@@ -20,6 +20,9 @@ type Attempt struct {
 	System  *ir.System
 	Premise *ir.Expr // a bool over the scalar inputs, without which it need not be tried; or nil
 	Checked bool     // it has one more output, the last: a bool that says whether the others can be trusted
+
+	// Delicate says that the checks weigh errors point by point, and so rest on the exact start of each recurrence.
+	Delicate bool
 }
 
 // treatment says what becomes of a reduce that can share work only by rounding differently.

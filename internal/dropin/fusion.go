@@ -3,6 +3,7 @@ package dropin
 // Where Go fuses products into sums, a drop-in fuses the same ones, or else calls the original.
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/scandetect/scandetect"
@@ -11,8 +12,8 @@ import (
 )
 
 // matchFusion has the adapter decline in the builds whose fusing the generated code would not match.
-func (in *instance) matchFusion(sys *ir.System) {
-	if in.regrouped != nil && !mayFuse(sys, in.regrouped) {
+func (in *instance) matchFusion(program *scandetect.Program) {
+	if in.regrouped != nil && !mayFuse(program.Source, in.regrouped, program.Detection.Attempts[0].Delicate) {
 		in.Fusion = golang.NothingToFuse
 	}
 	const otherwise = "scan.FusesOtherwise || bridge.CallerFuses != scan.FusesSums"
@@ -37,20 +38,19 @@ func (f *goFile) noteFusing(dropIns []*dropIn) {
 }
 
 // regroupedIn returns the variables of the source that lie on the regrouped recurrences of a system, or nil.
-func regroupedIn(sys *ir.System, options scandetect.Options) (regrouped map[string]bool, _ error) {
+func regroupedIn(sys *ir.System, options scandetect.Options) (map[string]bool, error) {
 	detected, err := scandetect.Detect(unfuse(sys, nil), options)
 	if err != nil {
 		return nil, err
 	}
+	regrouped := map[string]bool{}
 	for _, f := range detected.Findings {
 		for _, name := range f.Variables {
-			if !f.Exact && regrouped == nil {
-				regrouped = map[string]bool{}
-			}
-			if !f.Exact {
-				regrouped[name] = true
-			}
+			regrouped[name] = regrouped[name] || !f.Exact
 		}
+	}
+	if maps.DeleteFunc(regrouped, func(_ string, is bool) bool { return !is }); len(regrouped) == 0 {
+		return nil, nil
 	}
 	return regrouped, nil
 }
@@ -91,21 +91,16 @@ func unfuse(sys *ir.System, regrouped map[string]bool) *ir.System {
 }
 
 // mayFuse reports whether a system has a sum that Go may fuse, and that reads no regrouped variable. The first step
-// of a recurrence is exempt as the later ones are, unless a pole or a root is checked, which takes it to be exact.
-func mayFuse(sys *ir.System, regrouped map[string]bool) bool {
+// of a recurrence is exempt as the later ones are, unless delicate checks take it to be exact.
+func mayFuse(sys *ir.System, regrouped map[string]bool, delicate bool) bool {
 	variables, isInexact := sys.ByName(), readers(sys, regrouped)
 	isComputed := func(e *ir.Expr) bool { return e.Op == ir.OpRead && variables[e.Name].Role != ir.Input }
 	mayBeProduct := func(e *ir.Expr) bool {
 		return slices.Contains([]ir.Op{ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpSelect}, e.Op) || isComputed(e)
 	}
-	checked := slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
-		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {
-			return slices.ContainsFunc(ir.Reads(singular(e)...), isComputed)
-		})
-	})
 	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
 		var exempt map[*ir.Expr]bool
-		if regrouped[v.Source] && !checked {
+		if regrouped[v.Source] && !delicate {
 			exempt = firstSteps(v, isInexact)
 		}
 		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {
@@ -140,15 +135,4 @@ func firstSteps(v *ir.Variable, isInexact func(*ir.Expr) bool) map[*ir.Expr]bool
 		}
 	}
 	return found
-}
-
-// singular returns the arguments of an operation that it treats very differently near zero.
-func singular(e *ir.Expr) []*ir.Expr {
-	switch e.Op {
-	case ir.OpDiv:
-		return e.Args[1:]
-	case ir.OpSqrt, ir.OpLog, ir.OpPow:
-		return e.Args
-	}
-	return nil
 }

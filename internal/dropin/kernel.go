@@ -69,7 +69,14 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 	if advise && !d.Regroup {
 		p.adviseRegrouping(d, k)
 	}
-	if k.matchFusion(k.program.Source); !k.tuned {
+	if d.Regroup && k.program.Detection.Attempts[0].Checked && !k.tuned && !doesLessWork(k.program) {
+		// Rows that run side by side need no regrouping, and so no checks.
+		exact, err := p.build(d, function, name, false)
+		if err == nil && exact.gain(exact.generated.Estimate) > k.gain(k.generated.Estimate) {
+			k = exact
+		}
+	}
+	if k.matchFusion(k.program); !k.tuned {
 		if err := k.chooseBackEnds(k.program, k.generated.Estimate); err != nil {
 			return instance{}, err
 		}
