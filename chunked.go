@@ -3,9 +3,9 @@ package scandetect
 // Programs that take their data a chunk at a time.
 
 import (
-	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/chunk"
 )
 
 // CompileBlock compiles the block of a cut, so that a series of calls keeps the promise about results. A block cannot

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/codegen/ranks"
 	"github.com/scandetect/scandetect/detect"
-	"github.com/scandetect/scandetect/distribute"
+	"github.com/scandetect/scandetect/internal/distribute"
+	"github.com/scandetect/scandetect/internal/ranks"
 )
 
 // Distribute shares the program among ranks. With redistribute, arrays move between sweeps where they would otherwise

@@ -9,8 +9,9 @@ import (
 
 // layers lists the folders from the bottom up, as docs/architecture.md does. The root package is ".".
 var layers = []string{
-	"lang/poly", "lang/ir", "lang/eval", "lang", "internal/buildtag", "internal/origin", "lang/loops", "chunk",
-	"distribute", "detect", "schedule", "codegen", ".", "internal", "corpus", "cmd",
+	"lang/poly", "lang/ir", "lang/eval", "lang", "internal/buildtag", "internal/origin", "lang/loops",
+	"internal/chunk", "internal/distribute", "detect", "schedule", "internal/gotext", "codegen", "internal/ranks", ".",
+	"internal", "corpus", "cmd",
 }
 
 func layerOf(path string) (layer int, ours bool) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 

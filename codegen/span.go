@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 

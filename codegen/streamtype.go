@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/chunk"
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )

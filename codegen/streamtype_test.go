@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/chunk"
 )
 
 // TestStreamTypes has one system for each form that a stream's methods can take.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/internal/gotext"
 )
 
 // build is a kind of build of the generated package. Each has one file of its own.

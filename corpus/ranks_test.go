@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/distribute"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/verify"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/distribute"
+	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
 	"github.com/scandetect/scandetect/internal/run"

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/adapter"
+	"github.com/scandetect/scandetect/internal/adapter"
 	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/codegen/adapter"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/adapter"
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/ir"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/codegen/adapter"
+	"github.com/scandetect/scandetect/internal/adapter"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"

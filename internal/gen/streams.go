@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/schedule"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/codegen/ranks"
-	"github.com/scandetect/scandetect/distribute"
+	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/ranks"
 )
 
 // ErrNoMPI reports that this machine cannot build or start ranks.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scandetect/scandetect/distribute"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
 	"github.com/scandetect/scandetect/internal/run"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/chunk"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/distribute"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"

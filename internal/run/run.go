@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/internal/binding"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang"

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/chunk"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang/eval"

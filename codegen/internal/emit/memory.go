@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
 	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/internal/gotext"
 )
 
 // spelling is Go with marks: @0 to @3 for the arguments, #0 to #3 for the immediates, and $T, $E and $N for the

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
+	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/chunk"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/random"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -34,7 +34,7 @@ func check(t *testing.T, err error) {
 func TestGenerated(t *testing.T) {
 	t.Setenv(cache.Variable, t.TempDir())
 	var systems []*ir.System
-	paths, _ := filepath.Glob("../corpus/" + *builtFiles)
+	paths, _ := filepath.Glob("../../corpus/" + *builtFiles)
 	for _, path := range paths {
 		if sys, err := lang.Load(path); err == nil {
 			systems = append(systems, sys)

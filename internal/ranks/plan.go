@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
-	"github.com/scandetect/scandetect/distribute"
+	"github.com/scandetect/scandetect/internal/distribute"
+	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"

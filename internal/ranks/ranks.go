@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/codegen/internal/gotext"
-	"github.com/scandetect/scandetect/codegen/ranks/mpi"
-	"github.com/scandetect/scandetect/distribute"
+	"github.com/scandetect/scandetect/internal/distribute"
+	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/ranks/mpi"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 	"github.com/scandetect/scandetect/schedule"

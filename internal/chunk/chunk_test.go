@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect/chunk"
+	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/random"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -122,11 +122,11 @@ func compare(t *testing.T, sys *ir.System) bool {
 }
 
 func TestCorpus(t *testing.T) {
-	paths, _ := filepath.Glob("../corpus/*/*.sys")
+	paths, _ := filepath.Glob("../../corpus/*/*.sys")
 	cut := 0
 	for _, path := range paths {
 		if sys, err := lang.Load(path); err == nil {
-			t.Run(strings.TrimPrefix(path, "../corpus/"), func(t *testing.T) {
+			t.Run(strings.TrimPrefix(path, "../../corpus/"), func(t *testing.T) {
 				if compare(t, sys) {
 					cut++
 				}
