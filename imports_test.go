@@ -9,9 +9,10 @@ import (
 
 // layers lists the folders from the bottom up, as docs/architecture.md does. The root package is ".".
 var layers = []string{
-	"lang/poly", "lang/ir", "lang/eval", "lang", "internal/buildtag", "internal/origin", "lang/loops",
-	"internal/chunk", "internal/distribute", "detect", "schedule", "internal/gotext", "codegen", "internal/ranks", ".",
-	"internal", "corpus", "cmd",
+	"lang/poly", "lang/ir", "lang/eval", "internal/syntax", "lang", "internal/buildtag", "internal/origin",
+	"internal/loops", "lang/loops", "internal/chunk", "internal/distribute", "detect", "internal/schedule", "schedule",
+	"internal/gotext", "codegen", "internal/ranks", "internal/load", "internal/compiler", ".", "internal", "corpus",
+	"cmd",
 }
 
 func layerOf(path string) (layer int, ours bool) {
@@ -42,7 +43,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		for _, imported := range paths[1:] {
 			to, ours := layerOf(imported)
-			if ours && (to > from || to == detect && from > detect && from < slices.Index(layers, ".")) {
+			if ours && (to > from || to == detect && from > detect && from < slices.Index(layers, "internal/compiler")) {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}

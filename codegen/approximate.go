@@ -3,8 +3,8 @@ package codegen
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // mayApproximate reports whether an exp or log may come from the vector series instead of Go's own function, which can

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // Header is the first line of every generated file.

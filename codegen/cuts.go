@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // shift is a field of the frame that holds a value which does not change along a line. Each thread has its own frame.

@@ -8,8 +8,8 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // driver writes the methods of a kernel that has a faster way than its plain loop.

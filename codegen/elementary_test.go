@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -62,7 +62,7 @@ func TestExpAndLogAreWithinOneUlp(t *testing.T) {
 	const special = "1 / (1 + exp(x[i])) + exp(-abs(log(abs(x[i]))))"
 	for _, typ := range []ir.Type{ir.Real, ir.Real32} {
 		for _, term := range []string{"exp(x[i])", "log(x[i])", special} {
-			program := compile(t, "terms.sys", fmt.Appendf(nil, restartingSum, typ, term), scandetect.Options{})
+			program := compile(t, "terms.sys", fmt.Appendf(nil, restartingSum, typ, term), compiler.Options{})
 			number, generated, err := module.Add(program)
 			check(t, err)
 			if !generated.Vectorised["y"] {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/cost"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // Estimate is what the cost model expects of a function's deepest loops, on one thread and on data in the cache.

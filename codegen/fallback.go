@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // Attempt is a schedule whose results may be used only on some conditions.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // frame is the struct that holds one call's parameters and arrays. Every loop is one of its methods.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // entry writes the function that users call: it checks the arguments, fills the frame and runs the loops.

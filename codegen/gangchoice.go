@@ -8,7 +8,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/cost"
 	"github.com/scandetect/scandetect/codegen/internal/lir"
-	"github.com/scandetect/scandetect/schedule"
+	"github.com/scandetect/scandetect/internal/schedule"
 )
 
 // The figures of the cost model for gangs, in cycles.

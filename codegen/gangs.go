@@ -7,7 +7,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/internal/gotext"
-	"github.com/scandetect/scandetect/schedule"
+	"github.com/scandetect/scandetect/internal/schedule"
 )
 
 // gangs writes the method that runs one stage of several rows: the start of each row, then the columns that they share

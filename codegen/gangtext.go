@@ -7,8 +7,8 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/emit"
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // This file writes a gang as the body of a function.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/lang"
 )
 
@@ -17,25 +17,25 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func compile(t *testing.T, name string, source []byte, options scandetect.Options) *scandetect.Program {
+func compile(t *testing.T, name string, source []byte, options compiler.Options) *compiler.Program {
 	t.Helper()
 	sys, err := lang.Parse(name, source)
 	check(t, err)
-	program, err := scandetect.Compile(sys, options)
+	program, err := compiler.Compile(sys, options)
 	check(t, err)
 	return program
 }
 
 // programsIn compiles the systems in a folder of testdata.
-func programsIn(t *testing.T, folder string) []*scandetect.Program {
+func programsIn(t *testing.T, folder string) []*compiler.Program {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/" + folder + "/*.sys")
 	check(t, err)
-	var programs []*scandetect.Program
+	var programs []*compiler.Program
 	for _, path := range paths {
 		source, err := os.ReadFile(path)
 		check(t, err)
-		programs = append(programs, compile(t, path, source, scandetect.Options{}))
+		programs = append(programs, compile(t, path, source, compiler.Options{}))
 	}
 	return programs
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // kernel is a segment of a line as a function from lo, hi and a carry to the next carry. Blocks, threads and strips

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // This file holds a gang's loads and stores.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // carry is the struct that passes a line's latest values from one stretch to the next.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
@@ -75,7 +75,7 @@ func TestBackEnds(t *testing.T) {
 func hasNEON() bool { return slices.Contains(driver.BackEnds(), "neon") }
 
 func (p probe) addTo(t *testing.T, module *driver.Module) function {
-	program := compile(t, p.name(), p.source(), scandetect.Options{Disable: []string{"threads"}})
+	program := compile(t, p.name(), p.source(), compiler.Options{Disable: []string{"threads"}})
 	number, generated, err := module.Add(program)
 	check(t, err)
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // This file lets a gang run the points around its segment too, so that short rows never leave the lanes.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // rivalry holds the estimates of a checked attempt, and of the same system as written.

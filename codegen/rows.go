@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/gotext"
-	"github.com/scandetect/scandetect/schedule"
+	"github.com/scandetect/scandetect/internal/schedule"
 )
 
 // This file writes the rows of a loop: one at a time, or in gangs where the cost model finds those faster.

@@ -7,9 +7,9 @@ package codegen
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // Limits on code size, and on affine forms so that testing them cannot overflow.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // stage is a recurrence that a kernel regroups.

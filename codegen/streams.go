@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // stream is a pointer that follows the counter through an array. Addresses a constant apart share one.

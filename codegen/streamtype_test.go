@@ -3,9 +3,9 @@ package codegen_test
 import (
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/compiler"
 )
 
 // TestStreamTypes has one system for each form that a stream's methods can take.
@@ -15,9 +15,9 @@ func TestStreamTypes(t *testing.T) {
 	for _, program := range programsIn(t, name) {
 		cut, err := chunk.New(program.Source)
 		check(t, err)
-		block, err := scandetect.CompileBlock(cut, scandetect.Options{})
+		block, err := compiler.CompileBlock(cut, compiler.Options{})
 		check(t, err)
-		generated, err := scandetect.GenerateStream(cut, block, codegen.Options{Package: name, ImportPath: name})
+		generated, err := compiler.GenerateStream(cut, block, codegen.Options{Package: name, ImportPath: name})
 		check(t, err)
 		for _, file := range append(generated.Files, generated.Runtime...) {
 			writeFile(t, dir, file.Path, file.Text)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // job is a struct through which the runtime reaches a copy of the frame and the counters of the loops around it.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // This file builds the loops of a gang.

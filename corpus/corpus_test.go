@@ -15,26 +15,27 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 var builds = []struct {
 	name    string
-	options scandetect.Options
+	options compiler.Options
 }{
-	{"default", scandetect.Options{}},
-	{"strict", scandetect.Options{Strict: true}},
-	{"unfused", scandetect.Options{Disable: []string{"fuse"}}},
+	{"default", compiler.Options{}},
+	{"strict", compiler.Options{Strict: true}},
+	{"unfused", compiler.Options{Disable: []string{"fuse"}}},
 }
 
 type file struct {
@@ -42,7 +43,7 @@ type file struct {
 	name, path string
 	source     []byte
 	system     *ir.System
-	loops      *scandetect.Source // nil for a system
+	loops      *load.Source // nil for a system
 	variants   []verify.Variant
 }
 
@@ -57,7 +58,7 @@ func corpusPaths(t *testing.T) []string {
 	paths, err := filepath.Glob("*/*")
 	check(t, err)
 	return slices.DeleteFunc(paths, func(path string) bool {
-		return filepath.Ext(path) != ".sys" && !scandetect.IsLoopCode(path)
+		return filepath.Ext(path) != ".sys" && !load.IsLoopCode(path)
 	})
 }
 
@@ -102,7 +103,7 @@ func (f *file) load(t *testing.T) {
 	check(t, err)
 	f.expectations, err = parseDirectives(string(f.source))
 	check(t, err)
-	opened, err := scandetect.Open(f.path, f.function)
+	opened, err := load.Open(f.path, f.function)
 	if err == nil {
 		if f.system = opened.System; opened.Model != nil {
 			f.loops = opened
@@ -162,7 +163,7 @@ func (f *file) checkStages(t *testing.T) {
 	if f.loops == nil {
 		f.checkFormat(t)
 	}
-	result, err := scandetect.Detect(f.system, scandetect.Options{})
+	result, err := compiler.Detect(f.system, compiler.Options{})
 	check(t, err)
 	f.checkFindings(t, result.Findings)
 	rewritten, err := result.Source()
@@ -236,7 +237,7 @@ func fields(t *testing.T, finding detect.Finding) map[string]string {
 }
 
 func (f *file) stage(t *testing.T, want text) string {
-	program, err := scandetect.Compile(f.system, want.options)
+	program, err := compiler.Compile(f.system, want.options)
 	check(t, err)
 	switch want.stage {
 	case "schedule":

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 )
 
 // expectations are what a file's directives state. README.md describes them.
@@ -34,7 +34,7 @@ type finding struct {
 
 type text struct {
 	stage   string // code, schedule or rewritten
-	options scandetect.Options
+	options compiler.Options
 	holds   bool
 	text    string
 }
@@ -129,7 +129,7 @@ func pairs(words []string) map[string]string {
 	return values
 }
 
-func parseOptions(words []string) (options scandetect.Options, err error) {
+func parseOptions(words []string) (options compiler.Options, err error) {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&options.Strict, "strict", false, "")

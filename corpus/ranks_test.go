@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/verify"
@@ -37,7 +37,7 @@ func TestRanks(t *testing.T) {
 				if f.load(t); f.system == nil {
 					return
 				}
-				program, err := scandetect.Compile(f.system, scandetect.Options{})
+				program, err := compiler.Compile(f.system, compiler.Options{})
 				check(t, err)
 				plan, err := program.Distribute(false)
 				if _, refused := errors.AsType[*distribute.Refusal](err); refused {

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/scandetect/scandetect/lang/internal/syntax"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect/lang/internal/syntax"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )

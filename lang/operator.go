@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scandetect/scandetect/lang/internal/syntax"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/eval"
-	"github.com/scandetect/scandetect/lang/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )

@@ -3,7 +3,7 @@ package lang
 import (
 	"fmt"
 
-	"github.com/scandetect/scandetect/lang/internal/syntax"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )

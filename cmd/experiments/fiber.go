@@ -23,7 +23,7 @@ var (
 )
 
 func fiber(l *lab) ([]table, error) {
-	sys, err := load("corpus/core/dot.sys")
+	sys, err := open("corpus/core/dot.sys")
 	if err != nil {
 		return nil, err
 	}

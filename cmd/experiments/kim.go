@@ -28,7 +28,7 @@ var configurations = []string{
 
 func kim(l *lab) ([]table, error) {
 	sizes := []int64{1 << 21}
-	sys, err := load("cmd/experiments/kim.sys")
+	sys, err := open("cmd/experiments/kim.sys")
 	if err != nil {
 		return nil, err
 	}

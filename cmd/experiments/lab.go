@@ -13,10 +13,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/bench"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/internal/verify"
@@ -57,12 +58,12 @@ func machine() string {
 	return fmt.Sprintf("%s, %d threads, %s", tune.Processor(), runtime.GOMAXPROCS(0), runtime.Version())
 }
 
-// load reads a file by its path in the checkout, from any folder of that.
-func load(path string) (*ir.System, error) {
+// open reads a file by its path in the checkout, from any folder of that.
+func open(path string) (*ir.System, error) {
 	folder, err := os.Getwd()
 	for ; err == nil && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if _, err := os.Stat(filepath.Join(folder, path)); err == nil {
-			return scandetect.Load(filepath.Join(folder, path))
+			return load.System(filepath.Join(folder, path))
 		}
 	}
 	return nil, fmt.Errorf("%s is not here: run this in a checkout of scandetect", path)
@@ -125,7 +126,7 @@ func (l *lab) times(sys *ir.System, sizes []int64, entries ...entry) ([][]float6
 
 // speedUps returns a row for each entry: how many times as fast as the plain loop it is at each size.
 func (l *lab) speedUps(path string, sizes []int64, entries ...entry) (rows []row, _ error) {
-	sys, err := load(path)
+	sys, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +170,7 @@ func start(sys *ir.System, entries []entry) (contestants []bench.Contestant, reg
 	var module driver.Module
 	regrouped = map[string]bool{}
 	for _, e := range entries {
-		program, err := scandetect.Compile(sys, scandetect.Options{Disable: e.disable})
+		program, err := compiler.Compile(sys, compiler.Options{Disable: e.disable})
 		if err != nil {
 			return nil, nil, err
 		}

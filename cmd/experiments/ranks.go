@@ -5,7 +5,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
@@ -28,7 +28,7 @@ func (l *lab) hasMPI() bool {
 // distributed runs each entry on each number of ranks, with one thread a rank. All must agree with the plain loop.
 func (l *lab) distributed(path string, size int64, counts []int64, entries ...entry) ([][]onRanks, error) {
 	const repeats = 20
-	sys, err := load(path)
+	sys, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (l *lab) distributed(path string, size int64, counts []int64, entries ...en
 }
 
 func (e entry) addTo(module *launch.Module, sys *ir.System) error {
-	program, err := scandetect.Compile(sys, scandetect.Options{Disable: e.disable})
+	program, err := compiler.Compile(sys, compiler.Options{Disable: e.disable})
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -19,7 +20,7 @@ import (
 // flagHelp returns the texts that are too long for a tag, or are computed.
 func flagHelp() kong.Vars {
 	var passes []string
-	for _, pass := range scandetect.Passes() {
+	for _, pass := range compiler.Passes() {
 		passes = append(passes, fmt.Sprintf("%s: %s.", pass.Name, pass.Doc))
 	}
 	return kong.Vars{
@@ -72,11 +73,11 @@ type oneFile struct {
 	funcFlag
 }
 
-func (f oneFile) open() (*scandetect.Source, error) { return open(f.File, f.Func) }
+func (f oneFile) open() (*load.Source, error) { return open(f.File, f.Func) }
 
 // open also passes on what a front end has to say.
-func open(path, function string) (*scandetect.Source, error) {
-	source, err := scandetect.Open(path, function)
+func open(path, function string) (*load.Source, error) {
+	source, err := load.Open(path, function)
 	if err == nil && source.Function != nil {
 		printNotes(source.Function.Outcome().Notes)
 	}
@@ -100,7 +101,7 @@ func isPattern(word string) bool {
 	}
 	extension := filepath.Ext(word)
 	return word == "std" || word == "all" || strings.Contains(word, "...") ||
-		strings.Contains(word, "/") && extension != ".sys" && !scandetect.IsLoopCode(word)
+		strings.Contains(word, "/") && extension != ".sys" && !load.IsLoopCode(word)
 }
 
 // split parts the files from the patterns.
@@ -147,8 +148,8 @@ type compileFlags struct {
 	Disable passNames `placeholder:"PASS" help:"${passes}"`
 }
 
-func (f compileFlags) options() scandetect.Options {
-	return scandetect.Options{Strict: f.Strict, Disable: f.Disable}
+func (f compileFlags) options() compiler.Options {
+	return compiler.Options{Strict: f.Strict, Disable: f.Disable}
 }
 
 // tunedFlags are for the commands that generate code.
@@ -158,7 +159,7 @@ type tunedFlags struct {
 }
 
 // tuned returns the options with what has been tuned for a source.
-func (f tunedFlags) tuned(source *scandetect.Source, reach tune.Reach) (scandetect.Options, error) {
+func (f tunedFlags) tuned(source *load.Source, reach tune.Reach) (compiler.Options, error) {
 	if f.Untuned {
 		return f.options(), nil
 	}
@@ -167,7 +168,7 @@ func (f tunedFlags) tuned(source *scandetect.Source, reach tune.Reach) (scandete
 	return options, err
 }
 
-func (f tunedFlags) compile(path, function string, reach tune.Reach) (*scandetect.Program, error) {
+func (f tunedFlags) compile(path, function string, reach tune.Reach) (*compiler.Program, error) {
 	source, err := open(path, function)
 	if err != nil {
 		return nil, err
@@ -176,13 +177,13 @@ func (f tunedFlags) compile(path, function string, reach tune.Reach) (*scandetec
 	if err != nil {
 		return nil, err
 	}
-	return scandetect.Compile(source.System, options)
+	return compiler.Compile(source.System, options)
 }
 
 type passNames []string
 
 func knownPasses() (names []string) {
-	for _, pass := range scandetect.Passes() {
+	for _, pass := range compiler.Passes() {
 		names = append(names, pass.Name)
 	}
 	return names

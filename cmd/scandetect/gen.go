@@ -7,10 +7,11 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/dropin"
 	"github.com/scandetect/scandetect/internal/gen"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/tune"
 )
 
@@ -35,7 +36,7 @@ func (genCommand) Help() string {
 }
 
 func (c genCommand) Validate() error {
-	isDropIn := c.Output == "" && len(c.Files) == 1 && scandetect.IsGo(c.Files[0])
+	isDropIn := c.Output == "" && len(c.Files) == 1 && load.IsGo(c.Files[0])
 	switch {
 	case c.Output == "" && !isDropIn:
 		return errors.New("give --output DIR, or else one Go file, for a drop-in beside it")
@@ -61,7 +62,7 @@ func (c genCommand) Validate() error {
 
 func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 	if c.Output == "" {
-		file, err := scandetect.ReadLoops(c.Files[0])
+		file, err := load.ReadLoops(c.Files[0])
 		if err != nil {
 			return nil, nil, err
 		}
@@ -70,7 +71,7 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 			Strict: c.Strict, Reset: c.Reset,
 		})
 	}
-	var programs []*scandetect.Program
+	var programs []*compiler.Program
 	if err := c.each(func(path string) error {
 		program, err := c.compile(path, c.Func, tune.Committed)
 		programs = append(programs, program)

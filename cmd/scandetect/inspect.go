@@ -10,10 +10,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/lang"
 )
@@ -27,7 +28,7 @@ func (c checkCommand) Run() error { return c.each(c.check) }
 
 // check takes every function that holds loops, unless one is named.
 func (c checkCommand) check(path string) error {
-	if !scandetect.IsLoopCode(path) {
+	if !load.IsLoopCode(path) {
 		return checkDirectives(open(path, c.Func))
 	}
 	file, functions, err := c.selectIn(path)
@@ -38,20 +39,20 @@ func (c checkCommand) check(path string) error {
 	return errors.Join(faults...)
 }
 
-func checkDirectives(source *scandetect.Source, err error) error {
+func checkDirectives(source *load.Source, err error) error {
 	if err != nil {
 		return err
 	}
 	return tune.Check(source)
 }
 
-func (f funcFlag) selectIn(path string) (*scandetect.File, []*scandetect.Function, error) {
-	file, err := scandetect.ReadLoops(path)
+func (f funcFlag) selectIn(path string) (*load.File, []*load.Function, error) {
+	file, err := load.ReadLoops(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	functions, err := file.Select(f.Func)
-	return file, scandetect.FirstInstances(functions), err
+	return file, load.FirstInstances(functions), err
 }
 
 type fmtCommand struct {
@@ -61,7 +62,7 @@ type fmtCommand struct {
 
 func (c fmtCommand) Run() error {
 	return c.each(func(path string) error {
-		if scandetect.IsLoopCode(path) {
+		if load.IsLoopCode(path) {
 			return fmt.Errorf("%s is loop code, and fmt formats only systems; `scandetect detect %[1]s` prints one", path)
 		}
 		source, err := lang.ReadSource(path)
@@ -92,7 +93,7 @@ func (c detectCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	result, err := scandetect.Detect(opened.System, c.options())
+	result, err := compiler.Detect(opened.System, c.options())
 	if err != nil {
 		return err
 	}
@@ -152,7 +153,7 @@ func (c graphCommand) Run() error {
 	}
 	sys := source.System
 	if c.After {
-		result, err := scandetect.Detect(sys, c.options())
+		result, err := compiler.Detect(sys, c.options())
 		if err != nil {
 			return err
 		}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/survey"
 )
 
@@ -97,7 +97,7 @@ func main() {
 	}
 	if err := nameLimit("", ctx.Run()); err != nil {
 		fmt.Fprintln(os.Stderr, strings.TrimRight(err.Error(), "\n"))
-		if _, wrongName := errors.AsType[*scandetect.ChoiceError](err); wrongName {
+		if _, wrongName := errors.AsType[*load.ChoiceError](err); wrongName {
 			os.Exit(exitUsage)
 		}
 		os.Exit(exitFault)

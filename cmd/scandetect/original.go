@@ -8,20 +8,20 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/internal/harness"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 // compareAllOriginals passes over the functions that are refused, unless one was asked for by name.
 func (c verifyCommand) compareAllOriginals() error {
 	files, patterns := c.split()
 	faults := []error{files.each(func(path string) error {
-		if !scandetect.IsGo(path) {
+		if !load.IsGo(path) {
 			return fmt.Errorf("%s is not Go, so its original cannot be called", path)
 		}
-		file, err := scandetect.ReadLoops(path)
+		file, err := load.ReadLoops(path)
 		if err != nil {
 			return err
 		}
@@ -38,9 +38,9 @@ func (c verifyCommand) compareAllOriginals() error {
 		loaded, err := golang.LoadPatterns(patterns)
 		faults = append(faults, err)
 		for _, pkg := range loaded {
-			var functions []*scandetect.Function
+			var functions []*load.Function
 			for _, syntax := range slices.DeleteFunc(slices.Clone(pkg.Files), ast.IsGenerated) {
-				named, _ := scandetect.GoFile(pkg, syntax).Select(c.Func) // most files have none of that name
+				named, _ := load.GoFile(pkg, syntax).Select(c.Func) // most files have none of that name
 				functions = append(functions, named...)
 			}
 			if faults = append(faults, c.compareOriginals(pkg, modelled(functions))); interrupted(faults) {
@@ -52,7 +52,7 @@ func (c verifyCommand) compareAllOriginals() error {
 }
 
 // modelled returns those of the functions that have equations and can be called.
-func modelled(functions []*scandetect.Function) (chosen []*golang.Function) {
+func modelled(functions []*load.Function) (chosen []*golang.Function) {
 	for _, f := range functions {
 		if f.Go.Decl.Name.Name != "_" && f.Name != "init" && f.Outcome().Refusal == nil {
 			chosen = append(chosen, f.Go)

@@ -7,8 +7,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
@@ -25,7 +25,7 @@ type mpiFlags struct {
 }
 
 // forRanks generates the further code that the flags ask for.
-func (f mpiFlags) forRanks(program *scandetect.Program, options codegen.Options) (*codegen.Package, error) {
+func (f mpiFlags) forRanks(program *compiler.Program, options codegen.Options) (*codegen.Package, error) {
 	if !f.MPI {
 		return nil, nil
 	}

@@ -8,14 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/internal/survey"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 type reportCommand struct {
@@ -51,7 +52,7 @@ func (c reportCommand) Run() error {
 
 // reportOnFile takes a function that cannot be modelled for a finding, not for a fault.
 func (c reportCommand) reportOnFile(path string) error {
-	if !scandetect.IsLoopCode(path) {
+	if !load.IsLoopCode(path) {
 		source, err := open(path, c.Func)
 		if err != nil {
 			return err
@@ -65,7 +66,7 @@ func (c reportCommand) reportOnFile(path string) error {
 	}
 	faults := []error{err}
 	for _, function := range functions {
-		modelled := []*scandetect.Function{function}
+		modelled := []*load.Function{function}
 		outcome := function.Outcome()
 		if printNotes(outcome.Notes); outcome.Refusal != nil {
 			fmt.Print(refusalLine(outcome.Name, outcome.Refusal))
@@ -83,7 +84,7 @@ func refusalLine(function string, r *loops.Refusal) string {
 		r.File, r.Pos.Line, r.Pos.Column, function, r.Message, r.Code)
 }
 
-func (c reportCommand) reportOnFunction(file *scandetect.File, function *scandetect.Function) error {
+func (c reportCommand) reportOnFunction(file *load.File, function *load.Function) error {
 	sys := function.Outcome().Model.System
 	gains, err := c.reportOn(sys, label(function))
 	if gains != nil && file.Go != nil && !function.Go.HasDropIn() {
@@ -92,13 +93,13 @@ func (c reportCommand) reportOnFunction(file *scandetect.File, function *scandet
 	return err
 }
 
-func printAdvice(path string, function *scandetect.Function, regroup bool) {
+func printAdvice(path string, function *load.Function, regroup bool) {
 	if fmt.Printf("\t%s\n", survey.Advice(path, function, regroup)); regroup {
 		fmt.Printf("\t(%s)\n", survey.WhyRegroup)
 	}
 }
 
-func label(function *scandetect.Function) string {
+func label(function *load.Function) string {
 	if function.IsPart && function.Go != nil {
 		return "a loop of " + function.Name + ": "
 	}
@@ -118,7 +119,7 @@ func (c reportCommand) reportOn(sys *ir.System, label string) (gains []detect.Fi
 			return gains, printText(text)
 		}
 	}
-	result, err := scandetect.Detect(sys, c.options())
+	result, err := compiler.Detect(sys, c.options())
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +132,7 @@ func (c reportCommand) reportOn(sys *ir.System, label string) (gains []detect.Fi
 
 // pricedReport also tells which scans keep their plain loop.
 func (c reportCommand) pricedReport(sys *ir.System, label string) (text string, gains []detect.Finding, _ error) {
-	program, err := scandetect.Compile(sys, c.options())
+	program, err := compiler.Compile(sys, c.options())
 	if err != nil {
 		return "", nil, err
 	}

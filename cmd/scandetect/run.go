@@ -7,8 +7,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/run"
 	"github.com/scandetect/scandetect/internal/tune"
 )
@@ -52,7 +53,7 @@ func (c runCommand) Run() error {
 			printNotes(notes)
 		}),
 		Chunk: *cmp.Or(c.Chunk, new(int64)), Progress: progress,
-		Tune: func(source *scandetect.Source) (scandetect.Options, error) {
+		Tune: func(source *load.Source) (compiler.Options, error) {
 			status.clear()
 			defer status.show(doing)
 			return c.tuned(source, tune.ThisMachine)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/tune"
 )
 
@@ -90,7 +90,7 @@ func tuneMachine(status *status) error {
 	return table.Flush()
 }
 
-func printTuning(source *scandetect.Source, report *tune.Report) error {
+func printTuning(source *load.Source, report *tune.Report) error {
 	table := newTable("size", "predicted ns", "measured ns", "default ns", "gain", "variant")
 	var gains, misses float64
 	const mostShown = 24
@@ -121,7 +121,7 @@ func printTuning(source *scandetect.Source, report *tune.Report) error {
 	return table.Flush()
 }
 
-func (c tuneCommand) audit(source *scandetect.Source, given *data.Inputs, status *status) error {
+func (c tuneCommand) audit(source *load.Source, given *data.Inputs, status *status) error {
 	audit, err := tune.RunAudit(source, c.options(), given, status.showBar)
 	if status.clear(); err != nil {
 		return err

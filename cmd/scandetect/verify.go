@@ -6,12 +6,12 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 type verifyCommand struct {
@@ -55,7 +55,7 @@ func (c verifyCommand) Run() error {
 	return c.compareBackEnds(source.System, options)
 }
 
-func (c verifyCommand) compareBackEnds(sys *ir.System, options scandetect.Options) error {
+func (c verifyCommand) compareBackEnds(sys *ir.System, options compiler.Options) error {
 	status := showStatus("building")
 	summary, err := verify.Run(sys, options, c.Seed, func(done float64) {
 		status.show(fmt.Sprintf("comparing: %.0f%%", 100*done))

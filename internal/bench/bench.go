@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -56,7 +56,7 @@ type Bench struct {
 	Ways     []string // how each kernel runs
 	Ordinary bool     // whether the made-up data keeps clear of errors, overflow and subnormals
 
-	program     *scandetect.Program
+	program     *compiler.Program
 	sweep       Sweep
 	races       []Race
 	given       map[string]eval.Array
@@ -67,7 +67,7 @@ type Bench struct {
 }
 
 // New builds a program and chooses its data. Whatever is given replaces what would be made up.
-func New(program *scandetect.Program, given *data.Inputs, sweep Sweep) (_ *Bench, err error) {
+func New(program *compiler.Program, given *data.Inputs, sweep Sweep) (_ *Bench, err error) {
 	defer poly.Catch(&err)
 	sweep.Points, sweep.Threads = ascending(sweep.Points), ascending(sweep.Threads)
 	b := &Bench{program: program, sweep: sweep}

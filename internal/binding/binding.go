@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 

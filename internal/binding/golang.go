@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/lang/eval"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 // HandedBack returns the parts of the argument that a result is a window on, if it is one.

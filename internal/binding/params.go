@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/eval"
-	"github.com/scandetect/scandetect/lang/loops"
 )
 
 // placement is where the box that the code touches lies in an argument: in its first corner.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 // WholeInputs returns the name of the argument for each input of the system that is all of one.

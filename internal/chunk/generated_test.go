@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/random"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -52,8 +52,8 @@ func TestGenerated(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		options := scandetect.Options{Strict: k%4 == 3}
-		program, err := scandetect.CompileBlock(cut, options)
+		options := compiler.Options{Strict: k%4 == 3}
+		program, err := compiler.CompileBlock(cut, options)
 		if err != nil {
 			t.Errorf("%s: %v", sys.File, err)
 			continue
@@ -81,11 +81,11 @@ func TestGenerated(t *testing.T) {
 	}
 }
 
-func compareGenerated(t *testing.T, cut *chunk.Cut, options scandetect.Options, run engine) {
+func compareGenerated(t *testing.T, cut *chunk.Cut, options compiler.Options, run engine) {
 	sys, r := cut.Source, rand.New(rand.NewPCG(3, 4))
 	recipe, ordinary, err := sample.Ordinary(sys, nil)
 	check(t, err)
-	detected, err := scandetect.Detect(sys, options)
+	detected, err := compiler.Detect(sys, options)
 	check(t, err)
 	regrouped := verify.Regrouped(sys, detected.Findings)
 	for _, points := range []int{1, 40, 20_000} {

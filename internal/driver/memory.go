@@ -3,17 +3,17 @@ package driver
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // CheckMemory returns an error if the machine cannot hold this process and some drivers that run a program. Each has
 // its own inputs and outputs, and each driver has the temporaries too. Arrays that are used in their files
 // count once.
-func CheckMemory(program *scandetect.Program, params map[string]int64, drivers int, inFiles ...string) (err error) {
+func CheckMemory(program *compiler.Program, params map[string]int64, drivers int, inFiles ...string) (err error) {
 	defer poly.Catch(&err)
 	var arguments, shared float64
 	for _, v := range slices.Concat(program.Source.WithRole(ir.Input), program.Source.WithRole(ir.Output)) {

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -48,17 +48,17 @@ type Module struct {
 }
 
 // Add generates the function for a program.
-func (m *Module) Add(program *scandetect.Program) (Function, *codegen.Package, error) {
+func (m *Module) Add(program *compiler.Program) (Function, *codegen.Package, error) {
 	return m.add(program, false)
 }
 
 // AddPlain generates the plain Go loop for a program.
-func (m *Module) AddPlain(program *scandetect.Program) (Function, error) {
+func (m *Module) AddPlain(program *compiler.Program) (Function, error) {
 	function, _, err := m.add(program, true)
 	return function, err
 }
 
-func (m *Module) add(program *scandetect.Program, plain bool) (Function, *codegen.Package, error) {
+func (m *Module) add(program *compiler.Program, plain bool) (Function, *codegen.Package, error) {
 	generated, err := program.Generate(codegen.Options{
 		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise, Tuning: m.Tuning,
 		BackEnds: slices.DeleteFunc(BackEnds(), func(name string) bool { return name == m.Omitted }),

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/origin"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 var stampSource = origin.Stamp

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/adapter"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 var basicNames = map[string]string{"byte": "uint8", "[]byte": "[]uint8", "rune": "int32", "[]rune": "[]int32"}

@@ -17,17 +17,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/gen"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 const kernelFolder = "internal/scandetect"
 
 // project is the drop-ins of one file, while they are being written.
 type project struct {
-	file      *scandetect.File
+	file      *load.File
 	ledger    *ledger
 	target    gen.Target
 	condition constraint.Expr // under which the file is built
@@ -51,7 +51,7 @@ type dropIn struct {
 
 // Plan returns the changes that give a file a drop-in and bring its others up to date, and notes for the user. They also
 // cover the package's other files, where functions have moved or the runtime that all share is not this version's.
-func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
+func Plan(file *load.File, request Request) (*gen.Plan, []string, error) {
 	if strings.HasSuffix(file.Path, "_test.go") {
 		return nil, nil, fmt.Errorf("%s is a test, and its functions cannot have drop-ins", file.Path)
 	}
@@ -86,7 +86,7 @@ func Plan(file *scandetect.File, request Request) (*gen.Plan, []string, error) {
 }
 
 func (l *ledger) refresh(source string) (gen.Loops, error) {
-	file, err := scandetect.ReadLoops(filepath.Join(l.Dir, source))
+	file, err := load.ReadLoops(filepath.Join(l.Dir, source))
 	if err != nil {
 		return gen.Loops{}, err
 	}
@@ -95,7 +95,7 @@ func (l *ledger) refresh(source string) (gen.Loops, error) {
 }
 
 // generate returns all that is written for a file, with one more request if that is not nil.
-func (l *ledger) generate(file *scandetect.File, request *Request) (gen.Loops, error) {
+func (l *ledger) generate(file *load.File, request *Request) (gen.Loops, error) {
 	p, err := newProject(file, l)
 	if err != nil {
 		return gen.Loops{}, err
@@ -143,7 +143,7 @@ func (p *project) generateAll(requests []Request, wanted string) ([]*dropIn, err
 	return dropIns, nil
 }
 
-func newProject(file *scandetect.File, l *ledger) (p *project, err error) {
+func newProject(file *load.File, l *ledger) (p *project, err error) {
 	p = &project{file: file, ledger: l, taken: map[string]bool{}, kernels: map[string]bool{}}
 	p.output = gen.Loops{Source: filepath.Base(file.Path), Text: file.Text}
 	p.condition = buildtag.Of(file.Path, file.GoSyntax)

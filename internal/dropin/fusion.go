@@ -6,13 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 // matchFusion has the adapter decline in the builds whose fusing the generated code would not match.
-func (in *instance) matchFusion(program *scandetect.Program) {
+func (in *instance) matchFusion(program *compiler.Program) {
 	if in.regrouped != nil && !mayFuse(program.Source, in.regrouped, program.Detection.Attempts[0].Delicate) {
 		in.Fusion = golang.NothingToFuse
 	}
@@ -38,8 +38,8 @@ func (f *goFile) noteFusing(dropIns []*dropIn) {
 }
 
 // regroupedIn returns the variables of the source that lie on the regrouped recurrences of a system, or nil.
-func regroupedIn(sys *ir.System, options scandetect.Options) (map[string]bool, error) {
-	detected, err := scandetect.Detect(unfuse(sys, nil), options)
+func regroupedIn(sys *ir.System, options compiler.Options) (map[string]bool, error) {
+	detected, err := compiler.Detect(unfuse(sys, nil), options)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -70,7 +70,7 @@ func (in *instance) gain(e codegen.Estimate) float64 {
 }
 
 // chooseBackEnds has the adapter decline wherever no gain is expected, and fails if that is everywhere.
-func (in *instance) chooseBackEnds(program *scandetect.Program, e codegen.Estimate) error {
+func (in *instance) chooseBackEnds(program *compiler.Program, e codegen.Estimate) error {
 	if doesLessWork(program) {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (in *instance) decline(condition string) {
 }
 
 // doesLessWork reports whether detection has shared the terms of some reduce among its ranges.
-func doesLessWork(program *scandetect.Program) bool {
+func doesLessWork(program *compiler.Program) bool {
 	deepest := 0
 	for _, v := range program.Schedule.System.Variables {
 		deepest = max(deepest, v.Domain.Dims())
@@ -110,9 +110,9 @@ func doesLessWork(program *scandetect.Program) bool {
 	})
 }
 
-func whyNoGain(program *scandetect.Program, strict bool) string {
+func whyNoGain(program *compiler.Program, strict bool) string {
 	// Detection does not look into fused operations, so it is asked about the source's own.
-	detected, err := scandetect.Detect(unfuse(program.Source, nil), scandetect.Options{Strict: strict})
+	detected, err := compiler.Detect(unfuse(program.Source, nil), compiler.Options{Strict: strict})
 	if err != nil {
 		detected = program.Detection
 	}

@@ -12,15 +12,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/adapter"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -93,7 +93,7 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 // kernel is the generated code for an instance.
 type kernel struct {
 	instance
-	program   *scandetect.Program
+	program   *compiler.Program
 	generated *codegen.Package
 	tuned     bool // measurements have overruled the cost model
 }
@@ -118,7 +118,7 @@ func (p *project) build(d *dropIn, function *golang.Function, name string, regro
 		return k, err
 	}
 	if regroup {
-		if k.regrouped, err = regroupedIn(k.Model.System, scandetect.Options{Disable: d.Disable}); err != nil {
+		if k.regrouped, err = regroupedIn(k.Model.System, compiler.Options{Disable: d.Disable}); err != nil {
 			return k, err
 		}
 	}
@@ -154,7 +154,7 @@ func (p *project) cannotHave(d *dropIn, in instance, err error) error {
 
 // isHeavy reports whether the loops take much longer than a copy of their matrices: they are three deep, or each point
 // of a row waits for the one before, over more than an integer addition.
-func isHeavy(program *scandetect.Program) bool {
+func isHeavy(program *compiler.Program) bool {
 	return slices.ContainsFunc(program.Source.Variables, func(v *ir.Variable) bool { return len(v.Indices) > 2 }) ||
 		slices.ContainsFunc(program.Detection.Findings, func(f detect.Finding) bool {
 			alongRow := slices.ContainsFunc(f.Directions, func(d []detect.Distance) bool { return d[len(d)-1] != "0" })
@@ -165,7 +165,7 @@ func isHeavy(program *scandetect.Program) bool {
 // adviseRegrouping says what --regroup would gain, if that is much.
 func (p *project) adviseRegrouping(d *dropIn, exact kernel) {
 	const much = 1.3
-	if regrouped, _ := regroupedIn(exact.Model.System, scandetect.Options{Disable: d.Disable}); regrouped == nil {
+	if regrouped, _ := regroupedIn(exact.Model.System, compiler.Options{Disable: d.Disable}); regrouped == nil {
 		return
 	}
 	k, err := p.build(d, exact.Function, exact.adapter.Name, true)

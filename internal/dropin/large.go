@@ -11,7 +11,7 @@ import (
 
 	"github.com/scandetect/scandetect/internal/adapter"
 	"github.com/scandetect/scandetect/internal/binding"
-	"github.com/scandetect/scandetect/lang/loops"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 

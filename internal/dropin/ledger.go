@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/gen"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 const requestMark = "//scandetect:dropin "
@@ -177,7 +177,7 @@ func (r Request) isOf(f gen.GoFile) bool {
 }
 
 func (r Request) isRenamedIn(f gen.GoFile) bool {
-	return r.Replace && slices.Contains(f.Names, scandetect.PlainName(r.Func))
+	return r.Replace && slices.Contains(f.Names, load.PlainName(r.Func))
 }
 
 func (r Request) goneNote() string {

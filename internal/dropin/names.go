@@ -11,16 +11,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 // find returns the drop-in for a request, or nil if it is an earlier one whose function has gone.
 func (p *project) find(r Request, asked bool) (*dropIn, error) {
 	receiver, name := splitName(r.Func)
-	_, plain := splitName(scandetect.PlainName(r.Func))
+	_, plain := splitName(load.PlainName(r.Func))
 	d := &dropIn{Request: r, fast: name + "Scan", original: name}
 	functions := p.file.Go.Named(p.file.GoSyntax, r.Func)
-	renamed := p.file.Go.Named(p.file.GoSyntax, scandetect.PlainName(r.Func))
+	renamed := p.file.Go.Named(p.file.GoSyntax, load.PlainName(r.Func))
 	switch {
 	case r.withdrawn:
 		if functions == nil && renamed != nil {

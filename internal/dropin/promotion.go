@@ -8,8 +8,8 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 // checkPromotion refuses a method's name if it would hide a field or method of the user's, or make one ambiguous. It
@@ -72,7 +72,7 @@ func (p *project) cameWithDropIn(object types.Object) bool {
 	name := owner.Name() + "." + method.Name()
 	for _, requests := range p.ledger.requests {
 		if slices.ContainsFunc(requests, func(r Request) bool {
-			return r.Replace && name == scandetect.PlainName(r.Func) || !r.Replace && name == r.Func+"Scan"
+			return r.Replace && name == load.PlainName(r.Func) || !r.Replace && name == r.Func+"Scan"
 		}) {
 			return true
 		}

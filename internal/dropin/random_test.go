@@ -14,11 +14,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/dropin/internal/random"
 	"github.com/scandetect/scandetect/internal/gen"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 var (
@@ -98,7 +98,7 @@ func writeBatch(t *testing.T, dir string, first uint64) int {
 	write("sample.go", source)
 	write("sample_scan.go", codegen.Header+"\n// For the loops of \"sample.go\".\n\npackage sample\n\n"+requests)
 
-	file, err := scandetect.ReadLoops(filepath.Join(dir, "sample.go"))
+	file, err := load.ReadLoops(filepath.Join(dir, "sample.go"))
 	must(t, err)
 	l, err := readLedger(dir)
 	must(t, err)

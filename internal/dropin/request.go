@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 // Request asks for a drop-in. What it leaves out is as that function was last asked for.
@@ -64,14 +64,14 @@ func (p *project) complete(request Request, earlier []Request) (Request, error) 
 	asked := request.Func
 	request.Func, _, _ = strings.Cut(function.Name, "[")
 	for _, r := range earlier {
-		if r.Replace && scandetect.PlainName(r.Func) == request.Func {
+		if r.Replace && load.PlainName(r.Func) == request.Func {
 			request.Func, request.Replace = r.Func, true
 			return request, nil
 		}
 	}
 	// What was generated for a replaced function may have been deleted.
 	receiver, _ := splitName(request.Func)
-	if _, name := splitName(asked); asked != "" && scandetect.PlainName(receiver+name) == request.Func {
+	if _, name := splitName(asked); asked != "" && load.PlainName(receiver+name) == request.Func {
 		request.Func, request.Replace = receiver+name, true
 	} else if request.Replace && strings.HasSuffix(request.Func, "Plain") && asked == "" {
 		return request, fmt.Errorf("%s: give --func and the name that should stand for %s", p.file.Path, request.Func)

@@ -6,16 +6,16 @@ package dropin
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // planStores fills in the arguments that the adapter keeps and stages, and drops the stores of old values to the rest.
-func (in *instance) planStores(program *scandetect.Program) {
+func (in *instance) planStores(program *compiler.Program) {
 	in.adapter.Keeps, in.adapter.Staged = map[*loops.Variable]bool{}, map[*loops.Variable]bool{}
 	faults := slices.ContainsFunc(in.Model.System.Variables, func(v *ir.Variable) bool {
 		return slices.ContainsFunc(v.Values(), (*ir.Expr).CanFault)

@@ -12,10 +12,10 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 

@@ -6,16 +6,16 @@ package dropin
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/adapter"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // compile returns a program that writes no element of an argument that the loop code neither writes nor reads.
-func compile(model *loops.Model, name string, regrouped map[string]bool, options scandetect.Options) (
-	_ *scandetect.Program, err error,
+func compile(model *loops.Model, name string, regrouped map[string]bool, options compiler.Options) (
+	_ *compiler.Program, err error,
 ) {
 	defer poly.Catch(&err)
 	var trimmed []*ir.Variable // those that are still stored over their whole box
@@ -39,7 +39,7 @@ func compile(model *loops.Model, name string, regrouped map[string]bool, options
 		}
 		options.Variants[k].System = prepared[v.System]
 	}
-	program, err := scandetect.Compile(prepare(model.System), options)
+	program, err := compiler.Compile(prepare(model.System), options)
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,9 @@ package dropin
 import (
 	"testing"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 func TestUntouchedElementsAreNotStored(t *testing.T) {
@@ -18,7 +18,7 @@ func F(x []int, lo, hi int) {
 	if err != nil || outcomes[0].Refusal != nil {
 		t.Fatal(err, outcomes)
 	}
-	program, err := compile(outcomes[0].Model, "F", nil, scandetect.Options{})
+	program, err := compile(outcomes[0].Model, "F", nil, compiler.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

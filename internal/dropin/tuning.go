@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -13,8 +14,8 @@ import (
 type tuningError struct{ error }
 
 // options returns how to compile an instance, with the variants that its directives and parameter file ask for.
-func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
-	options := scandetect.Options{Strict: in.regrouped == nil, Disable: d.Disable}
+func (p *project) options(d *dropIn, in instance) (compiler.Options, error) {
+	options := compiler.Options{Strict: in.regrouped == nil, Disable: d.Disable}
 	if d.Untuned || !tune.Concerns(p.file) {
 		return options, nil
 	}
@@ -49,7 +50,7 @@ func (p *project) options(d *dropIn, in instance) (scandetect.Options, error) {
 	return options, nil
 }
 
-func (p *project) exactSystem(d *dropIn, source *scandetect.Source, in instance, name string) (*ir.System, error) {
+func (p *project) exactSystem(d *dropIn, source *load.Source, in instance, name string) (*ir.System, error) {
 	other, err := source.Sibling(name)
 	if err != nil {
 		return nil, err

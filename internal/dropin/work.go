@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // futility is the reason why a function that can be modelled gets no generated code.
@@ -38,7 +38,7 @@ func (in *instance) checkExits() error {
 }
 
 // checkMemory fails if the generated code needs far larger arrays than the original, or copies far more than that touches.
-func (in *instance) checkMemory(program *scandetect.Program) error {
+func (in *instance) checkMemory(program *compiler.Program) error {
 	for _, s := range program.Schedules() {
 		for _, v := range s.System.WithRole(ir.Local) {
 			storage := s.Storage[v.Name]

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 // planFor returns the text of the adapter for a function F, if it gets one, and the notes.
@@ -15,7 +15,7 @@ func planFor(t *testing.T, function string, regroup bool) (adapter, notes string
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module p\n\ngo 1.26\n"), 0o666))
 	must(t, os.WriteFile(filepath.Join(dir, "p.go"), []byte("package p\n\n"+function), 0o666))
-	file, err := scandetect.ReadLoops(filepath.Join(dir, "p.go"))
+	file, err := load.ReadLoops(filepath.Join(dir, "p.go"))
 	must(t, err)
 	plan, said, err := Plan(file, Request{Func: "F", Regroup: regroup})
 	must(t, err)

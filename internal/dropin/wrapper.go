@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
@@ -132,7 +132,7 @@ func (w *wrapper) inlinableTest(h heading) string {
 
 // writeInlinable ends a drop-in in such a way that, on short inputs, its callers reach the original with no call between.
 func (w *wrapper) writeInlinable(h heading, test string) {
-	stem := strings.TrimSuffix(scandetect.PlainName(strings.ReplaceAll(w.Func, ".", "")), "Plain")
+	stem := strings.TrimSuffix(load.PlainName(strings.ReplaceAll(w.Func, ".", "")), "Plain")
 	choose, long := fresh(stem+"BySize", w.taken, w.locals, w.names), fresh(stem+"Long", w.taken, w.locals, w.names)
 	list, arguments := strings.Join(h.parameters, ", "), strings.Join(h.names, ", ")
 	original := harness.Value(w.instances[0].Function, w.original)

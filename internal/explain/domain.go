@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 const (
@@ -62,7 +62,7 @@ type tiledStatement struct {
 }
 
 // drawDomains draws the arrays that a program computes, or a detected system if the program is nil.
-func drawDomains(sys *ir.System, program *scandetect.Program) domains {
+func drawDomains(sys *ir.System, program *compiler.Program) domains {
 	p := &painter{sys: sys, nodes: map[*ir.Variable][]*ir.Node{}, tiled: map[*ir.Branch][]tiledStatement{}}
 	if program != nil {
 		p.schedule, p.sys = program.Schedule, program.Schedule.System

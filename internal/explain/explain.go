@@ -15,11 +15,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 //go:embed page.html page.css page.js
@@ -28,7 +29,7 @@ var layout embed.FS
 // Page is the explanation of one system.
 type Page struct {
 	Name, File string
-	Options    scandetect.Options
+	Options    compiler.Options
 	Findings   []detect.Finding
 	Source     []sourceLine
 	Graphs     []graph
@@ -43,15 +44,15 @@ type Page struct {
 }
 
 // New compiles a source and explains it.
-func New(source *scandetect.Source, options scandetect.Options) (_ *Page, err error) {
+func New(source *load.Source, options compiler.Options) (_ *Page, err error) {
 	defer poly.Catch(&err)
 	sys := source.System
-	detection, err := scandetect.Detect(sys, options)
+	detection, err := compiler.Detect(sys, options)
 	if err != nil {
 		return nil, err
 	}
 	p := &Page{Name: sys.Name, File: filepath.Base(sys.File), Options: options, Findings: detection.Findings}
-	program, err := scandetect.Compile(sys, options)
+	program, err := compiler.Compile(sys, options)
 	if errors.Is(err, schedule.ErrNoOrder) {
 		p.NoCode, program = err.Error(), nil
 	} else if err != nil {
@@ -84,7 +85,7 @@ func New(source *scandetect.Source, options scandetect.Options) (_ *Page, err er
 	return p, nil
 }
 
-func (p *Page) generate(program *scandetect.Program) error {
+func (p *Page) generate(program *compiler.Program) error {
 	generated, err := program.Generate(codegen.Options{Package: "kernel", ImportPath: "kernel", Weigh: true})
 	if err != nil {
 		return err

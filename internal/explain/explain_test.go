@@ -12,8 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 func check(t *testing.T, err error) {
@@ -25,9 +26,9 @@ func check(t *testing.T, err error) {
 
 func pageOf(t *testing.T, path string, disable ...string) *Page {
 	t.Helper()
-	source, err := scandetect.Open(path, "")
+	source, err := load.Open(path, "")
 	check(t, err)
-	page, err := New(source, scandetect.Options{Disable: disable})
+	page, err := New(source, compiler.Options{Disable: disable})
 	check(t, err)
 	return page
 }
@@ -113,9 +114,9 @@ func TestWavefront(t *testing.T) {
 }
 
 func TestWeighingChangesNoCode(t *testing.T) {
-	sys, err := scandetect.Load(inCorpus("nests/levenshtein.sys"))
+	sys, err := load.System(inCorpus("nests/levenshtein.sys"))
 	check(t, err)
-	program, err := scandetect.Compile(sys, scandetect.Options{})
+	program, err := compiler.Compile(sys, compiler.Options{})
 	check(t, err)
 	usual, err := program.Generate(codegen.Options{Package: "p"})
 	check(t, err)

@@ -13,8 +13,8 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 const (

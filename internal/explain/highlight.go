@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 )
 
@@ -41,7 +41,7 @@ func languageOf(path string) language {
 	const fortranWords = "call do else elseif end enddo endif function if implicit integer intent logical real " +
 		"return subroutine then while continue double precision complex module"
 	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case !scandetect.IsLoopCode(path):
+	case !load.IsLoopCode(path):
 		return newLanguage(`#.*`, "", lang.IsReserved)
 	case extension == ".go":
 		return newLanguage(slashes, quoted+"`[^`]*`|", token.IsKeyword)

@@ -12,10 +12,10 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // stage is detection or scheduling.
@@ -41,13 +41,13 @@ type changedLine struct {
 type snapshot []string
 
 // replay returns detection, and scheduling if that succeeds.
-func replay(sys *ir.System, options scandetect.Options, schedules bool) []stage {
+func replay(sys *ir.System, options compiler.Options, schedules bool) []stage {
 	options.Variants = nil
-	passes, detecting := scandetect.Passes(), len(detect.Passes)
+	passes, detecting := compiler.Passes(), len(detect.Passes)
 	snapshots := make([][2]snapshot, len(passes)+1) // of each stage, with that many passes on
 	var runs errgroup.Group
 	runs.SetLimit(runtime.GOMAXPROCS(0))
-	take := func(stage, on, end int, spell func(*ir.System, scandetect.Options) (snapshot, error)) {
+	take := func(stage, on, end int, spell func(*ir.System, compiler.Options) (snapshot, error)) {
 		partial := options
 		for _, pass := range passes[on:end] {
 			partial.Disable = append(slices.Clip(partial.Disable), pass.Name)
@@ -95,8 +95,8 @@ func replay(sys *ir.System, options scandetect.Options, schedules bool) []stage 
 	return stages
 }
 
-func detected(sys *ir.System, options scandetect.Options) (snapshot, error) {
-	result, err := scandetect.Detect(sys, options)
+func detected(sys *ir.System, options compiler.Options) (snapshot, error) {
+	result, err := compiler.Detect(sys, options)
 	if err != nil {
 		return nil, err
 	}
@@ -128,8 +128,8 @@ func joined(sys *ir.System) (text string) {
 	return text
 }
 
-func scheduled(sys *ir.System, options scandetect.Options) (snapshot, error) {
-	program, err := scandetect.Compile(sys, options)
+func scheduled(sys *ir.System, options compiler.Options) (snapshot, error) {
+	program, err := compiler.Compile(sys, options)
 	if err != nil {
 		return nil, err
 	}

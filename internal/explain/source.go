@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -19,7 +19,7 @@ type sourceLine struct {
 	HasCode  bool             // some generated method names this line
 }
 
-func markSource(source *scandetect.Source, findings []detect.Finding, equations []equation) []sourceLine {
+func markSource(source *load.Source, findings []detect.Finding, equations []equation) []sourceLine {
 	texts := strings.Split(string(source.Text), "\n")
 	cycles := cyclicLines(source.System)
 	onLine, ending := map[int][]detect.Finding{}, map[int][]detect.Finding{}

@@ -18,8 +18,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 )
 
@@ -72,11 +72,11 @@ func parseFile(text []byte) file {
 }
 
 // Extra generates more code for a program, which belongs with its function. It may return none.
-type Extra func(*scandetect.Program, codegen.Options) (*codegen.Package, error)
+type Extra func(*compiler.Program, codegen.Options) (*codegen.Package, error)
 
 // NewPlan generates a function for each program, for the package in dir, which is named after it unless pkg is given.
 // It changes nothing, and fails if the result would overwrite or clash with anything that is not theirs.
-func NewPlan(programs []*scandetect.Program, dir, pkg string, extras ...Extra) (*Plan, error) {
+func NewPlan(programs []*compiler.Program, dir, pkg string, extras ...Extra) (*Plan, error) {
 	target, err := Locate(dir)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (p *Plan) ChangesRuntime() bool {
 
 // checkLeftBehind returns an error if some functions would stay as they were generated for the old runtime. Their files
 // record neither the folder of their source nor their flags, so only the user can generate them again.
-func checkLeftBehind(dir string, programs []*scandetect.Program, present map[string]file, renewed map[owner]bool) error {
+func checkLeftBehind(dir string, programs []*compiler.Program, present map[string]file, renewed map[owner]bool) error {
 	var functions, files, sources []string
 	for _, program := range programs {
 		sources = append(sources, program.Source.File)
@@ -189,7 +189,7 @@ func compare(dir, pkg string, present, wanted map[string]file, owners map[owner]
 }
 
 // generate returns the files of the programs' functions and of their runtime, by slash-separated path.
-func generate(programs []*scandetect.Program, options codegen.Options, extras []Extra) (map[string]file, error) {
+func generate(programs []*compiler.Program, options codegen.Options, extras []Extra) (map[string]file, error) {
 	files := map[string]file{}
 	for _, program := range programs {
 		generated, err := program.Generate(options)

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/chunk"
-	"github.com/scandetect/scandetect/schedule"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/schedule"
 )
 
 // Streams says what sort of stream type a system gets.
@@ -21,8 +21,8 @@ const (
 )
 
 // With returns the generator of stream types under some options.
-func (s Streams) With(compile scandetect.Options) Extra {
-	return func(program *scandetect.Program, options codegen.Options) (*codegen.Package, error) {
+func (s Streams) With(compile compiler.Options) Extra {
+	return func(program *compiler.Program, options codegen.Options) (*codegen.Package, error) {
 		if s == NoStreams {
 			return nil, nil
 		}
@@ -35,7 +35,7 @@ func (s Streams) With(compile scandetect.Options) Extra {
 }
 
 func (s Streams) generate(
-	program *scandetect.Program, compile scandetect.Options, options codegen.Options,
+	program *compiler.Program, compile compiler.Options, options codegen.Options,
 ) (*codegen.Package, error) {
 	cut, err := chunk.New(program.Source)
 	if err == nil && cut.Backward {
@@ -48,9 +48,9 @@ func (s Streams) generate(
 		compile.Strict, options.Tuning.Method = true, codegen.PlainLoop
 		compile.Disable = append([]string{"tile", "threads"}, compile.Disable...)
 	}
-	block, err := scandetect.CompileBlock(cut, compile)
+	block, err := compiler.CompileBlock(cut, compile)
 	if err != nil {
 		return nil, fmt.Errorf("%s: its stream: %w", program.Source.File, err)
 	}
-	return scandetect.GenerateStream(cut, block, options)
+	return compiler.GenerateStream(cut, block, options)
 }

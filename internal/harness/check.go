@@ -10,12 +10,12 @@ import (
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/harness/probe"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 

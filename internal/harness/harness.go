@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/harness/probe"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 // Probe holds the folder probe.

@@ -19,7 +19,7 @@ import (
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/internal/harness/probe"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 // Originals is a program that calls some functions of one package. It is that package's test, with its own tests left

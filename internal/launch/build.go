@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/ranks"
@@ -94,7 +94,7 @@ type Module struct {
 }
 
 // Add generates the function for a plan of a program.
-func (m *Module) Add(program *scandetect.Program, plan *distribute.Plan) (driver.Function, error) {
+func (m *Module) Add(program *compiler.Program, plan *distribute.Plan) (driver.Function, error) {
 	generated, err := program.GenerateMPI(plan, codegen.Options{
 		Package: "kernel", ImportPath: driver.ModulePath, BackEnds: driver.BackEnds(), Tuning: m.Tuning,
 	})

@@ -9,11 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
 )
@@ -38,7 +39,7 @@ type subject struct {
 	redistribute bool
 	strict       bool
 
-	program  *scandetect.Program
+	program  *compiler.Program
 	function driver.Function
 }
 
@@ -49,9 +50,9 @@ func build(t testing.TB, subjects ...*subject) string {
 	}
 	binary, err := launch.Cached(key, func(module *launch.Module) error {
 		for _, s := range subjects {
-			source, err := scandetect.Open("../../corpus/"+s.path+".sys", "")
+			source, err := load.Open("../../corpus/"+s.path+".sys", "")
 			check(t, err)
-			s.program, err = scandetect.Compile(source.System, scandetect.Options{Strict: s.strict})
+			s.program, err = compiler.Compile(source.System, compiler.Options{Strict: s.strict})
 			check(t, err)
 			plan, err := s.program.Distribute(s.redistribute)
 			check(t, err)

@@ -19,18 +19,18 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/random"
 	"github.com/scandetect/scandetect/internal/sample"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 var (
@@ -49,7 +49,7 @@ type subject struct {
 	*rand.Rand
 	name    string
 	system  *ir.System
-	options scandetect.Options
+	options compiler.Options
 	variant verify.Variant
 
 	alwaysVectorise bool // so that the cost model hides no kernel
@@ -59,7 +59,7 @@ type subject struct {
 // disabledPasses turns passes off for every third seed, so that each is off once in each dozen seeds.
 func disabledPasses(seed uint64) (names []string) {
 	turns := rand.New(rand.NewPCG(seed/12, 2))
-	for _, pass := range scandetect.Passes() {
+	for _, pass := range compiler.Passes() {
 		if seed%12 == 3*turns.Uint64N(4) {
 			names = append(names, pass.Name)
 		}
@@ -74,7 +74,7 @@ func withSubject(t *testing.T, seed uint64, test func(*testing.T, *subject)) {
 		draw = random.NewNest
 	}
 	s := &subject{System: draw(seed), Rand: rand.New(rand.NewPCG(seed, 1)), name: fmt.Sprint("seed", seed)}
-	s.options = scandetect.Options{Strict: s.Strict, Disable: disabledPasses(seed)}
+	s.options = compiler.Options{Strict: s.Strict, Disable: disabledPasses(seed)}
 	if s.alwaysVectorise = seed%4 == 1; seed%4 == 2 {
 		s.tuning.Method = codegen.Methods[1+s.IntN(len(codegen.Methods)-1)]
 		s.tuning.Unroll = codegen.Unrollings[s.IntN(len(codegen.Unrollings))]

@@ -5,8 +5,8 @@ import (
 	"flag"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/launch"
@@ -47,7 +47,7 @@ func TestRanks(t *testing.T) {
 }
 
 func (s *subject) callsOnRanks(t *testing.T, module *launch.Module) (calls []launch.Call) {
-	program, err := scandetect.Compile(s.system, s.options)
+	program, err := compiler.Compile(s.system, s.options)
 	check(t, err)
 	plan, err := program.Distribute(s.IntN(4) == 0)
 	if _, refused := errors.AsType[*distribute.Refusal](err); refused {

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
 )
 
 const importPath = "example.com/kernel"
@@ -28,7 +28,7 @@ func TestTyped(t *testing.T) {
 	c.standard = importer.ForCompiler(c.positions, "source", nil)
 	for seed := range *typed {
 		withSubject(t, *firstSeed+seed, func(t *testing.T, s *subject) {
-			program, err := scandetect.Compile(s.system, s.options)
+			program, err := compiler.Compile(s.system, s.options)
 			check(t, err)
 			generated, err := program.Generate(codegen.Options{
 				Package: "kernel", ImportPath: importPath, AlwaysVectorise: s.alwaysVectorise,

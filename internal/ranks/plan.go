@@ -9,9 +9,9 @@ import (
 
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 func (g *generator) indices() gotext.Indices {

@@ -16,9 +16,9 @@ import (
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/ranks/mpi"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // Margin is what the runtime needs as [distribute.Options.Margin].

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
 )
 
 // call leads from what the user gave to the system's own parameters and inputs, and back from its outputs.
@@ -23,7 +23,7 @@ type call struct {
 	wholeOutputs func() ([]data.Named, []string)
 }
 
-func newCall(source *scandetect.Source, given *data.Inputs) (c call, err error) {
+func newCall(source *load.Source, given *data.Inputs) (c call, err error) {
 	if source.Model == nil {
 		err = given.Fit(func() (err error) {
 			c, err = callOfSystem(source.System, given)

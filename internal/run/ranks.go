@@ -8,12 +8,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/region"
 	"github.com/scandetect/scandetect/lang/eval"
 )
@@ -26,7 +27,7 @@ type Ranks struct {
 	Planned      func(*distribute.Plan) // hears how the system is shared, before it is built
 }
 
-func (job Job) onRanks(source *scandetect.Source, c call, given *data.Inputs) ([]data.Named, error) {
+func (job Job) onRanks(source *load.Source, c call, given *data.Inputs) ([]data.Named, error) {
 	f := job.findFiles(source.System, c, given)
 	arrays, err := job.computeOnRanks(source, c, f)
 	if err != nil {
@@ -38,8 +39,8 @@ func (job Job) onRanks(source *scandetect.Source, c call, given *data.Inputs) ([
 }
 
 // computeOnRanks returns the outputs, unless the ranks wrote them to their file.
-func (job Job) computeOnRanks(source *scandetect.Source, c call, f files) (map[string]eval.Array, error) {
-	program, err := scandetect.Compile(source.System, job.Options)
+func (job Job) computeOnRanks(source *load.Source, c call, f files) (map[string]eval.Array, error) {
+	program, err := compiler.Compile(source.System, job.Options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", job.Path, err)
 	}

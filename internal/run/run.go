@@ -8,21 +8,22 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // Job is a system to run, and its data.
 type Job struct {
 	Path, Func  string
-	Options     scandetect.Options
+	Options     compiler.Options
 	Evaluate    bool     // the equations as written, with no generated code
 	Files       []string // of named inputs
 	Assignments []string // NAME=VALUE
@@ -33,7 +34,7 @@ type Job struct {
 	Progress func(done, steps int64)
 
 	// Tune, if not nil, gives the Options for generated code once the source has been read.
-	Tune func(*scandetect.Source) (scandetect.Options, error)
+	Tune func(*load.Source) (compiler.Options, error)
 
 	Ranks *Ranks // if not nil, the system runs on those
 }
@@ -41,7 +42,7 @@ type Job struct {
 // Run writes the outputs to the job's file, or else returns them in order of declaration.
 func (job Job) Run() ([]data.Named, error) {
 	// The text is read once, so that the cache's key and the generated code cannot come from different versions.
-	source, err := scandetect.Open(job.Path, job.Func)
+	source, err := load.Open(job.Path, job.Func)
 	if err != nil {
 		return nil, err
 	}
@@ -96,11 +97,11 @@ func (job Job) Run() ([]data.Named, error) {
 }
 
 // whole is Run with all the data at once.
-func (job Job) whole(source *scandetect.Source, c call, given *data.Inputs) (_ []data.Named, err error) {
+func (job Job) whole(source *load.Source, c call, given *data.Inputs) (_ []data.Named, err error) {
 	sys := source.System
-	var program *scandetect.Program
+	var program *compiler.Program
 	if !job.Evaluate {
-		if program, err = scandetect.Compile(sys, job.Options); err != nil && !errors.Is(err, schedule.ErrNoOrder) {
+		if program, err = compiler.Compile(sys, job.Options); err != nil && !errors.Is(err, schedule.ErrNoOrder) {
 			return nil, err
 		}
 	}
@@ -141,7 +142,7 @@ func evaluate(sys *ir.System, c call) (map[string]eval.Array, error) {
 
 // generated runs a program, and returns its outputs unless it wrote them to their file.
 func (job Job) generated(
-	source *scandetect.Source, program *scandetect.Program, c call, f files,
+	source *load.Source, program *compiler.Program, c call, f files,
 ) (map[string]eval.Array, error) {
 	inFiles := slices.AppendSeq(slices.Clone(f.outputs), maps.Keys(f.regions))
 	if err := driver.CheckMemory(program, c.params, 1, inFiles...); err != nil {
@@ -166,7 +167,7 @@ func (job Job) generated(
 }
 
 // key names the code for a source in the cache.
-func (job Job) key(source *scandetect.Source) []string {
+func (job Job) key(source *load.Source) []string {
 	key := []string{job.Path, string(source.Text), fmt.Sprintf("%#v", job.Options)}
 	if source.Model != nil {
 		key = append(key, source.System.Name, source.System.Fingerprint())
@@ -174,7 +175,7 @@ func (job Job) key(source *scandetect.Source) []string {
 	return key
 }
 
-func (job Job) build(source *scandetect.Source, program *scandetect.Program) (string, error) {
+func (job Job) build(source *load.Source, program *compiler.Program) (string, error) {
 	key := job.key(source)
 	if program.Source != source.System {
 		key = append(key, "one block")

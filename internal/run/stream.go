@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/schedule"
 )
 
 // chunkBytes is the size of a chunk when none is asked for. It stays in the cache from reading to writing.
@@ -30,7 +31,7 @@ func cutOf(sys *ir.System) (*chunk.Cut, error) {
 
 // streamInstead streams a run that was too large for the memory, or adds to that error why it cannot.
 func (job Job) streamInstead(
-	tooLarge error, source *scandetect.Source, c call, given *data.Inputs,
+	tooLarge error, source *load.Source, c call, given *data.Inputs,
 ) ([]data.Named, error) {
 	cut, err := cutOf(source.System)
 	if err != nil {
@@ -43,7 +44,7 @@ func (job Job) streamInstead(
 
 // stream is Run for a cut. The feed is nil unless it gives the streams.
 func (job Job) stream(
-	source *scandetect.Source, cut *chunk.Cut, c call, given *data.Inputs, feed *data.Feed,
+	source *load.Source, cut *chunk.Cut, c call, given *data.Inputs, feed *data.Feed,
 ) ([]data.Named, error) {
 	p := &pipeline{Cut: cut, params: c.params, feed: feed}
 	if p.progress = job.Progress; feed != nil && job.Progress != nil {
@@ -184,10 +185,10 @@ func (job Job) openSink(p *pipeline, c call) (data.Sink, error) {
 }
 
 // startEngine sets how a pipeline computes, and returns memory for its arrays.
-func (job Job) startEngine(source *scandetect.Source, p *pipeline, size int64) (memory []byte, stop func(), err error) {
-	var program *scandetect.Program
+func (job Job) startEngine(source *load.Source, p *pipeline, size int64) (memory []byte, stop func(), err error) {
+	var program *compiler.Program
 	if !job.Evaluate {
-		program, err = scandetect.CompileBlock(p.Cut, job.Options)
+		program, err = compiler.CompileBlock(p.Cut, job.Options)
 		if err != nil && !errors.Is(err, schedule.ErrNoOrder) {
 			return nil, nil, err
 		}

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 )
 
 // diagnostic has the fields of go vet's JSON.
@@ -38,7 +38,7 @@ func diagnose(pkg *golang.Package, dir, language string) (found []diagnostic, _ 
 		report(fault.Pos, fault.Msg)
 		return found, err
 	}
-	for _, entry := range Package(pkg, scandetect.Options{}).Entries {
+	for _, entry := range Package(pkg, compiler.Options{}).Entries {
 		if entry.Promise <= 1 || entry.HasDropIn || strings.HasSuffix(entry.File, "_test.go") {
 			continue
 		}

@@ -4,12 +4,12 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/scandetect/scandetect"
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 // Packages surveys several packages at a time.
-func Packages(loaded []*golang.Package, options scandetect.Options) *Survey {
+func Packages(loaded []*golang.Package, options compiler.Options) *Survey {
 	each := make([]*Survey, len(loaded))
 	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
 	var surveying sync.WaitGroup

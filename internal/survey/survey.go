@@ -7,18 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/loops"
-	"github.com/scandetect/scandetect/lang/loops/golang"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // Entry is a function, or a loop of one that is refused, and its recurrences.
 type Entry struct {
-	Function *scandetect.Function
+	Function *load.Function
 	File     string
 	Findings []detect.Finding
 	Promise  float64 // roughly the speed-up to expect; 0 for none
@@ -34,14 +35,14 @@ type Survey struct {
 }
 
 // Package surveys a package, apart from its generated files. A generic function counts once.
-func Package(pkg *golang.Package, options scandetect.Options) *Survey {
+func Package(pkg *golang.Package, options compiler.Options) *Survey {
 	s := &Survey{}
 	for _, syntax := range pkg.Files {
 		if ast.IsGenerated(syntax) {
 			continue
 		}
-		file := scandetect.GoFile(pkg, syntax)
-		for _, function := range scandetect.FirstInstances(file.Functions) {
+		file := load.GoFile(pkg, syntax)
+		for _, function := range load.FirstInstances(file.Functions) {
 			s.Functions++
 			if refusal := s.add(file, function, options); refusal != nil {
 				s.Refused = append(s.Refused, loops.Outcome{Name: function.Name, Refusal: refusal})
@@ -55,12 +56,12 @@ func Package(pkg *golang.Package, options scandetect.Options) *Survey {
 	return s
 }
 
-func (s *Survey) add(file *scandetect.File, function *scandetect.Function, options scandetect.Options) *loops.Refusal {
+func (s *Survey) add(file *load.File, function *load.Function, options compiler.Options) *loops.Refusal {
 	outcome := function.Outcome()
 	if outcome.Refusal != nil {
 		return outcome.Refusal
 	}
-	result, err := scandetect.Detect(outcome.Model.System, options)
+	result, err := compiler.Detect(outcome.Model.System, options)
 	if err != nil {
 		return &loops.Refusal{File: file.Path, Pos: outcome.Pos, Code: "size", Message: err.Error()}
 	}
@@ -175,7 +176,7 @@ func hasManyCopies(sys *ir.System, f detect.Finding) (_ bool, err error) {
 const WhyRegroup = "the gain needs --regroup, which lets reals differ by rounding"
 
 // Advice says how to speed a function of a file up.
-func Advice(path string, function *scandetect.Function, regroup bool) string {
+func Advice(path string, function *load.Function, regroup bool) string {
 	name, _, _ := strings.Cut(function.Name, "[")
 	advice := stamp.Command(path, name)
 	if function.IsPart {

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 	"golang.org/x/tools/go/gcexportdata"
 
-	"github.com/scandetect/scandetect/lang/loops/golang"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 )
 
 // IsVetting reports whether some arguments are those that go vet gives its -vettool.

@@ -12,8 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -31,8 +32,8 @@ const (
 // Apply returns the options with the variants that a source's directives and parameter files ask for, and notes for
 // the user.
 func Apply(
-	source *scandetect.Source, options scandetect.Options, reach Reach,
-) (_ scandetect.Options, notes []string, err error) {
+	source *load.Source, options compiler.Options, reach Reach,
+) (_ compiler.Options, notes []string, err error) {
 	defer poly.Catch(&err)
 	s, err := newSubject(source, options)
 	if err != nil {
@@ -53,15 +54,15 @@ func Apply(
 }
 
 // Concerns reports whether a Go file may have directives or a parameter file, without modelling any of its functions.
-func Concerns(file *scandetect.File) bool {
+func Concerns(file *load.File) bool {
 	_, err := os.Stat(file.Path + extension)
 	return !errors.Is(err, fs.ErrNotExist) || bytes.Contains(file.Text, []byte(lang.DirectiveMark))
 }
 
 // subject is a system that is being tuned, with what the earlier layers say.
 type subject struct {
-	source     *scandetect.Source
-	options    scandetect.Options
+	source     *load.Source
+	options    compiler.Options
 	directives []lang.Directive
 	machine    codegen.Tuning
 	given      map[string]int64
@@ -70,7 +71,7 @@ type subject struct {
 	systems map[string]*ir.System // for each Equations that has passed its check
 }
 
-func newSubject(source *scandetect.Source, options scandetect.Options) (*subject, error) {
+func newSubject(source *load.Source, options compiler.Options) (*subject, error) {
 	directives, err := source.Directives()
 	if options.Strict {
 		directives = slices.DeleteFunc(directives, func(d lang.Directive) bool { return d.Subject == lang.Equations })
@@ -146,7 +147,7 @@ func (s *subject) readRules() ([]Rule, error) {
 	excuse := ""
 	for _, entry := range file.Systems {
 		// A drop-in may have taken the function's name since.
-		isNamed := entry.Name == s.name() || scandetect.PlainName(entry.Name) == s.name()
+		isNamed := entry.Name == s.name() || load.PlainName(entry.Name) == s.name()
 		switch isFor := entry.isFor(s.options); {
 		case isFor && entry.Digest == digest:
 			if here := thisMachine().Processor; entry.Machine.Processor != here {
@@ -216,7 +217,7 @@ type guarded struct {
 }
 
 // variants completes some rules with the directives that need no measurement.
-func (s *subject) variants(rules []Rule) (variants []scandetect.Variant, _ error) {
+func (s *subject) variants(rules []Rule) (variants []compiler.Variant, _ error) {
 	var cases []guarded
 	for _, rule := range rules {
 		when, err := s.condition(rule)
@@ -237,7 +238,7 @@ func (s *subject) variants(rules []Rule) (variants []scandetect.Variant, _ error
 		if err != nil {
 			return nil, err
 		}
-		variants = append(variants, scandetect.Variant{
+		variants = append(variants, compiler.Variant{
 			When: c.when, Tuning: c.Over(s.machine), System: sys, Equations: strings.Fields(c.Equations),
 		})
 	}
@@ -275,7 +276,7 @@ func (s *subject) byCost(d lang.Directive, c guarded) (cases []guarded) {
 // costs returns the costs of a directive with all that is known at its layer filled in, or none if that is too little.
 func (s *subject) costs(d lang.Directive) (costs []*ir.Expr) {
 	known := map[*ir.Expr]*ir.Expr{}
-	for name, figure := range scandetect.Figures(s.machine.Over(codegen.DefaultTuning)) {
+	for name, figure := range load.Figures(s.machine.Over(codegen.DefaultTuning)) {
 		known[ir.Read(name, ir.Real)] = ir.Number(ir.Real, int64(figure))
 	}
 	for _, name := range s.source.System.Params {

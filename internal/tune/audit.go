@@ -13,10 +13,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/bench"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -44,7 +45,7 @@ type AuditRow struct {
 // RunAudit times a system as it is tuned beside every way, unrolling and width with every threshold, at sizes that
 // tuning does not sample.
 func RunAudit(
-	source *scandetect.Source, options scandetect.Options, given *data.Inputs, progress Progress,
+	source *load.Source, options compiler.Options, given *data.Inputs, progress Progress,
 ) (_ *Audit, err error) {
 	defer poly.Catch(&err)
 	s, err := newSubject(source, options)

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 )
 
@@ -24,7 +24,7 @@ func (c Choice) String() string {
 	if c.Unroll != 0 {
 		words = append(words, fmt.Sprint("unroll=", c.Unroll))
 	}
-	figures := scandetect.Figures(c.Tuning)
+	figures := load.Figures(c.Tuning)
 	for _, name := range slices.Sorted(maps.Keys(figures)) {
 		if figures[name] != 0 {
 			words = append(words, fmt.Sprint(name, "=", figures[name]))
@@ -38,7 +38,7 @@ func valuesOf(d lang.Directive) (values []string) {
 	for _, a := range d.Alternatives {
 		values = append(values, a.Name)
 	}
-	for _, n := range scandetect.Unrollings(d) {
+	for _, n := range load.Unrollings(d) {
 		values = append(values, strconv.Itoa(n))
 	}
 	return values

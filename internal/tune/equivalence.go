@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
 	"github.com/scandetect/scandetect/lang"
@@ -20,9 +21,9 @@ import (
 )
 
 // Check returns the faults of a source's directives, among them equations that differ on sample data.
-func Check(source *scandetect.Source) (err error) {
+func Check(source *load.Source) (err error) {
 	defer poly.Catch(&err)
-	s, err := newSubject(source, scandetect.Options{})
+	s, err := newSubject(source, compiler.Options{})
 	if err != nil {
 		return err
 	}

@@ -17,9 +17,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 )
 
 // Variable names the environment variable that gives the path of the machine's file.
@@ -61,7 +62,7 @@ type Rule struct {
 	Choice
 }
 
-func (s *System) isFor(options scandetect.Options) bool {
+func (s *System) isFor(options compiler.Options) bool {
 	return s.Strict == options.Strict && slices.Equal(sorted(s.Disable), sorted(options.Disable))
 }
 
@@ -80,7 +81,7 @@ func MachinePath() (string, error) {
 }
 
 // PathFor returns where a source's file is kept.
-func PathFor(source *scandetect.Source) string { return source.System.File + extension }
+func PathFor(source *load.Source) string { return source.System.File + extension }
 
 // damaged words a fault in a file, at a place within it if that is not empty.
 func damaged(path, place string, fault error) error {
@@ -179,7 +180,7 @@ func (f *File) Write(path string) error {
 func (f *File) put(s *System) {
 	f.Systems = slices.DeleteFunc(f.Systems, func(old *System) bool {
 		return (old.Name == s.Name || old.Digest == s.Digest) &&
-			old.isFor(scandetect.Options{Strict: s.Strict, Disable: s.Disable})
+			old.isFor(compiler.Options{Strict: s.Strict, Disable: s.Disable})
 	})
 	f.Systems = append(f.Systems, s)
 	slices.SortStableFunc(f.Systems, func(a, b *System) int { return strings.Compare(a.Name, b.Name) })

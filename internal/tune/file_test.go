@@ -8,8 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -25,7 +26,7 @@ func sampleText(name string) string {
 }
 
 // sourceOf writes a system and, unless it is empty, its parameter file.
-func sourceOf(t *testing.T, text, parameters string) *scandetect.Source {
+func sourceOf(t *testing.T, text, parameters string) *load.Source {
 	t.Helper()
 	dir := t.TempDir()
 	t.Setenv(Variable, filepath.Join(dir, "machine.tune"))
@@ -36,10 +37,10 @@ func sourceOf(t *testing.T, text, parameters string) *scandetect.Source {
 			}
 		}
 	}
-	return must(scandetect.Open(filepath.Join(dir, "s.sys"), ""))
+	return must(load.Open(filepath.Join(dir, "s.sys"), ""))
 }
 
-func spell(variants []scandetect.Variant) (texts []string) {
+func spell(variants []compiler.Variant) (texts []string) {
 	for _, v := range variants {
 		texts = append(texts, v.When.Format(ir.Names{})+": "+Choice{strings.Join(v.Equations, " "), v.Tuning}.String())
 	}
@@ -48,7 +49,7 @@ func spell(variants []scandetect.Variant) (texts []string) {
 
 func TestVersion1StillOpens(t *testing.T) {
 	source := sourceOf(t, "# Comments do not count.\n\n"+sampleText("smooth.sys"), sampleText("smooth.sys.tune"))
-	options, notes, err := Apply(source, scandetect.Options{}, Committed)
+	options, notes, err := Apply(source, compiler.Options{}, Committed)
 	if err != nil || len(notes) != 1 || !strings.Contains(notes[0], "is used, though it was measured on An old one") {
 		t.Fatalf("got the notes %q and the error %v", notes, err)
 	}
@@ -83,11 +84,11 @@ func TestFileIsPassedOver(t *testing.T) {
 	text := sampleText("smooth.sys")
 	for want, c := range map[string]struct {
 		text    string
-		options scandetect.Options
+		options compiler.Options
 	}{
 		"has been edited":       {text: strings.Replace(text, "+ k", "- k", 1)},
 		"smooth has been edit":  {text: "#scandetect:run unroll 1..2\n" + text},
-		"with another --strict": {text, scandetect.Options{Strict: true}},
+		"with another --strict": {text, compiler.Options{Strict: true}},
 	} {
 		options, notes, err := Apply(sourceOf(t, c.text, sampleText("smooth.sys.tune")), c.options, Committed)
 		if err != nil || len(options.Variants) > 1 || len(notes) != 1 || !strings.Contains(notes[0], want) {
@@ -112,7 +113,7 @@ func TestDamagedFiles(t *testing.T) {
 		{"[[system.variant]]\nmin_shared = 4096\n", "", "the last may have none"},
 	} {
 		source := sourceOf(t, sampleText("smooth.sys"), strings.Replace(sampleText("smooth.sys.tune"), c[0], c[1], 1))
-		_, _, err := Apply(source, scandetect.Options{}, Committed)
+		_, _, err := Apply(source, compiler.Options{}, Committed)
 		if err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %q: got %v, want %s", c[1], err, c[2])
 		}
@@ -123,7 +124,7 @@ func TestMachineFile(t *testing.T) {
 	source, machine := sourceOf(t, sampleText("smooth.sys"), ""), thisMachine()
 	expect := func(reach Reach, wantNotes int, want ...string) {
 		t.Helper()
-		options, notes, err := Apply(source, scandetect.Options{}, reach)
+		options, notes, err := Apply(source, compiler.Options{}, reach)
 		if got := spell(options.Variants); err != nil || len(notes) != wantNotes || !cmp.Equal(got, want) {
 			t.Errorf("got %q, the notes %q and the error %v", got, notes, err)
 		}

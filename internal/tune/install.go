@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -80,14 +80,14 @@ func Install(path string, progress Progress) (_ Machine, _ []*Figure, err error)
 	return machine, all, (&File{Machine: &machine}).Write(path)
 }
 
-func probeSource(name string) (*scandetect.Source, error) {
+func probeSource(name string) (*load.Source, error) {
 	path := "probes/" + name + ".sys"
 	text, err := probeFiles.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	sys, err := lang.Parse(path, text)
-	return &scandetect.Source{System: sys, Text: text}, err
+	return &load.Source{System: sys, Text: text}, err
 }
 
 func timeProbe(name string, given map[string]int64, choices []Choice, progress Progress) (table, error) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/bench"
+	"github.com/scandetect/scandetect/internal/compiler"
 )
 
 const grid = `system grid;
@@ -54,7 +54,7 @@ func imaginedTimer() timer {
 }
 
 func searched(t *testing.T, text string, given map[string]int64) (*subject, *Report) {
-	s := must(newSubject(sourceOf(t, text, ""), scandetect.Options{}))
+	s := must(newSubject(sourceOf(t, text, ""), compiler.Options{}))
 	s.given = given
 	return s, must(s.search(imaginedTimer(), func(string, float64) {}))
 }
@@ -141,7 +141,7 @@ func TestFigureChangesOnlyForAClearGain(t *testing.T) {
 
 func TestProbesCompile(t *testing.T) {
 	for _, probe := range probes {
-		if _, err := scandetect.Compile(must(probeSource(probe.name)).System, scandetect.Options{}); err != nil {
+		if _, err := compiler.Compile(must(probeSource(probe.name)).System, compiler.Options{}); err != nil {
 			t.Error(err)
 		}
 	}
@@ -159,7 +159,7 @@ func TestCostsNeedNoMeasurement(t *testing.T) {
 		"before select way plain cost n, lanes cost 9":                    {"true: plain"},
 	} {
 		source := sourceOf(t, "#scandetect:"+directive+"\n"+sampleText("smooth.sys"), "")
-		options, notes, err := Apply(source, scandetect.Options{}, Committed)
+		options, notes, err := Apply(source, compiler.Options{}, Committed)
 		if got := spell(options.Variants); err != nil || !cmp.Equal(got, want) ||
 			(len(notes) > 0) != strings.HasPrefix(directive, "before") {
 			t.Errorf("%s: got %q, the notes %q and the error %v", directive, got, notes, err)

@@ -5,8 +5,8 @@ package tune
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 )
 
@@ -64,7 +64,7 @@ func (s *subject) unrollings(family Choice) (all, samples []int) {
 	d, directed := s.directiveOn(lang.Unroll)
 	switch {
 	case directed && isMeasured(d):
-		all = scandetect.Unrollings(d)
+		all = load.Unrollings(d)
 		samples = slices.DeleteFunc(slices.Clone(all), func(n int) bool { return !slices.Contains(d.Samples, n) })
 		if len(samples) == 0 {
 			samples = all

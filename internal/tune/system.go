@@ -11,9 +11,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -48,7 +49,7 @@ type Row struct {
 
 // Tune measures a system, and writes what it finds beside the source. What is not given is made up.
 func Tune(
-	source *scandetect.Source, options scandetect.Options, given *data.Inputs, progress Progress,
+	source *load.Source, options compiler.Options, given *data.Inputs, progress Progress,
 ) (_ *Report, err error) {
 	defer poly.Catch(&err)
 	file, err := Read(PathFor(source))

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/bench"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -37,14 +37,14 @@ type timer func(choices []Choice, sizes []Size, pace bench.Pace, progress Progre
 // trials is the timer that runs generated code.
 type trials struct {
 	*subject
-	program *scandetect.Program
+	program *compiler.Program
 	inputs  map[string]eval.Array // those that the user gave
 	recipe  sample.Recipe
 }
 
 func newTrials(s *subject, inputs map[string]eval.Array) (_ *trials, err error) {
 	t := &trials{subject: s, inputs: inputs}
-	if t.program, err = scandetect.Compile(s.source.System, s.options); err != nil {
+	if t.program, err = compiler.Compile(s.source.System, s.options); err != nil {
 		return nil, err
 	}
 	var ordinary bool

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang/eval"
@@ -94,7 +94,7 @@ func Regrouped(sys *ir.System, findings []detect.Finding) map[string]bool {
 }
 
 // RegroupedBy is Regrouped for a program. Other equations for the same outputs may round any real differently.
-func RegroupedBy(program *scandetect.Program) map[string]bool {
+func RegroupedBy(program *compiler.Program) map[string]bool {
 	regrouped := Regrouped(program.Source, program.Detection.Findings)
 	for _, output := range program.Source.WithRole(ir.Output) {
 		regrouped[output.Name] = regrouped[output.Name] || output.Type.IsReal() && program.HasOtherEquations()

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -36,7 +36,7 @@ type Summary struct {
 
 // Run verifies a system, compiled with some options and also strictly. It stops at the first difference, with an error
 // that wraps a *Failure. It calls progress with the share of the work that is done.
-func Run(sys *ir.System, options scandetect.Options, seed uint64, progress func(float64)) (_ *Summary, err error) {
+func Run(sys *ir.System, options compiler.Options, seed uint64, progress func(float64)) (_ *Summary, err error) {
 	defer poly.Catch(&err)
 	sizer := sample.NewSizer(sys)
 	sizes := chooseSizes(sys, sizer)
@@ -112,8 +112,8 @@ func (rig *Rig) TakeTallies() []Tally {
 }
 
 // AddVariant compiles a system into a module.
-func AddVariant(module *driver.Module, name string, sys *ir.System, options scandetect.Options) (Variant, error) {
-	program, err := scandetect.Compile(sys, options)
+func AddVariant(module *driver.Module, name string, sys *ir.System, options compiler.Options) (Variant, error) {
+	program, err := compiler.Compile(sys, options)
 	if err != nil {
 		return Variant{}, err
 	}
@@ -127,7 +127,7 @@ func AddVariant(module *driver.Module, name string, sys *ir.System, options scan
 	return variant, err
 }
 
-func build(sys *ir.System, options scandetect.Options) (*Rig, []Variant, error) {
+func build(sys *ir.System, options compiler.Options) (*Rig, []Variant, error) {
 	var module driver.Module
 	var variants []Variant
 	for _, strict := range slices.Compact([]bool{options.Strict, true}) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
@@ -74,7 +74,7 @@ func TestRigCatchesWrongCode(t *testing.T) {
 	var module driver.Module
 	var variants []Variant
 	for _, test := range tests {
-		variant, err := AddVariant(&module, "default", test.built, scandetect.Options{})
+		variant, err := AddVariant(&module, "default", test.built, compiler.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
