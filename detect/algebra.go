@@ -1,109 +1,37 @@
 package detect
 
-import (
-	"slices"
-	"sync"
+import "github.com/scandetect/scandetect/detect/internal/algebra"
 
-	"github.com/scandetect/scandetect/lang/ir"
+// This file is what an algebra outside this module sees of package algebra.
+
+type (
+	// An Algebra tries to express a step in a family of functions that is closed under composition. It returns the Fit,
+	// or else the Obstacle that it met, which may be nil if the step is plainly not its kind.
+	Algebra = algebra.Algebra
+
+	// Step is what an algebra is asked about. Next is the state after a point, over data and the slots in State.
+	// DependsOnState tells data from the rest.
+	Step = algebra.Step
+
+	// Fit is a step expressed in an algebra: the Summary, and the name of its Operator in reports.
+	Fit = algebra.Fit
+
+	// ScanForm says how a Fit prints as a Scan.
+	ScanForm = algebra.ScanForm
+
+	// Obstacle holds the Term of a step that lies outside an algebra.
+	Obstacle = algebra.Obstacle
+
+	// Code is the stable name of a reason for staying sequential. docs/detection.md gives an example of each.
+	Code = algebra.Code
+
+	// A Family is a set of functions of the state, each held as an F. Given those for Data, State, Choose and Operate,
+	// Evaluate returns a step as members of the family.
+	Family[F any] = algebra.Family[F]
 )
 
-// An Algebra tries to express a step in a family of functions that is closed under composition. It returns the Fit,
-// or else the Obstacle that it met, which may be nil if the step is plainly not its kind.
-type Algebra func(*Step) (*Fit, *Obstacle)
-
-// algebras is tried in order, simplest first.
-var algebras = struct {
-	sync.Mutex
-	table []Algebra
-}{table: []Algebra{
-	fitLogic,
-	fitSearch,
-	fitExtremum,
-	fitSum,
-	fitProduct,
-	fitAffine,
-	fitTropical,
-	fitClamp,
-	fitMobius,
-	fitFlag,
-	fitModular,
-	fitFinite,
-	fitBitwise,
-	fitBoolean,
-	fitBottleneck,
-	fitLogSumExp,
-}}
+// PassDisabled is the Code of a recurrence that needs a pass which is off.
+const PassDisabled = algebra.PassDisabled
 
 // Register adds an algebra, to be tried after those already known.
-func Register(algebra Algebra) {
-	algebras.Lock()
-	defer algebras.Unlock()
-	algebras.table = append(algebras.table, algebra)
-}
-
-// Fit is a step expressed in an algebra.
-type Fit struct {
-	Operator           string // the name that reports give it
-	Summary, Unordered *ir.Summary
-
-	// Selects says that the step compares its state only to spell minima and maxima, so that rounding decides nothing.
-	Selects bool
-
-	// Contracts says that the step never enlarges an error in its state, though its slope may not show that.
-	Contracts bool
-
-	// Scan is optional. Without it, the step prints as a Scan over the state and the Summary side by side.
-	Scan *ScanForm
-}
-
-// ScanForm is a step as a Scan over tuples: the state after a point is Result of Combine of Init and Data.
-type ScanForm struct {
-	Name    string     // of the operator; a declared one is renamed if that is taken
-	Builtin bool       // the language knows Name, so no op is declared
-	Combine []*ir.Expr // over Earlier and Later
-	Data    []*ir.Expr // over data
-	Init    []*ir.Expr // the tuple that holds a state, over State
-	Result  []*ir.Expr // the state that a tuple holds, over Earlier
-}
-
-// Obstacle is the part of a step that lies outside an algebra.
-type Obstacle struct {
-	Term *ir.Expr
-	Code Code // optional: by default it follows from the term's operation
-}
-
-// fit tries each algebra. If none fits, it returns the most telling obstacle: one with its own code, or else the
-// outermost, since that algebra understood the most.
-func fit(step *Step) (*Fit, *Obstacle) {
-	algebras.Lock()
-	table := append([]Algebra{fitAbsorbing}, algebras.table...) // it asks the others in its turn
-	algebras.Unlock()
-
-	step = step.withConstants()
-	var obstacles []*Obstacle
-	for _, algebra := range table {
-		found, obstacle := algebra(step)
-		if found != nil {
-			obstacle = step.misplacedFault(found.Summary)
-		}
-		switch {
-		case obstacle == nil && found != nil:
-			return found, nil
-		case obstacle == nil:
-		case obstacle.Code == Cancellation:
-			return nil, obstacle
-		default:
-			obstacles = append(obstacles, obstacle)
-		}
-	}
-	if len(obstacles) == 0 {
-		return nil, &Obstacle{Term: step.Next[0]}
-	}
-	if k := slices.IndexFunc(obstacles, func(o *Obstacle) bool { return o.Code != "" }); k >= 0 {
-		return nil, obstacles[k]
-	}
-	nodes := ir.Nodes(step.Next...)
-	return nil, slices.MaxFunc(obstacles, func(a, b *Obstacle) int {
-		return slices.Index(nodes, a.Term) - slices.Index(nodes, b.Term)
-	})
-}
+func Register(a Algebra) { algebra.Register(a) }

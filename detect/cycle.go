@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -42,7 +43,7 @@ func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
 		return findings
 	}
 	f := newFinding(variablesOf(cycle.Nodes))
-	f.Reason = d.reason(NoDirection, stray.Read, stray.Reader.Variable)
+	f.Reason = d.reason(algebra.NoDirection, stray.Read, stray.Reader.Variable)
 	names := timeNames(stray.Reader, times[stray.Reader])
 	if len(names) > 0 && len(names) < stray.Reader.Domain.Dims() {
 		f.Reason.Message += fmt.Sprintf("; points with the same %s are independent", strings.Join(names, " and "))
@@ -53,14 +54,14 @@ func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
 // follow finds the recurrences of a line. Unless one is a scan, it leaves the branches as they are.
 func (d *detector) follow(l *line, outer ir.Times) []*Finding {
 	members, state := variablesOf(l.Nodes), d.chooseState(l)
-	refuse := func(code Code, node *ir.Node) []*Finding {
+	refuse := func(code algebra.Code, node *ir.Node) []*Finding {
 		f := newFinding(members)
 		f.setDirections(l.unit)
 		f.Carried, f.Reason = len(state), d.reason(code, node.Value(), node.Variable)
 		return []*Finding{f}
 	}
 	if len(state) > maxState {
-		return refuse(LargeState, l.Nodes[0])
+		return refuse(algebra.LargeState, l.Nodes[0])
 	}
 
 	s := d.newSubstitution(l, state)
@@ -78,13 +79,13 @@ func (d *detector) follow(l *line, outer ir.Times) []*Finding {
 			}
 		}
 		if s.failed != nil || len(m.cells) > maxPieces {
-			return refuse(Misaligned, node)
+			return refuse(algebra.Misaligned, node)
 		}
 	}
 	scans := len(d.scans)
 	findings := m.merge(replaced)
 	if len(findings) == 0 {
-		return refuse(Misaligned, l.Nodes[0])
+		return refuse(algebra.Misaligned, l.Nodes[0])
 	}
 	findings[0].include(slices.DeleteFunc(members, func(v *ir.Variable) bool { return s.state[v.Name] }))
 	if len(d.scans) > scans {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -72,8 +73,8 @@ type Result struct {
 // scan is a recurrence that fits an algebra.
 type scan struct {
 	recurrence *ir.Recurrence
-	fit        *Fit
-	step       *Step
+	fit        *algebra.Fit
+	step       *algebra.Step
 	finding    *Finding
 	branches   []*ir.Branch // one for each variable of the state
 	outer      []poly.Expr  // the times of the indices that are taken in order

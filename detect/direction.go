@@ -9,30 +9,12 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// stepsBack returns the point that lies some steps before the current one.
-func stepsBack(direction ir.Direction, steps int64) []poly.Expr {
-	point := poly.Identity(len(direction))
-	for k := range point {
-		point[k] = point[k].Sub(direction[k].Scale(steps))
-	}
-	return point
-}
-
 func scaled(direction ir.Direction, factor int64) ir.Direction {
 	result := make(ir.Direction, len(direction))
 	for k := range result {
 		result[k] = direction[k].Scale(factor)
 	}
 	return result
-}
-
-// stateReads returns the reads that the State slots of a recurrence stand for.
-func stateReads(r *ir.Recurrence) []*ir.Expr {
-	reads := make([]*ir.Expr, len(r.State))
-	for k, carried := range r.State {
-		reads[k] = ir.Read(carried.Variable, r.Step[k].Type, stepsBack(r.Directions[0], int64(carried.Lag))...)
-	}
-	return reads
 }
 
 // distanceOf returns how far back a read lies, if that is the same throughout the domain.

@@ -49,7 +49,7 @@ func (m *meter) allowed(t ir.Type) *ir.Expr {
 // limitFor returns the most that allowed can be, and leastLimitFor the least.
 func (m *meter) limitFor(t ir.Type) float64 {
 	if t == ir.Real32 {
-		return limitsOf(t).magnification * m.narrowRounding()
+		return limitsOf(t).Magnification * m.narrowRounding()
 	}
 	return m.limit
 }

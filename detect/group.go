@@ -5,6 +5,8 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -20,7 +22,7 @@ type group struct {
 
 func (m *merger) newGroup(vertices []*vertex, members []int) *group {
 	g := &group{merger: m, size: len(members), lags: map[*ir.Expr]int64{}}
-	inside, named := setOf(members), map[*ir.Variable]bool{}
+	inside, named := expr.SetOf(members), map[*ir.Variable]bool{}
 	for _, k := range members {
 		v := vertices[k]
 		named[v.node.Variable] = true
@@ -46,10 +48,10 @@ func (g *group) detect() (*Finding, *scan) {
 		f.Reason = g.reason(refusal, c.parts[c.find(first.Name)].value, first)
 		return f, nil
 	}
-	step := newStep(g.sys, g.variables, r)
-	found, obstacle := fit(step)
+	step := algebra.NewStep(g.sys, g.variables, r)
+	found, obstacle := algebra.Find(step)
 	if found == nil {
-		found = fitWritten(step, first.Written)
+		found = algebra.FitWritten(step, first.Written)
 	}
 	if found == nil {
 		f.Reason = g.explain(step, obstacle, first)
@@ -63,7 +65,7 @@ func (g *group) detect() (*Finding, *scan) {
 	}
 
 	s := &scan{recurrence: r, fit: found, step: step, finding: f, outer: g.outer}
-	values := fill(r.Step, ir.State, stateReads(r))
+	values := expr.Fill(r.Step, ir.State, expr.StateReads(r))
 	for k, carried := range r.State {
 		if carried.Lag == 1 {
 			origin := g.cells[0].parts[g.cells[0].find(carried.Variable)]
@@ -78,16 +80,16 @@ func (g *group) detect() (*Finding, *scan) {
 }
 
 // recurrence returns the group as one step on one domain, or the reason why it is none. It records in f what it learns.
-func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
+func (g *group) recurrence(f *Finding) (*ir.Recurrence, algebra.Code) {
 	var stride int64
 	for _, lag := range g.lags {
 		if lag < 0 {
-			return nil, Misaligned
+			return nil, algebra.Misaligned
 		}
 		stride = gcd(stride, lag)
 	}
 	if stride == 0 {
-		return nil, Misaligned
+		return nil, algebra.Misaligned
 	}
 	if !spellable(scaled(g.unit, stride)) {
 		stride = 1
@@ -105,11 +107,11 @@ func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
 	}
 	switch {
 	case f.Carried > maxState:
-		return nil, LargeState
+		return nil, algebra.LargeState
 	case g.size > 1 && g.Disabled[passMerge]:
-		return nil, PassDisabled
+		return nil, algebra.PassDisabled
 	case g.size != len(g.cells)*len(g.carried):
-		return nil, Misaligned
+		return nil, algebra.Misaligned
 	}
 	for _, v := range g.carried {
 		for lag := 1; lag <= depth[v.Name]; lag++ {
@@ -119,10 +121,10 @@ func (g *group) recurrence(f *Finding) (*ir.Recurrence, Code) {
 	for _, c := range g.cells[1:] {
 		r.Domain = r.Domain.Union(c.domain).Simplify()
 	}
-	if !g.setStep(r, stride) || slices.ContainsFunc(stateReads(r), func(read *ir.Expr) bool {
+	if !g.setStep(r, stride) || slices.ContainsFunc(expr.StateReads(r), func(read *ir.Expr) bool {
 		return !staysInside(g.sys, g.variables, read, r.Domain)
 	}) {
-		return nil, Misaligned
+		return nil, algebra.Misaligned
 	}
 	return r, ""
 }
@@ -137,7 +139,7 @@ func (g *group) setStep(r *ir.Recurrence, stride int64) bool {
 		if r.Step != nil {
 			test := condition(c.domain.Gist(g.sys.Allowed(r.Domain)))
 			for k := range step {
-				step[k] = choose(test, step[k], r.Step[k])
+				step[k] = expr.Choose(test, step[k], r.Step[k])
 			}
 		}
 		r.Step = step
@@ -228,9 +230,9 @@ func condition(set poly.Set) *ir.Expr {
 			if constraint.Equality {
 				op = ir.OpEq
 			}
-			all = and(all, ir.Binary(op, ir.Index(constraint.Expr.Plus(bound)), ir.Number(ir.Int, bound)))
+			all = expr.And(all, ir.Binary(op, ir.Index(constraint.Expr.Plus(bound)), ir.Number(ir.Int, bound)))
 		}
-		test = or(test, all)
+		test = expr.Or(test, all)
 	}
 	return test
 }

@@ -5,6 +5,7 @@ package detect
 import (
 	"fmt"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -56,7 +57,7 @@ func (p *printer) spell(v *ir.Variable, s space, indices []string, parts ...*ir.
 			if spellsWithin(guard, maxGuard, hoisted) < 0 {
 				continue
 			}
-			value = choose(guard, e, zero(e.Type))
+			value = expr.Choose(guard, e, expr.Zero(e.Type))
 		}
 		name := p.fresh(v.Source + "_term")
 		p.declare(ir.Local, name, s, e.Type)
@@ -91,7 +92,7 @@ func reachCondition(roots []*ir.Expr, node *ir.Expr) *ir.Expr {
 			if reaches[part] == ir.Truth(true) || test == never {
 				test = reaches[part]
 			} else if reaches[part] != test {
-				test = or(test, reaches[part])
+				test = expr.Or(test, reaches[part])
 			}
 		}
 		return test
@@ -100,7 +101,7 @@ func reachCondition(roots []*ir.Expr, node *ir.Expr) *ir.Expr {
 		switch {
 		case e == node:
 			reaches[e] = ir.Truth(true)
-		case !isLazy(e) || e.Op == ir.OpSelect && reaches[e.Args[1]] == reaches[e.Args[2]]:
+		case !expr.IsLazy(e) || e.Op == ir.OpSelect && reaches[e.Args[1]] == reaches[e.Args[2]]:
 			reaches[e] = either(e.Args)
 		default:
 			test, yes, no := e.Args[0], reaches[e.Args[1]], never
@@ -110,7 +111,7 @@ func reachCondition(roots []*ir.Expr, node *ir.Expr) *ir.Expr {
 				yes, no = no, yes
 			}
 			if reaches[e] = reaches[test]; yes != no {
-				reaches[e] = or(reaches[test], choose(test, yes, no))
+				reaches[e] = expr.Or(reaches[test], expr.Choose(test, yes, no))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -102,7 +103,7 @@ func (m *merger) reaches(reader *cell, lag int64, writer *cell) bool {
 	if lag == 0 {
 		return reader == writer
 	}
-	return !m.isEmpty(reader.domain.Intersect(writer.domain.Preimage(len(m.unit), stepsBack(m.unit, lag))))
+	return !m.isEmpty(reader.domain.Intersect(writer.domain.Preimage(len(m.unit), expr.StepsBack(m.unit, lag))))
 }
 
 // components returns the strongly connected sets of vertices, producers first.

@@ -44,7 +44,7 @@ func newMeter(sys *ir.System, options Options) *meter {
 // allowFor notes a scan that is regrouped.
 func (m *meter) allowFor(s *scan) {
 	for _, part := range s.recurrence.Step {
-		if limit := limitsOf(part.Type).magnification; part.Type.IsReal() && (m.limit == 0 || limit < m.limit) {
+		if limit := limitsOf(part.Type).Magnification; part.Type.IsReal() && (m.limit == 0 || limit < m.limit) {
 			m.limit = limit
 		}
 	}
@@ -53,7 +53,7 @@ func (m *meter) allowFor(s *scan) {
 
 // narrowRounding returns one rounding of a real32, in those of the coarsest type that is regrouped.
 func (m *meter) narrowRounding() float64 {
-	if m.limit == limitsOf(ir.Real32).magnification {
+	if m.limit == limitsOf(ir.Real32).Magnification {
 		return 1
 	}
 	return 0x1p29

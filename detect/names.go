@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -21,8 +22,8 @@ type namer struct {
 }
 
 func newNamer(sys *ir.System) *namer {
-	n := &namer{variables: sys.ByName(), spelt: map[string]string{}, taken: setOf(sys.Params),
-		local: setOf([]string{"min", "max", "search"}), counts: map[string]int{}}
+	n := &namer{variables: sys.ByName(), spelt: map[string]string{}, taken: expr.SetOf(sys.Params),
+		local: expr.SetOf([]string{"min", "max", "search"}), counts: map[string]int{}}
 	var names []string
 	for _, v := range sys.Variables {
 		if names = append(names, v.Name); isTuplePart(v) {

@@ -6,6 +6,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -75,7 +76,7 @@ func (d *detector) followsPath(s *scan, whole *raster, path ir.Path) bool {
 		}
 	}
 	for _, step := range path.Steps {
-		values := fill(s.recurrence.Step, ir.State, ir.ReadAll(state, step.Point))
+		values := expr.Fill(s.recurrence.Step, ir.State, ir.ReadAll(state, step.Point))
 		for k, v := range state {
 			for _, b := range v.Branches {
 				where := d.sys.Allowed(b.Domain.Intersect(step.Where))
@@ -128,7 +129,7 @@ const maxCompared = 1 << 12
 func (s *scan) interior() poly.Set {
 	r := s.recurrence
 	if s.raster == nil {
-		return r.Domain.Intersect(r.Domain.Preimage(r.Domain.Dims(), stepsBack(r.Directions[0], -1)))
+		return r.Domain.Intersect(r.Domain.Preimage(r.Domain.Dims(), expr.StepsBack(r.Directions[0], -1)))
 	}
 	var backwards []ir.Direction
 	for _, direction := range s.raster.directions {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -21,7 +23,7 @@ func (g *semigroup) reversed() *semigroup {
 	if !g.Declared && g.Name != "search" { // the other builtins commute
 		return g
 	}
-	swapped := combine(g.Combine, ir.Holes(ir.Later, g.data), ir.Holes(ir.Earlier, g.data))
+	swapped := expr.Combine(g.Combine, ir.Holes(ir.Later, g.data), ir.Holes(ir.Earlier, g.data))
 	return &semigroup{ir.Operator{Name: g.Name, Declared: true, Combine: swapped}, g.data}
 }
 
@@ -30,13 +32,13 @@ func (w *sweep) regrouped() *semigroup {
 	g, obstacle := &semigroup{w.Operator, w.data}, ""
 	nodes := ir.Nodes(g.Combine...)
 	switch {
-	case slices.ContainsFunc(nodes, isLazy) && slices.ContainsFunc(g.data, (*ir.Expr).CanFault):
+	case slices.ContainsFunc(nodes, expr.IsLazy) && slices.ContainsFunc(g.data, (*ir.Expr).CanFault):
 		obstacle = "the grouping decides which terms can fail"
 	case g.Declared:
 		if g = w.proved(); g == nil {
 			obstacle = "its operator is not proved to be associative"
 		}
-	case !slices.ContainsFunc(nodes, rounds):
+	case !slices.ContainsFunc(nodes, expr.Rounds):
 	case w.Strict:
 		obstacle = "strict arithmetic is not regrouped"
 	case w.treatment == keepOrder:
@@ -84,13 +86,13 @@ func (w *sweep) proved() *semigroup {
 
 	state := ir.Holes(ir.State, operands)
 	r := &ir.Recurrence{Domain: w.terms.Intersect(w.holds(poly.Dim(w.axis).Plus(-1))),
-		Directions: running[0].Written.Directions, Step: combine(w.Operator.Combine, state, operands)}
+		Directions: running[0].Written.Directions, Step: expr.Combine(w.Operator.Combine, state, operands)}
 	meanings := map[*ir.Expr]*ir.Expr{}
 	for k, v := range running {
 		r.State, meanings[operands[k]] = append(r.State, ir.Carried{Variable: v.Name, Lag: 1}), w.data[k]
 	}
-	step := newStep(inner.sys, inner.sys.ByName(), r)
-	found, _ := fit(step)
+	step := algebra.NewStep(inner.sys, inner.sys.ByName(), r)
+	found, _ := algebra.Find(step)
 	if found == nil || !found.Summary.Exact || found.Summary.Guarded() || found.Summary.Normalise != nil {
 		return nil
 	}

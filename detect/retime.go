@@ -6,6 +6,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -130,7 +131,7 @@ type lagRange struct{ least, most int64 }
 
 // readLags returns the lags at which a state reads each of its variables, and whether every cycle passes through it.
 func (l *line) readLags(state []*ir.Variable) (read []lagRange, complete bool) {
-	uses, inState := map[*ir.Variable][]*ir.Dependence{}, setOf(state)
+	uses, inState := map[*ir.Variable][]*ir.Dependence{}, expr.SetOf(state)
 	for _, dep := range l.Dependences {
 		uses[dep.Writer.Variable] = append(uses[dep.Writer.Variable], dep)
 	}

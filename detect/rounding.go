@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -45,7 +47,7 @@ func (d *detector) keepRefused(source *ir.System) {
 		again = false
 		for _, refusal := range d.audit(d.unfolded(source), false).refusals {
 			for _, v := range variablesOf(refusal.nodes) {
-				d.markSources(exprs(current(v)), map[*ir.Expr]bool{}, func(name string) bool {
+				d.markSources(expr.List(current(v)), map[*ir.Expr]bool{}, func(name string) bool {
 					first := !d.isRefused(name)
 					d.refused[name] = cmp.Or(d.refused[name], refusal.why)
 					return first
@@ -101,7 +103,7 @@ func (d *detector) deciding(needed map[string]bool) map[string]*decision {
 			if !needed[v.Name] || v.Source == verdictName {
 				continue
 			}
-			values, exempt := exprs(branch.Value), func(*ir.Expr) bool { return false }
+			values, exempt := expr.List(branch.Value), func(*ir.Expr) bool { return false }
 			if s := selecting[branch]; s != nil {
 				values, exempt = s.step.Next, s.step.DependsOnState
 			}
@@ -121,9 +123,9 @@ func (d *detector) deciding(needed map[string]bool) map[string]*decision {
 // only spell a minimum, a maximum or a clamp.
 func decisions(roots []*ir.Expr, exempt func(*ir.Expr) bool) []*ir.Expr {
 	var found []*ir.Expr
-	walk(roots, func(e *ir.Expr) []*ir.Expr {
+	expr.Walk(roots, func(e *ir.Expr) []*ir.Expr {
 		if l, ok := limiterOf(e); ok && l.mayMeet() {
-			return exprs(l.a, l.b)
+			return expr.List(l.a, l.b)
 		}
 		decides := e.Op.IsComparison() || e.Op == ir.OpFloor || e.Op == ir.OpIsNaN ||
 			e.Op == ir.OpConvert && !e.Type.IsReal()
@@ -148,7 +150,7 @@ func limiterOf(e *ir.Expr) (l limiter, ok bool) {
 	if e.Op == ir.OpMin || e.Op == ir.OpMax {
 		return limiter{e.Args[0], e.Args[1], ir.Truth(true)}, true
 	}
-	if isAbsorbing(e) {
+	if algebra.IsAbsorbing(e) {
 		return limiterOf(e.Args[2])
 	}
 	if e.Op != ir.OpSelect {
@@ -170,10 +172,10 @@ func limiterOf(e *ir.Expr) (l limiter, ok bool) {
 			if inner, nested := limiterOf(other); nested && (inner.a == compared || inner.b == compared) {
 				// The two that are compared are equal at the switch, so either can stand for both.
 				meets := ir.Binary(ir.OpEq, other, compared)
-				if !isFixed(meets) {
+				if !expr.IsFixed(meets) {
 					meets = ir.Binary(ir.OpEq, ir.Replacer(map[*ir.Expr]*ir.Expr{compared: side})(other), side)
 				}
-				return limiter{side, other, and(ir.Rewriter(fold)(meets), inner.meets)}, true
+				return limiter{side, other, expr.And(ir.Rewriter(expr.Fold)(meets), inner.meets)}, true
 			}
 		}
 	}

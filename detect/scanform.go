@@ -7,41 +7,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// keepsLater names the operator of a Scan whose data is the step itself.
-const keepsLater = "later"
-
 // printsWhole reports whether the scan prints as one Scan in several directions, and not row by row.
 func (s *scan) printsWhole() bool {
-	return s.raster != nil && s.raster.uniform && s.form().Name != keepsLater
+	return s.raster != nil && s.raster.uniform && s.form().Name != algebra.KeepsLater
 }
 
 // form returns how the scan prints. One that may not be regrouped keeps its operator only if that, applied in order,
 // rounds as the step does; otherwise its data is the step itself.
-func (s *scan) form() *ScanForm {
+func (s *scan) form() *algebra.ScanForm {
 	form := s.fit.Scan
 	if form == nil {
 		form = s.sideBySide()
 	}
-	applied := fill(form.Result, ir.Earlier, combine(form.Combine, form.Init, form.Data))
+	applied := expr.Fill(form.Result, ir.Earlier, expr.Combine(form.Combine, form.Init, form.Data))
 	if s.recurrence.Summary != nil || slices.EqualFunc(applied, s.step.Next, roundsAlike) {
 		return form
 	}
-	return inOrder(s.step)
+	return algebra.InOrder(s.step)
 }
 
 // sideBySide is the form that any summary has: a tuple of a state and a summary, which moves the state on.
-func (s *scan) sideBySide() *ScanForm {
+func (s *scan) sideBySide() *algebra.ScanForm {
 	summary, state := s.fit.Summary, s.step.State
 	init := slices.Concat(state, summary.Identity)
 	earlier, later, n := ir.Holes(ir.Earlier, init), ir.Holes(ir.Later, init), len(state)
 	moved := ir.Fill(summary.Apply, map[ir.SlotKind][]*ir.Expr{ir.State: earlier, ir.Earlier: later[n:]})
-	return &ScanForm{Name: s.fit.Operator, Init: init, Result: earlier[:n],
-		Combine: append(moved, combine(summary.Combine, earlier[n:], later[n:])...),
-		Data:    append(ir.Map(state, func(e *ir.Expr) *ir.Expr { return zero(e.Type) }), summary.Lift...)}
+	return &algebra.ScanForm{Name: s.fit.Operator, Init: init, Result: earlier[:n],
+		Combine: append(moved, expr.Combine(summary.Combine, earlier[n:], later[n:])...),
+		Data:    append(ir.Map(state, func(e *ir.Expr) *ir.Expr { return expr.Zero(e.Type) }), summary.Lift...)}
 }
 
 // roundsAlike reports whether two expressions differ at most in the order of the operands of their outer sums and
@@ -54,7 +53,7 @@ func roundsAlike(a, b *ir.Expr) bool {
 			return a == b
 		}
 		if a.Op == ir.OpAdd && b.Op == ir.OpSub {
-			b = ir.Binary(ir.OpAdd, b.Args[0], negated(b.Args[1]))
+			b = ir.Binary(ir.OpAdd, b.Args[0], expr.Negated(b.Args[1]))
 		}
 		same := func(i, j int) bool { return alike(a.Args[i], b.Args[j], depth-1) }
 		commutes := a.Op == ir.OpAdd || a.Op == ir.OpMul
@@ -96,7 +95,7 @@ func (p *printer) scanBranch(v *ir.Variable, s *scan, in space) string {
 // the state after that point. It fails where such a domain would join two lines.
 func (p *printer) fromBefore(r *ir.Recurrence) (poly.Set, []*ir.Expr, bool) {
 	sys, dims := p.System, r.Domain.Dims()
-	previous, next := stepsBack(r.Directions[0], 1), stepsBack(r.Directions[0], -1)
+	previous, next := expr.StepsBack(r.Directions[0], 1), expr.StepsBack(r.Directions[0], -1)
 	relaxed := poly.Empty(dims)
 	for _, piece := range r.Domain.Pieces() {
 		constraints := slices.Clone(piece)
@@ -107,7 +106,7 @@ func (p *printer) fromBefore(r *ir.Recurrence) (poly.Set, []*ir.Expr, bool) {
 		}
 		relaxed = relaxed.Union(poly.Where(dims, constraints...))
 	}
-	state := ir.Map(stateReads(r), ir.Mover(next))
+	state := ir.Map(expr.StateReads(r), ir.Mover(next))
 	for _, domain := range []poly.Set{relaxed, r.Domain.Union(r.Domain.Preimage(dims, next))} {
 		steps := sys.Allowed(domain.Intersect(domain.Preimage(dims, previous)))
 		if steps.Equal(sys.Allowed(r.Domain)) && !slices.ContainsFunc(state, func(read *ir.Expr) bool {
@@ -123,21 +122,22 @@ func (p *printer) fromBefore(r *ir.Recurrence) (poly.Set, []*ir.Expr, bool) {
 func (p *printer) extent(s *scan) (poly.Set, []ir.Direction, []*ir.Expr) {
 	r := s.recurrence
 	if s.printsWhole() {
-		return s.raster.domain, s.raster.directions, ir.Map(stateReads(r), ir.Mover(stepsBack(r.Directions[0], -1)))
+		return s.raster.domain, s.raster.directions,
+			ir.Map(expr.StateReads(r), ir.Mover(expr.StepsBack(r.Directions[0], -1)))
 	}
 	if domain, first, ok := p.fromBefore(r); ok {
 		return domain, r.Directions, first
 	}
-	return r.Domain, r.Directions, fill(r.Step, ir.State, stateReads(r))
+	return r.Domain, r.Directions, expr.Fill(r.Step, ir.State, expr.StateReads(r))
 }
 
-func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) string {
+func (p *printer) scanText(v *ir.Variable, s *scan, form *algebra.ScanForm, in space) string {
 	domain, directions, first := p.extent(s)
 	if s.finding.Note != "" {
 		p.equations = append(p.equations, fmt.Sprintf("# The Scan of %s %s.", p.spelt[v.Name], s.finding.Note))
 	}
 	indices, n := p.indices(in.indices, in.indices), len(form.Data)
-	texts := p.spell(v, in, indices, slices.Concat(form.Data, fill(form.Init, ir.State, first))...)
+	texts := p.spell(v, in, indices, slices.Concat(form.Data, expr.Fill(form.Init, ir.State, first))...)
 	vectors := make([]string, len(directions))
 	for k, direction := range directions {
 		vectors[k] = formatVector(direction)
@@ -147,7 +147,7 @@ func (p *printer) scanText(v *ir.Variable, s *scan, form *ScanForm, in space) st
 }
 
 // operator returns the name of a form's operator, and declares it if need be.
-func (p *printer) operator(form *ScanForm) string {
+func (p *printer) operator(form *algebra.ScanForm) string {
 	if form.Builtin {
 		return form.Name
 	}

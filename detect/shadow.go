@@ -84,7 +84,7 @@ func (f *feedback) rounding(node *ir.Node) *ir.Expr {
 	}
 	size, t := magnitude(current(node.Variable)), node.Variable.Type
 	if r := branchOf(node).Recurrence; isRegrouped(r) && r.Summary.Normalise != nil && !r.Summary.Relative {
-		size = greater(size, converted(t, times(realConst(ir.Real, 1/limitsOf(t).decay), f.largest())))
+		size = greater(size, converted(t, times(realConst(ir.Real, 1/limitsOf(t).Decay), f.largest())))
 	}
 	return size
 }

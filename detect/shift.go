@@ -5,6 +5,7 @@ package detect
 import (
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -22,7 +23,7 @@ func shift(source *ir.System, delays map[string]ir.Direction) *ir.System {
 		if delay == nil {
 			continue
 		}
-		back := stepsBack(delay, 1)
+		back := expr.StepsBack(delay, 1)
 		moved := &ir.Variable{Name: v.Name + shiftedSuffix, Source: v.Source, Type: v.Type, Indices: v.Indices,
 			Domain: v.Domain.Preimage(len(back), back), Pos: v.Pos, Branches: v.Branches}
 		move := ir.Mover(back)
@@ -30,7 +31,8 @@ func shift(source *ir.System, delays map[string]ir.Direction) *ir.System {
 			b.Domain, b.Value = b.Domain.Preimage(len(back), back), move(b.Value)
 		}
 		v.Written = nil
-		redefine([]*ir.Variable{v}, []piece{{v.Domain, exprs(ir.Read(moved.Name, v.Type, stepsBack(delay, -1)...))}})
+		redefine([]*ir.Variable{v}, []piece{{v.Domain,
+			expr.List(ir.Read(moved.Name, v.Type, expr.StepsBack(delay, -1)...))}})
 		sys.Variables = append(sys.Variables, moved)
 	}
 	rewriteValues(sys, ir.Rewriter(func(e *ir.Expr) *ir.Expr {

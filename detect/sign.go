@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -21,13 +22,6 @@ func both(a, b proof) proof {
 	return unless(append(slices.Clip(*a), slices.DeleteFunc(slices.Clone(*b), func(e *ir.Expr) bool {
 		return slices.Contains(*a, e)
 	})...)...)
-}
-
-// isFixed reports whether e is the same at every point, and can be computed even if there is none.
-func isFixed(e *ir.Expr) bool {
-	return !e.CanFault() && !slices.ContainsFunc(ir.Nodes(e), func(part *ir.Expr) bool {
-		return part.Op == ir.OpRead && len(part.Args) > 0 || part.Op == ir.OpIndex && part.Affine.Depth() > 0
-	})
 }
 
 // prover proves the signs within one branch.
@@ -60,7 +54,7 @@ func (p prover) of(e *ir.Expr) proof {
 			if value.Real() >= 0 {
 				found = unless()
 			}
-		} else if found = p.operate(e); (found == nil || len(*found) > 0) && e.Type.IsReal() && isFixed(e) {
+		} else if found = p.operate(e); (found == nil || len(*found) > 0) && e.Type.IsReal() && expr.IsFixed(e) {
 			found = unless(e)
 		}
 		p.known[e] = found
@@ -108,7 +102,7 @@ func (p prover) ofSide(test, side *ir.Expr, outcome bool) proof {
 		}
 		if side == high && p.of(low) != nil {
 			return p.of(low)
-		} else if side.Op == ir.OpNeg && side.Args[0] == low && high == zero(high.Type) ||
+		} else if side.Op == ir.OpNeg && side.Args[0] == low && high == expr.Zero(high.Type) ||
 			side.Op == ir.OpSub && side.Args[0] == high && side.Args[1] == low {
 			return unless()
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -20,7 +21,7 @@ type writtenReduce struct {
 
 // reductions returns each Reduce of a system once.
 func reductions(sys *ir.System) []writtenReduce {
-	variables, cyclic := sys.ByName(), setOf(slices.Concat(variableCycles(sys)...))
+	variables, cyclic := sys.ByName(), expr.SetOf(slices.Concat(variableCycles(sys)...))
 	var all []writtenReduce
 	for _, v := range sys.Variables {
 		if v.Reduce == nil || v.Reduce.Parts[0] != v.Name {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -131,7 +132,7 @@ func (p *printer) variable(v *ir.Variable) {
 	})
 	switch len(branches) {
 	case 0:
-		p.define(p.spelt[v.Name], s, p.spell(v, s, s.indices, zero(v.Type))[0])
+		p.define(p.spelt[v.Name], s, p.spell(v, s, s.indices, expr.Zero(v.Type))[0])
 	case 1:
 		p.define(p.spelt[v.Name], s, p.branch(v, branches[0], s.indices))
 	default:

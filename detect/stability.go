@@ -5,6 +5,8 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -12,36 +14,13 @@ import (
 // slack allows for coefficients that add up to 1 but for rounding. No line is long enough to make anything of it.
 const slack = 1 + 0x1p-40
 
-// mostTests is how many conditions may choose among the coefficients of a step that count as fixed.
-const mostTests = 4
-
 func atMost(x, y *ir.Expr) *ir.Expr { return binary(ir.OpLe, x, times(realConst(y.Type, slack), y)) }
-
-// outcomesOf returns the fixed values among which up to that many tests choose e, or nil if it varies otherwise.
-func outcomesOf(e *ir.Expr, tests int) []*ir.Expr {
-	if isFixed(e) {
-		return exprs(e)
-	}
-	for _, part := range slices.Backward(ir.Nodes(e)) {
-		if tests > 0 && part.Type == ir.Bool && !isFixed(part) {
-			given := func(outcome bool) []*ir.Expr {
-				decided := ir.Replacer(map[*ir.Expr]*ir.Expr{part: ir.Truth(outcome)})(e)
-				return outcomesOf(ir.Rewriter(fold)(decided), tests-1)
-			}
-			if yes, no := given(true), given(false); yes != nil && no != nil {
-				return append(yes, no...)
-			}
-			break
-		}
-	}
-	return nil
-}
 
 // fixedGains returns the test that no step enlarges an error, and the largest gain, if fixed values decide them.
 func (f *feedback) fixedGains() (test, largest *ir.Expr) {
 	test = ir.Truth(true)
 	for _, node := range f.Nodes {
-		gains := outcomesOf(f.steps[node].gain, mostTests)
+		gains := expr.OutcomesOf(f.steps[node].gain, expr.MostTests)
 		if gains == nil {
 			return nil, nil
 		}
@@ -93,11 +72,11 @@ func (f *feedback) pair() (p pair, ok bool) {
 	if f.line == nil || f.line.fit.Operator != "affine" || len(f.line.recurrence.State) != 2 {
 		return p, false
 	}
-	rows, _ := evaluateLinear(f.line.step)
-	if rows == nil {
+	m := algebra.LinearMatrix(f.line.step)
+	if m == nil {
 		return p, false
 	}
-	node, m := f.Nodes[0], matrixOf(rows)
+	node := f.Nodes[0]
 	entries := ir.Map(slices.Concat(m[0][:2], m[1][:2]), func(e *ir.Expr) *ir.Expr { return orZero(e, node.Variable.Type) })
 	next, direction := poly.Identity(node.Domain.Dims()), f.line.recurrence.Directions
 	for k, step := range direction[len(direction)-1] {

@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -31,7 +32,8 @@ type substitution struct {
 }
 
 func (d *detector) newSubstitution(l *line, state []*ir.Variable) *substitution {
-	s := &substitution{detector: d, line: l, state: map[string]bool{}, lags: map[site]int64{}, members: setOf(l.Nodes),
+	s := &substitution{detector: d, line: l, state: map[string]bool{}, lags: map[site]int64{},
+		members:  expr.SetOf(l.Nodes),
 		expanded: map[*ir.Node][]ir.Branch{}, movers: map[int64]func(*ir.Expr) *ir.Expr{}}
 	for _, v := range state {
 		s.state[v.Name] = true
@@ -127,7 +129,7 @@ func (s *substitution) meanings(read *ir.Expr, writers []*ir.Node) []ir.Branch {
 
 // split refines the choices by what a read at a lag means.
 func (s *substitution) split(choices []choice, read *ir.Expr, lag int64, meanings []ir.Branch) []choice {
-	point := stepsBack(s.line.unit, lag)
+	point := expr.StepsBack(s.line.unit, lag)
 	if s.movers[lag] == nil {
 		s.movers[lag] = ir.Mover(point)
 	}

@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -37,7 +38,7 @@ func unfold(sys *ir.System, r writtenReduce) []piece {
 			if p.values == nil {
 				p.values = term
 			} else {
-				p.values = combine(r.Operator.Combine, p.values, term)
+				p.values = expr.Combine(r.Operator.Combine, p.values, term)
 			}
 			refined = append(refined, p)
 		}
@@ -96,7 +97,7 @@ func specialiser(point []poly.Expr) func(*ir.Expr) *ir.Expr {
 	move, decide := ir.Mover(point), ir.Rewriter(func(e *ir.Expr) *ir.Expr {
 		if e.Op == ir.OpSelect {
 			if test, known := e.Args[0].Constant(); known {
-				return choose(ir.Truth(test.Bool()), e.Args[1], e.Args[2])
+				return expr.Choose(ir.Truth(test.Bool()), e.Args[1], e.Args[2])
 			}
 		}
 		return e

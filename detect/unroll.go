@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -148,7 +149,7 @@ func (e embedding) split(sys *ir.System, v *ir.Variable, elements [][]poly.Expr)
 			}
 		}
 		scalars = append(scalars, scalar)
-		copies = append(copies, piece{where.Simplify(), exprs(ir.Read(name, v.Type, keep(e, indices)...))})
+		copies = append(copies, piece{where.Simplify(), expr.List(ir.Read(name, v.Type, keep(e, indices)...))})
 	}
 	redefine([]*ir.Variable{v}, copies)
 	return scalars

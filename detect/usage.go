@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -27,7 +28,7 @@ func (u usage) kind(s *scan) Kind {
 // usesInterior reports whether anything, other than the scan itself and the exempt ones, uses a value that is not the
 // last of its line. A reader that only passes a value on, through at most so many copies, does not use it.
 func (u usage) usesInterior(s *scan, exempt []*scan, copies int) bool {
-	interior, ignored := s.interior(), setOf(s.branches)
+	interior, ignored := s.interior(), expr.SetOf(s.branches)
 	if s.raster != nil {
 		for branch, node := range u.nodes {
 			ignored[branch] = s.raster.cycle[node.Variable.Name] && node.Variable.Role != ir.Output

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -42,18 +43,21 @@ func (w *sweep) check(largest func(size *ir.Expr) *ir.Expr, scans ...[]*ir.Varia
 	}
 	here := poly.Identity(w.terms.Dims())
 	for k, part := range w.parts {
-		switch limits := limitsOf(part.Type); {
-		case !rounds(w.Operator.Combine[k]):
+		switch limits := expr.LimitsOf(part.Type); {
+		case !expr.Rounds(w.Operator.Combine[k]):
 		case w.Operator.Name == "+":
 			// Short of overflow, any order meets the same infinities and NaN.
-			size := norm(w.data[k])
-			w.demand(part, piece{w.terms, exprs(or(below(size, limits.huge/limits.swallowing), not(finite(size))))})
+			size := expr.Norm(w.data[k])
+			w.demand(part, piece{w.terms,
+				expr.List(expr.Or(expr.Below(size, limits.Huge/limits.Swallowing), expr.Not(expr.Finite(size))))})
 			w.demand(part, w.keepsSmallTerms(part, largest(size), size)...)
 		default:
 			// A product from the left is a product or quotient of a few values of the scans.
 			for _, scan := range scans {
-				size := norm(ir.Read(scan[k].Name, part.Type, here...))
-				w.demand(part, piece{w.terms, exprs(and(below(size, limits.factors), not(below(size, 1/limits.factors))))})
+				size := expr.Norm(ir.Read(scan[k].Name, part.Type, here...))
+				w.demand(part, piece{w.terms,
+					expr.List(expr.And(expr.Below(size, limits.Factors),
+						expr.Not(expr.Below(size, 1/limits.Factors))))})
 			}
 		}
 	}
@@ -63,18 +67,20 @@ func (w *sweep) check(largest func(size *ir.Expr) *ir.Expr, scans ...[]*ir.Varia
 // does far better only if large terms cancel, and small ones follow. A small total alone is ordinary for terms of both
 // signs, so the last term that is not zero must be small too; both are so by chance less than once in 2^32 ranges.
 func (w *sweep) keepsSmallTerms(v *ir.Variable, largest, size *ir.Expr) (tests []piece) {
-	total := norm(ir.Read(v.Name, v.Type, poly.Identity(w.terms.Dims())...))
+	total := expr.Norm(ir.Read(v.Name, v.Type, poly.Identity(w.terms.Dims())...))
 	earlier, later := ir.Hole(ir.Earlier, 0, v.Type), ir.Hole(ir.Later, 0, v.Type)
-	keepsNonzero := ir.Operator{Name: "search", Declared: true, Combine: exprs(ir.Select(isZero(later), earlier, later))}
-	latest := w.witness(w.accumulate(&semigroup{keepsNonzero, exprs(size)}, w.inOrder()))
+	keepsNonzero := ir.Operator{Name: "search", Declared: true,
+		Combine: expr.List(ir.Select(expr.IsZero(later), earlier, later))}
+	latest := w.witness(w.accumulate(&semigroup{keepsNonzero, expr.List(size)}, w.inOrder()))
 	for _, p := range w.spans {
 		start, end := p.lo, p.hi
 		if w.descending {
 			start, end = end, start
 		}
-		limit := times(realConst(v.Type, 1/limitsOf(v.Type).swallowing), ir.Mover(w.at(start))(largest))
+		limit := expr.Times(expr.Real(v.Type, 1/expr.LimitsOf(v.Type).Swallowing), ir.Mover(w.at(start))(largest))
 		swallowed := func(x *ir.Expr) *ir.Expr { return ir.Binary(ir.OpLt, x, limit) }
-		tests = w.include(tests, p.domain, exprs(not(and(swallowed(total), swallowed(ir.Mover(w.at(end))(latest))))))
+		tests = w.include(tests, p.domain,
+			expr.List(expr.Not(expr.And(swallowed(total), swallowed(ir.Mover(w.at(end))(latest))))))
 	}
 	return tests
 }
@@ -99,7 +105,7 @@ func (s *simplifier) gather(op ir.Op, checked *ir.Variable, value piece) *ir.Var
 	// Each row has an answer of its own, so that rows stay independent.
 	if rows := value.domain.Dims() - 1; rows > 0 {
 		all := s.gatherRows(op, checked, value, rows)
-		value = piece{all.Domain, exprs(current(all))}
+		value = piece{all.Domain, expr.List(current(all))}
 	}
 	return s.gatherRows(op, checked, value, 0)
 }
@@ -111,16 +117,16 @@ func (s *simplifier) gatherRows(op ir.Op, checked *ir.Variable, value piece, kep
 	if kept > 0 {
 		all.Indices, all.Domain = checked.Indices[:kept:kept], value.domain.Project(kept)
 	}
-	empty := exprs(zero(t))
+	empty := expr.List(expr.Zero(t))
 	if op == ir.OpAnd {
-		empty = exprs(ir.Truth(true))
+		empty = expr.List(ir.Truth(true))
 	}
 	if others := checked.Indices[kept:value.domain.Dims()]; len(others) == 0 {
 		redefine([]*ir.Variable{all}, s.include([]piece{value}, all.Domain.Subtract(value.domain), empty))
 	} else {
 		combined := ir.Binary(op, ir.Hole(ir.Earlier, 0, t), ir.Hole(ir.Later, 0, t))
 		all.Reduce = &ir.Reduce{Parts: []string{all.Name}, Indices: others, Range: value.domain,
-			Operator: ir.Operator{Name: op.String(), Combine: exprs(combined)}, Data: value.values, Empty: empty}
+			Operator: ir.Operator{Name: op.String(), Combine: expr.List(combined)}, Data: value.values, Empty: empty}
 	}
 	return all
 }
@@ -139,8 +145,8 @@ func (s *simplifier) addVerdict() {
 		Domain: poly.Where(0), Pos: s.demands[0].Pos}
 	holds := ir.Truth(true)
 	for _, demanded := range ir.ReadAll(s.demands, nil) {
-		holds = and(holds, demanded)
+		holds = expr.And(holds, demanded)
 	}
-	redefine([]*ir.Variable{verdict}, []piece{{verdict.Domain, exprs(holds)}})
+	redefine([]*ir.Variable{verdict}, []piece{{verdict.Domain, expr.List(holds)}})
 	s.sys.Variables = append(s.sys.Variables, verdict)
 }

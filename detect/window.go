@@ -6,6 +6,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -14,17 +15,17 @@ import (
 // tests on values. They use reals, which vectors can multiply and which cannot fault; below 2^50 points they are exact.
 type blocks struct{ origin, width poly.Expr }
 
-func realIndex(a poly.Expr) *ir.Expr { return ir.Convert(ir.Real, indexValue(a)) }
+func realIndex(a poly.Expr) *ir.Expr { return ir.Convert(ir.Real, expr.IndexValue(a)) }
 
 // number returns the block that holds a position. The half keeps the quotient clear of whole numbers.
 func (b blocks) number(position poly.Expr) *ir.Expr {
-	centre := plus(realIndex(position.Sub(b.origin)), realConst(ir.Real, 0.5))
-	return ir.Unary(ir.OpFloor, times(centre, ir.Binary(ir.OpDiv, ir.Number(ir.Real, 1), realIndex(b.width))))
+	centre := expr.Plus(realIndex(position.Sub(b.origin)), expr.Real(ir.Real, 0.5))
+	return ir.Unary(ir.OpFloor, expr.Times(centre, ir.Binary(ir.OpDiv, ir.Number(ir.Real, 1), realIndex(b.width))))
 }
 
 // startsAt returns the test that a block starts at a position.
 func (b blocks) startsAt(position poly.Expr) *ir.Expr {
-	return ir.Binary(ir.OpEq, times(b.number(position), realIndex(b.width)), realIndex(position.Sub(b.origin)))
+	return ir.Binary(ir.OpEq, expr.Times(b.number(position), realIndex(b.width)), realIndex(position.Sub(b.origin)))
 }
 
 // sliding returns the result as reads of two scans, if the ranges are windows that only the ends of a line cut short.
@@ -45,7 +46,8 @@ func (w *sweep) sliding() []piece {
 	suffixes := w.restarting(upwards.reversed(), -1, b.startsAt(position.Plus(1)))
 	w.check(func(size *ir.Expr) *ir.Expr {
 		greater := ir.Binary(ir.OpMax, ir.Hole(ir.Earlier, 0, size.Type), ir.Hole(ir.Later, 0, size.Type))
-		g, restart := &semigroup{ir.Operator{Name: "max", Combine: exprs(greater)}, exprs(size)}, position.Plus(1)
+		g, restart := &semigroup{ir.Operator{Name: "max", Combine: expr.List(greater)}, expr.List(size)},
+			position.Plus(1)
 		if w.descending {
 			restart = position
 		}
@@ -59,9 +61,9 @@ func (w *sweep) sliding() []piece {
 		if p.hi.Sub(p.lo).Plus(1).Equal(b.width) {
 			oneBlock = b.startsAt(p.hi.Plus(1))
 		}
-		joined := combine(upwards.Combine, suffix, prefix)
+		joined := expr.Combine(upwards.Combine, suffix, prefix)
 		for k := range joined {
-			joined[k] = choose(oneBlock, suffix[k], joined[k])
+			joined[k] = expr.Choose(oneBlock, suffix[k], joined[k])
 		}
 		pieces = w.include(pieces, p.domain.With(poly.Eq(p.lo, b.origin)), prefix)
 		pieces = w.include(pieces, p.domain.With(poly.Gt(p.lo, b.origin)), joined)
@@ -109,6 +111,6 @@ func (w *sweep) restarting(g *semigroup, sign int64, test *ir.Expr) []*ir.Variab
 	for k, combined := range g.Combine {
 		operator.Combine = append(operator.Combine, ir.Select(later[flag], later[k], combined))
 	}
-	operator.Combine = append(operator.Combine, or(earlier[flag], later[flag]))
+	operator.Combine = append(operator.Combine, expr.Or(earlier[flag], later[flag]))
 	return w.accumulate(&semigroup{operator, data}, sign)[:flag]
 }
