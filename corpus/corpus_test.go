@@ -166,6 +166,7 @@ func (f *file) checkStages(t *testing.T) {
 	result, err := compiler.Detect(f.system, compiler.Options{})
 	check(t, err)
 	f.checkFindings(t, result.Findings)
+	f.checkWays(t)
 	rewritten, err := result.Source()
 	check(t, err)
 	f.checkSameMeaning(t, "rewritten", []byte(rewritten), verify.Regrouped(f.system, result.Findings))

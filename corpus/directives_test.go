@@ -22,6 +22,7 @@ type expectations struct {
 	pointwise bool
 	trusted   bool
 	tolerance float64
+	ways      []string
 	texts     []text
 	refusals  []refusal
 }
@@ -70,6 +71,8 @@ func (e *expectations) add(line int, word, rest string) (err error) {
 	switch {
 	case word == "finds" && len(words) >= 2:
 		e.findings = append(e.findings, finding{words[0], strings.Split(words[1], "|"), pairs(words[2:])})
+	case word == "runs" && len(words) == 5:
+		e.ways = append(e.ways, strings.Join(words, " "))
 	case word == "func" && len(words) == 1:
 		e.function = rest
 	case word == "acyclic":
