@@ -137,24 +137,3 @@ func winner(bounds []poly.Expr, beats func(a, b poly.Expr) bool) (poly.Expr, boo
 	}
 	return poly.Expr{}, false
 }
-
-// rowBox returns the points whose indices after the first are within the box of a set.
-func rowBox(set poly.Set) poly.Set {
-	dims := set.Dims()
-	box := poly.Where(dims)
-	for k, interval := range set.Box()[1:] {
-		side := func(rows [][]poly.Expr, relation func(a, b poly.Expr) poly.Constraint) poly.Set {
-			union := poly.Empty(dims)
-			for _, row := range rows {
-				piece := poly.Where(dims)
-				for _, bound := range row {
-					piece = piece.With(relation(poly.Dim(k+1), bound))
-				}
-				union = union.Union(piece)
-			}
-			return union
-		}
-		box = box.Intersect(side(interval.Lower, poly.Ge)).Intersect(side(interval.Upper, poly.Le))
-	}
-	return box
-}

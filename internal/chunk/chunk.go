@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/scandetect/scandetect/internal/block"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -49,8 +50,8 @@ type Stream struct {
 
 // Carry is an array that one block gives to the next. It starts as zeros, and its shape does not depend on Lo or Hi.
 type Carry struct {
-	Before, After *ir.Variable // an input and an output of the block
-	Of            string       // the variable whose rows it holds, in the order of their steps; it may be an input
+	block.Carry
+	Of string // the variable whose rows it holds, in the order of their steps; it may be an input
 
 	// Fixed says that it holds the rows of certain steps. Otherwise it holds those of the latest.
 	Fixed bool

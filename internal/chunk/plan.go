@@ -203,11 +203,6 @@ func (p *plan) time(n *node, row poly.Expr) poly.Expr {
 
 func (p *plan) step(n *node, row poly.Expr) poly.Expr { return p.time(n, row).Add(n.delay) }
 
-// row is the inverse of step.
-func (p *plan) row(n *node, step poly.Expr) poly.Expr {
-	return step.Sub(n.delay).Sub(p.base).Scale(p.sign)
-}
-
 // row returns the first subscript of a read of a stream.
 func (u *use) row() poly.Expr {
 	if u.of.timing != streamed {

@@ -5,6 +5,7 @@ package distribute
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/block"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -12,19 +13,17 @@ import (
 // next ends the name of an output that takes the place of the input that has the rest of its name.
 const next = ".next"
 
-// knife cuts out the positions from lo up to hi.
+// knife knows the positions of the variables of a phase.
 type knife struct {
-	lo, hi    poly.Expr
-	backward  bool
+	block.Knife
 	positions map[string]poly.Expr // of the points of each variable that is computed
 	suffix    string               // of the carries' names
 
-	carried   []*ir.Variable // as they were before the cut
-	inputAxes axes           // of the inputs that it cut
+	inputAxes axes // of the inputs that it cut
 }
 
 func newKnife(members []*ir.Variable, a *alignment, layout Layout, ends []string, suffix string) *knife {
-	k := &knife{lo: poly.Param(ends[0]), hi: poly.Param(ends[1]), backward: a.backward, suffix: suffix,
+	k := &knife{Knife: block.NewKnife(ends[0], ends[1], a.backward), suffix: suffix,
 		positions: map[string]poly.Expr{}, inputAxes: axes{}}
 	for _, v := range members {
 		position := poly.Dim(a.axes[v.Name]).Plus(a.shifts[v.Name]).Sub(layout.Origin)
@@ -34,21 +33,6 @@ func newKnife(members []*ir.Variable, a *alignment, layout Layout, ends []string
 	}
 	return k
 }
-
-// ends returns the border that the carry comes in by, and the one that it leaves by.
-func (k *knife) ends() (entry, exit poly.Expr) {
-	if k.backward {
-		return k.hi, k.lo
-	}
-	return k.lo, k.hi
-}
-
-// near returns the points of a variable that lie at some offsets from the positions lo up to hi.
-func near(v *ir.Variable, position, lo, hi poly.Expr, offsets poly.Interval) poly.Set {
-	return between(v.Domain.Dims(), offsets, position.Sub(lo), position.Sub(hi.Plus(-1)))
-}
-
-var noOffset = poly.Interval{Lower: exactly(0), Upper: exactly(0)}
 
 // offsets returns how far the uses of a variable reach from their own positions.
 func (k *knife) offsets(position poly.Expr, uses []*use) (all poly.Interval) {
@@ -72,28 +56,28 @@ func (k *knife) offsets(position poly.Expr, uses []*use) (all poly.Interval) {
 
 // cut returns the system for one block, which is not empty. It keeps the recurrences, so it regroups just what
 // the whole system would.
-func (k *knife) cut(sys *ir.System, ends []string) *ir.System {
-	sys = sys.Clone()
-	all := findUses(sys)
-	sys.Params = slices.Concat(sys.Params, ends)
-	sys.Context = sys.Context.With(poly.Ge(k.lo, poly.Const(0)), poly.Lt(k.lo, k.hi))
-	for _, v := range sys.Variables {
+func (k *knife) cut(source *ir.System) *ir.System {
+	source = source.Clone()
+	all := findUses(source)
+	sys := k.Open(source, poly.Lt(k.Lo, k.Hi))
+	sys.Variables = source.Variables
+	for _, v := range source.Variables {
 		uses := filter(all, func(u *use) bool { return u.of == v })
 		if v.Role == ir.Input {
 			k.cutInput(v, uses)
 			continue
 		}
-		position, whole := k.positions[v.Name], *v
-		block := near(v, position, k.lo, k.hi, noOffset)
-		v.Domain, v.Branches = v.Domain.Intersect(block), nil
-		for _, branch := range whole.Branches {
-			branch.Domain = branch.Domain.Intersect(block)
-			v.Branches = append(v.Branches, branch)
+		slice := k.Slice(new(*v), k.positions[v.Name])
+		v.Domain = slice.Held()
+		for _, branch := range v.Branches {
+			branch.Domain = branch.Domain.Intersect(slice.Own())
 		}
 		if slices.ContainsFunc(uses, func(u *use) bool {
-			return !u.distance(position.Subst(u.point).Sub(k.positions[u.reader.Name])).isZero()
+			return !u.distance(slice.Position.Subst(u.point).Sub(k.positions[u.reader.Name])).isZero()
 		}) {
-			sys.Variables = append(sys.Variables, k.addCarry(v, &whole, widen(noOffset, k.offsets(position, uses)))...)
+			slice.Reach = widen(slice.Reach, k.offsets(slice.Position, uses))
+			c := slice.CarryPoints(v, v.Name+k.suffix, v.Name+k.suffix+next)
+			sys.Variables = append(sys.Variables, c.Before, c.After)
 		}
 	}
 	replaceRecurrences(sys, func(branch *ir.Branch) *ir.Recurrence {
@@ -102,22 +86,6 @@ func (k *knife) cut(sys *ir.System, ends []string) *ir.System {
 		return &r
 	})
 	return sys
-}
-
-// addCarry extends a variable to the points that its block needs of earlier ones, and returns the input that gives
-// those and the output that passes them on. A short block passes on some that it was given.
-func (k *knife) addCarry(v, whole *ir.Variable, offsets poly.Interval) []*ir.Variable {
-	position, here := k.positions[v.Name], poly.Identity(v.Domain.Dims())
-	behind := func(border poly.Expr) poly.Set {
-		return whole.Domain.Intersect(near(v, position, border, border, offsets))
-	}
-	entry, exit := k.ends()
-	in := like(v, v.Name+k.suffix, ir.Input, behind(entry))
-	out := define(like(v, in.Name+next, ir.Output, behind(exit)), ir.Read(v.Name, v.Type, here...))
-	v.Domain = whole.Domain.Intersect(near(v, position, k.lo, k.hi, offsets))
-	v.Branches = append(v.Branches, &ir.Branch{Domain: in.Domain, Value: ir.Read(in.Name, v.Type, here...), Pos: v.Pos})
-	k.carried = append(k.carried, whole)
-	return []*ir.Variable{in, out}
 }
 
 // cutInput narrows an input along an index that keeps pace with all its readers, if it has one.
@@ -130,17 +98,12 @@ func (k *knife) cutInput(v *ir.Variable, uses []*use) {
 			keepsPace, moves = keepsPace && (follows || d.hasLo && d.hasHi), moves || follows
 		}
 		if keepsPace && moves {
-			v.Domain = v.Domain.Intersect(near(v, poly.Dim(axis), k.lo, k.hi, k.offsets(poly.Dim(axis), uses)))
-			k.inputAxes[v.Name] = axis
+			slice := k.Slice(v, poly.Dim(axis))
+			slice.Reach = k.offsets(slice.Position, uses)
+			v.Domain, k.inputAxes[v.Name] = slice.Held(), axis
 			return
 		}
 	}
-}
-
-// like returns a variable with no equation, of the type and the origin of another.
-func like(v *ir.Variable, name string, role ir.Role, domain poly.Set) *ir.Variable {
-	return &ir.Variable{Name: name, Source: v.Source, Role: role, Type: v.Type, Indices: v.Indices[:domain.Dims()],
-		Domain: domain, Pos: v.Pos}
 }
 
 func define(v *ir.Variable, value *ir.Expr) *ir.Variable {

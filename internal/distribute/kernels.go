@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/block"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // The endings of the names that a kernel adds.
@@ -27,7 +27,7 @@ func (p *planner) findArrays() {
 		for _, v := range g.members {
 			later := filter(p.uses, func(u *use) bool { return u.of == v && !slices.Contains(g.members, u.reader) })
 			if v.Role == ir.Local && len(later) > 0 {
-				p.Arrays = append(p.Arrays, &Array{Variable: like(v, v.Name, ir.Local, cellsRead(v, later)), Layout: Whole})
+				p.Arrays = append(p.Arrays, &Array{Variable: block.Like(v, v.Name, ir.Local, cellsRead(v, later)), Layout: Whole})
 			}
 			if k := p.array(v.Name); k != Loose && phase.Layout != Whole {
 				a := p.Arrays[k]
@@ -62,18 +62,17 @@ func (p *planner) extract(phase *Phase) *ir.System {
 	outer := map[string]bool{}
 	for k, a := range p.Arrays {
 		if slices.ContainsFunc(members, func(v *ir.Variable) bool { return v.Name == a.Name }) {
-			here := ir.Read(a.Name, a.Type, poly.Identity(a.Domain.Dims())...)
-			add(define(like(a.Variable, a.Name+kept, ir.Output, a.Domain), here), k)
+			add(define(block.Like(a.Variable, a.Name+kept, ir.Output, a.Domain), block.Here(a.Variable)), k)
 			continue
 		}
 		outer[a.Name] = true
 		uses := filter(p.uses, func(u *use) bool { return u.of.Name == a.Name && slices.Contains(members, u.reader) })
 		cells := filter(uses, func(u *use) bool { return isFixed(u.read) })
 		if len(cells) > 0 {
-			add(like(a.Variable, a.Name+fixed, ir.Input, cellsRead(a.Variable, cells)), k)
+			add(block.Like(a.Variable, a.Name+fixed, ir.Input, cellsRead(a.Variable, cells)), k)
 		}
 		if len(cells) < len(uses) {
-			add(like(a.Variable, a.Name, ir.Input, a.Domain), k)
+			add(block.Like(a.Variable, a.Name, ir.Input, a.Domain), k)
 		}
 	}
 	rename := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
@@ -100,7 +99,7 @@ func (p *planner) writeKernels(phase *Phase) {
 	var blocks *knife
 	if phase.Layout != Whole {
 		blocks = newKnife(g.members, g.blocks, p.Layouts[phase.Layout], Ends[:2], carry)
-		phase.Finish, phase.Backward = blocks.cut(phase.Finish, Ends[:2]), g.blocks.backward
+		phase.Finish, phase.Backward = blocks.cut(phase.Finish), g.blocks.backward
 	}
 	for _, v := range phase.Finish.WithRole(ir.Input) {
 		k := phase.slot(v, Loose)
@@ -117,7 +116,7 @@ func (p *planner) writeKernels(phase *Phase) {
 		p.writeLevels(phase, blocks)
 	case Pipelined:
 		phase.Strips, phase.StripsBackward = new(newLayout(p.System, g.members, g.strips)), g.strips.backward
-		phase.Finish = newKnife(g.members, g.strips, *phase.Strips, Ends[2:], row).cut(phase.Finish, Ends[2:])
+		phase.Finish = newKnife(g.members, g.strips, *phase.Strips, Ends[2:], row).cut(phase.Finish)
 	}
 	phase.addLooseSlots(phase.Finish)
 }

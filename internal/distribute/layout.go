@@ -5,6 +5,7 @@ package distribute
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/block"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -75,23 +76,7 @@ func isConstant(interval poly.Interval) bool {
 	return !slices.ContainsFunc(bounds, func(e poly.Expr) bool { return len(e.Terms()) > 0 })
 }
 
-// between returns the points at which low is at least the start of an interval, and high at most its end.
-func between(dims int, interval poly.Interval, low, high poly.Expr) poly.Set {
-	side := func(rows [][]poly.Expr, e poly.Expr, relation func(a, b poly.Expr) poly.Constraint) poly.Set {
-		union := poly.Empty(dims)
-		for _, row := range rows {
-			piece := poly.Where(dims)
-			for _, bound := range row {
-				piece = piece.With(relation(e, bound))
-			}
-			union = union.Union(piece)
-		}
-		return union
-	}
-	return side(interval.Lower, low, poly.Ge).Intersect(side(interval.Upper, high, poly.Le))
-}
-
 // interior returns the points whose position is a margin or more from both ends of a layout.
 func (l Layout) interior(dims int, position poly.Expr, margin int64) poly.Set {
-	return between(dims, l.Positions, position.Plus(-margin), position.Plus(margin))
+	return block.Between(dims, l.Positions, position.Plus(-margin), position.Plus(margin))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/block"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -67,10 +68,10 @@ func (s summariser) keptBeforeEnd(name string) bool {
 	}
 	position := s.knife.positions[name]
 	low, high := position, position.Plus(s.Margin)
-	if s.knife.backward {
+	if s.knife.Backward {
 		low, high = position.Plus(-s.Margin), position
 	}
-	early := between(1, s.Layouts[s.phase.Layout].Positions, low, high)
+	early := block.Between(1, s.Layouts[s.phase.Layout].Positions, low, high)
 	return !s.System.Allowed(s.Arrays[k].Domain).Intersect(early).IsEmpty()
 }
 
@@ -78,7 +79,7 @@ func (s summariser) keptBeforeEnd(name string) bool {
 func (s summariser) newSummarise() *ir.System {
 	sys, layout := s.phase.Finish.Clone(), s.Layouts[s.phase.Layout]
 	sys.Variables = filter(sys.Variables, func(v *ir.Variable) bool { return v.Role != ir.Output })
-	inside := between(0, layout.Positions, s.knife.lo.Plus(-s.Margin), s.knife.hi.Plus(s.Margin-1))
+	inside := block.Between(0, layout.Positions, s.knife.Lo.Plus(-s.Margin), s.knife.Hi.Plus(s.Margin-1))
 	sys.Context = sys.Context.Intersect(inside).Simplify()
 	return sys
 }
@@ -152,7 +153,7 @@ func (s summariser) addInvariants(kernel *ir.System, more []*ir.Expr) {
 // reads of the inputs among the slots.
 func (s summariser) applyToState(kernel *ir.System, r *ir.Recurrence, slots map[ir.SlotKind][]*ir.Expr) (state []int) {
 	cell := func(c ir.Carried) poly.Expr {
-		if s.knife.backward {
+		if s.knife.Backward {
 			return poly.Const(int64(c.Lag) - 1)
 		}
 		return poly.Const(lag(r, c.Variable) - int64(c.Lag))
@@ -163,7 +164,7 @@ func (s summariser) applyToState(kernel *ir.System, r *ir.Recurrence, slots map[
 	after := ir.Fill(r.Summary.Apply, slots)
 	for _, name := range r.Variables() {
 		cells := poly.Where(1, poly.Ge(poly.Dim(0), poly.Const(0)), poly.Lt(poly.Dim(0), poly.Const(lag(r, name))))
-		in, out := like(s.named[name], name+carry, ir.Input, cells), like(s.named[name], name+carry+next, ir.Output, cells)
+		in, out := block.Like(s.named[name], name+carry, ir.Input, cells), block.Like(s.named[name], name+carry+next, ir.Output, cells)
 		for k, c := range r.State {
 			if c.Variable == name {
 				at := cells.With(poly.Eq(poly.Dim(0), cell(c)))
@@ -178,8 +179,8 @@ func (s summariser) applyToState(kernel *ir.System, r *ir.Recurrence, slots map[
 // blockEnds returns the indices of a variable at the first and the last point of a block, and the step between points.
 func (s summariser) blockEnds(name string) (first, last poly.Expr, step int64) {
 	shift := s.knife.positions[name].Sub(poly.Dim(0))
-	first, last = s.knife.lo.Sub(shift), s.knife.hi.Sub(shift).Plus(-1)
-	if s.knife.backward {
+	first, last = s.knife.Lo.Sub(shift), s.knife.Hi.Sub(shift).Plus(-1)
+	if s.knife.Backward {
 		return last, first, -1
 	}
 	return first, last, 1
@@ -195,7 +196,7 @@ func (s summariser) addFirst(r *ir.Recurrence) int {
 		return Loose
 	}
 	first, _, _ := s.blockEnds(v.Name)
-	out := like(v, v.Name+".first", ir.Output, r.Domain.With(poly.Eq(poly.Dim(0), first)))
+	out := block.Like(v, v.Name+".first", ir.Output, r.Domain.With(poly.Eq(poly.Dim(0), first)))
 	s.phase.Finish.Variables = append(s.phase.Finish.Variables, define(out, ir.Read(v.Name, v.Type, poly.Dim(0))))
 	return s.phase.slot(out, Loose)
 }
@@ -205,7 +206,7 @@ func (s summariser) reduce(kernel *ir.System, of *ir.Recurrence) (totals []*ir.E
 	v := s.named[of.State[0].Variable]
 	first, last, step := s.blockEnds(v.Name)
 	r := summarising(of)
-	r.Domain, r.State = near(v, s.knife.positions[v.Name], s.knife.lo, s.knife.hi, noOffset), nil
+	r.Domain, r.State = s.knife.Slice(v, s.knife.positions[v.Name]).Own(), nil
 	var before []*ir.Expr
 	for k, part := range of.Summary.Lift {
 		name := fmt.Sprintf("%s.part%d", v.Name, k)
@@ -218,7 +219,7 @@ func (s summariser) reduce(kernel *ir.System, of *ir.Recurrence) (totals []*ir.E
 	all := poly.Where(1, poly.Ge(here.Scale(step), first.Scale(step).Plus(-1)),
 		poly.Le(here.Scale(step), last.Scale(step)))
 	for k, value := range ir.Fill(r.Step, map[ir.SlotKind][]*ir.Expr{ir.State: before}) {
-		part := like(v, r.State[k].Variable, ir.Local, all)
+		part := block.Like(v, r.State[k].Variable, ir.Local, all)
 		if part.Type = value.Type; len(before) > 1 {
 			value = seemingToRead(before[(k+1)%len(before)], value)
 		}
