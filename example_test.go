@@ -32,5 +32,4 @@ func Example() {
 	// dot_scan.go
 	// dot_scan_simd.go
 	// dot_scan_neon.go
-	// dot_scan_portable.go
 }

@@ -10,8 +10,8 @@ import (
 // layers lists the folders from the bottom up, as docs/architecture.md does. The root package is ".".
 var layers = []string{
 	"lang/poly", "lang/ir", "lang/eval", "internal/syntax", "lang", "internal/buildtag", "internal/origin",
-	"internal/loops", "lang/loops", "internal/block", "internal/chunk", "internal/distribute", "detect",
-	"internal/schedule", "schedule", "internal/gotext", "codegen", "internal/ranks", "internal/load",
+	"internal/release", "internal/loops", "lang/loops", "internal/block", "internal/chunk", "internal/distribute",
+	"detect", "internal/schedule", "schedule", "internal/gotext", "codegen", "internal/ranks", "internal/load",
 	"internal/compiler", ".", "internal", "corpus", "cmd",
 }
 

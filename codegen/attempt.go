@@ -27,7 +27,7 @@ func (g *gangs) writeAttempt(s site) {
 	w.If("hi-lo < gang.Least || hi-lo > gang.Most", func() { w.Line("continue") })
 	trims := g.trim(w)
 	call := func(held string) {
-		w.Line(gotext.Call("f."+g.lanes, append(slices.Clip(s.counters), "lo", "hi", "gang.Kernel", held)...))
+		w.Line(gotext.Call("f."+inBuild+g.lanes, append(slices.Clip(s.counters), "lo", "hi", "gang.Kernel", held)...))
 	}
 	defer w.Line("return gang.Rows")
 	if g.driver.runsWholeRows() {

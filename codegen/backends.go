@@ -79,7 +79,11 @@ func (g *generator) writeConstants() {
 
 // dispatch writes a method that calls the widest of some ways that is active.
 func (d *driver) dispatch(doc, signature string, ways []way, call func(*gotext.Writer, way)) {
-	d.inEachBuild(doc, signature, func(w *gotext.Writer, b build) {
+	var targets []lir.Target
+	for _, way := range ways {
+		targets = append(targets, way.target)
+	}
+	d.inEachBuild(doc, signature, targets, func(w *gotext.Writer, b build) {
 		for _, way := range slices.Backward(ways) {
 			if way.target == lir.Portable {
 				call(w, way)

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/release"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -159,7 +160,9 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 	}
 	add("", "", &g.common)
 	for b, build := range slices.Backward(builds[:]) {
-		add(build.suffix, build.constraint, &g.own[b])
+		if tested := release.Tested(build.arch); tested != nil {
+			add(build.suffix, release.Constraint(tested...), &g.own[b])
+		}
 	}
 	if err != nil {
 		return nil, err

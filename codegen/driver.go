@@ -166,7 +166,7 @@ func (d *driver) writeBlocks() {
 
 func (d *driver) writeOneBlock() {
 	w := &d.common
-	finish, failed := d.call(d.finish, "from", "to", "c"), "!ok"
+	finish, failed := d.call(inBuild+d.finish, "from", "to", "c"), "!ok"
 	switch {
 	case d.settles():
 		w.Line("out, sums, ok := ", finish)

@@ -104,13 +104,13 @@ func checkFeatures(t *testing.T, module *driver.Module) {
 	}
 }
 
-// checkedFeatures reads the definition of scan.Active, which returns a back end once it has found those features that
+// checkedFeatures reads the method that sets scan.Active, which returns a back end once it has found those features that
 // it asks about before that point, other than in the case that it is in.
 func checkedFeatures(files []*ast.File) map[string][]string {
 	checked := map[string][]string{}
 	var passed, asked []string
-	for _, spec := range nodes[*ast.ValueSpec](files...) {
-		if spec.Names[0].Name != "Active" {
+	for _, spec := range nodes[*ast.FuncDecl](files...) {
+		if spec.Name.Name != "widest" || types.ExprString(spec.Recv.List[0].Type) != "build" {
 			continue
 		}
 		for _, node := range nodes[ast.Node](spec) {

@@ -22,6 +22,7 @@ type frame struct {
 	arrays  map[string]*array
 	order   []*array
 	carries []*carry
+	wrapped bool // the type that inEachBuild needs has been declared
 	lends   bool // some job hands the frame to other threads
 }
 
@@ -46,6 +47,7 @@ func newFrame(s *schedule.Schedule, name string, members *gotext.Scope) *frame {
 	f.members.Name("run")
 	f.members.Name("lend")
 	f.members.Name("lent")
+	f.members.Name("inBuild")
 	for _, param := range s.System.Params {
 		f.params[param] = f.members.Name(param)
 	}

@@ -187,11 +187,13 @@ func (g *gangs) writeKernels() {
 		return d.frame.method(gotext.Call(name, ints(slices.Concat(d.outer(), []string{"lo", "hi"}, more)...), declared))
 	}
 	names := make([]string, len(g.kernels))
+	var targets []lir.Target
 	for k, kernel := range g.kernels {
+		targets = append(targets, kernel.target)
 		names[k] = d.member(fmt.Sprint("Lanes", kernel.rows(), kernel.target.Name))
 	}
 	doc := g.lanes + " runs one of the gangs of " + g.table + "."
-	g.inEachBuild(doc, signature(g.lanes, "gang"), func(w *gotext.Writer, b build) {
+	g.inEachBuild(doc, signature(g.lanes, "gang"), targets, func(w *gotext.Writer, b build) {
 		w.Block("switch gang", func() {
 			for k, kernel := range g.kernels {
 				if b.has(kernel.target) {

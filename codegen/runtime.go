@@ -1,13 +1,18 @@
 package codegen
 
 import (
+	"bytes"
 	"embed"
+	"fmt"
+	"go/build/constraint"
+	"go/version"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/gotext"
+	"github.com/scandetect/scandetect/internal/release"
 )
 
 //go:embed internal/runtime
@@ -46,6 +51,7 @@ func (g *generator) runtime() ([]File, error) {
 	}
 	files := []File{{"scandetect.go", text}}
 
+	vectorBuilds := slices.Concat(release.Tested("amd64"), release.Tested("arm64"))
 	const root = "internal/runtime"
 	paths, err := fs.Glob(runtimeSource, root+"/*/*.go")
 	if err != nil {
@@ -59,7 +65,30 @@ func (g *generator) runtime() ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{runtimeFolder + strings.TrimPrefix(path, root), append([]byte(Header+"\n\n"), source...)})
+		files = append(files, runtimeFiles(runtimeFolder+strings.TrimPrefix(path, root), source, vectorBuilds)...)
 	}
 	return files, nil
+}
+
+// runtimeFiles returns a source of the runtime as it is or, if it needs archsimd, once for each build that it serves.
+func runtimeFiles(path string, source []byte, vectorBuilds []release.Build) (files []File) {
+	line, rest, _ := bytes.Cut(source, []byte("\n"))
+	condition, err := constraint.Parse(string(line))
+	if err != nil || !bytes.Contains(line, []byte(experiment)) {
+		return []File{{path, append([]byte(Header+"\n\n"), source...)}}
+	}
+	for _, b := range vectorBuilds {
+		if condition.Eval(func(tag string) bool { return tag == experiment || tag == b.Arch || isReached(b, tag) }) {
+			files = append(files, File{strings.TrimSuffix(path, ".go") + b.Suffix() + ".go",
+				fmt.Appendf(nil, "%s\n\n//go:build %s\n%s", Header, release.Constraint(b), rest)})
+		}
+	}
+	return files
+}
+
+const experiment = "goexperiment.simd"
+
+// isReached reports whether a tag names the release whose spellings a build has, or an earlier one.
+func isReached(b release.Build, tag string) bool {
+	return version.IsValid(tag) && version.Compare(tag, b.Spelling()) <= 0
 }

@@ -95,14 +95,14 @@ func (d *driver) writeJob() {
 			}
 		})
 	}
-	method("Plain(lo, hi int, in $C) $C", "return "+j.call("job.f."+d.plain, "lo", "hi", "in"))
-	method("Finish(lo, hi int, in $C) ($C, $S, bool)", "return "+j.call("job.f."+d.finish, "lo", "hi", "in"))
+	method("Plain(lo, hi int, in $C) $C", "return "+j.call("job.f."+inBuild+d.plain, "lo", "hi", "in"))
+	method("Finish(lo, hi int, in $C) ($C, $S, bool)", "return "+j.call("job.f."+inBuild+d.finish, "lo", "hi", "in"))
 	settled, summarised := "out, true", d.sums+"{}"
 	if d.settles() {
-		settled = j.call("job.f."+d.settle, "lo", "hi", "in", "out", "&sums")
+		settled = j.call("job.f."+inBuild+d.settle, "lo", "hi", "in", "out", "&sums")
 	}
 	if d.sharedLevels() > 0 {
-		summarised = j.call("job.f."+d.summarise, "lo", "hi", "in", "level")
+		summarised = j.call("job.f."+inBuild+d.summarise, "lo", "hi", "in", "level")
 	}
 	method("Settle(lo, hi int, sums $S, in, out $C) ($C, bool)", "return "+settled)
 	method("Summarise(level, lo, hi int, in $C) $S", "return "+summarised)

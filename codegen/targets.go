@@ -8,7 +8,7 @@ import (
 	"github.com/scandetect/scandetect/internal/gotext"
 )
 
-// build is a kind of build of the generated package. Each has one file of its own.
+// build is a kind of build of the generated package. One with vector loops of its own has a file for them.
 type build int
 
 const (
@@ -17,11 +17,7 @@ const (
 	onAMD64
 )
 
-var builds = [...]struct{ suffix, constraint string }{
-	withoutSIMD: {"_portable", "!goexperiment.simd || !(amd64 || (arm64 && go1.27)) || go1.28"},
-	onARM64:     {"_neon", "goexperiment.simd && arm64 && go1.27 && !go1.28"},
-	onAMD64:     {"_simd", "goexperiment.simd && amd64 && !go1.28"},
-}
+var builds = [...]struct{ suffix, arch string }{onARM64: {"_neon", "arm64"}, onAMD64: {"_simd", "amd64"}}
 
 // The back ends, numbered as in scan.BackEnd.
 const (
@@ -70,10 +66,27 @@ func (g *generator) textFor(target lir.Target) *gotext.Writer {
 	return &g.own[buildOf(target)]
 }
 
-// inEachBuild writes a method once for each kind of build.
-func (g *generator) inEachBuild(doc, signature string, body func(*gotext.Writer, build)) {
-	for b := range g.own {
-		g.own[b].Func(doc, signature, func() { body(&g.own[b], build(b)) })
+// inBuild comes between a frame and the name of a method that inEachBuild has written, in a call.
+const inBuild = "inBuild()."
+
+// inEachBuild writes a method of the frame for portable code, and hides it with another in each build that has one of
+// the targets. Go chooses by the depth of embedding, so the other builds need no file.
+func (g *generator) inEachBuild(doc, signature string, targets []lir.Target, body func(*gotext.Writer, build)) {
+	wrapper := g.frame.name + "InBuild"
+	if !g.frame.wrapped {
+		g.frame.wrapped = true
+		g.common.Line()
+		g.common.Comment(wrapper + " lets a build with vectors hide some of the frame's methods with its own.")
+		g.common.Line("type ", wrapper, " struct{ *", g.frame.name, " }")
+		g.common.Line()
+		g.common.Line("func ", g.frame.method("inBuild() "+wrapper), " { return ", wrapper, "{f} }")
+	}
+	g.common.Func(doc, signature, func() { body(&g.common, withoutSIMD) })
+	signature = "(f " + wrapper + ") " + strings.TrimPrefix(signature, g.frame.method(""))
+	for _, b := range []build{onARM64, onAMD64} {
+		if slices.ContainsFunc(targets, func(target lir.Target) bool { return buildOf(target) == b }) {
+			g.own[b].Func(doc, signature, func() { body(&g.own[b], b) })
+		}
 	}
 }
 

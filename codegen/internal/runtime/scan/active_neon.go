@@ -1,6 +1,6 @@
-//go:build goexperiment.simd && arm64 && go1.27 && !go1.28
+//go:build goexperiment.simd && arm64
 
 package scan
 
-// Active is the widest back end that this processor and this build allow. Every arm64 processor has NEON.
-const Active = NEON
+// Every arm64 processor has NEON.
+func (build) widest() BackEnd { return NEON }

@@ -1,11 +1,10 @@
-//go:build goexperiment.simd && amd64 && !go1.28
+//go:build goexperiment.simd && amd64
 
 package scan
 
 import "simd/archsimd"
 
-// Active is the widest back end that this processor and this build allow.
-var Active = func() BackEnd {
+func (build) widest() BackEnd {
 	switch {
 	case !archsimd.X86.AVX2() || !archsimd.X86.FMA():
 		return Portable
@@ -14,4 +13,4 @@ var Active = func() BackEnd {
 		return AVX2
 	}
 	return AVX512
-}()
+}

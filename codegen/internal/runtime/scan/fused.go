@@ -7,6 +7,9 @@ import (
 )
 
 const (
+	// FusesSums says that Go rounds x*y + z only once in this build.
+	FusesSums = runtime.GOARCH == "arm64" || unsafe.Sizeof(build{}.level()) >= 3
+
 	fusesDifferences = runtime.GOARCH == "arm64"
 
 	// FusesUnlessLoaded says that Go may leave a sum unfused if it can take an operand straight from memory.

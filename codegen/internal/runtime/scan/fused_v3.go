@@ -1,6 +1,5 @@
-//go:build amd64.v3 || arm64
+//go:build amd64.v3
 
 package scan
 
-// FusesSums says that Go rounds x*y + z only once in this build.
-const FusesSums = true
+func (build) level() (_ [3]byte) { return }

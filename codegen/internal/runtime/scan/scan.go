@@ -21,6 +21,19 @@ const (
 // String returns the back end's name.
 func (b BackEnd) String() string { return [...]string{"portable", "neon", "avx2", "avx512"}[b] }
 
+// build has the methods of baseline, unless a file with build tags hides one with its own.
+type build struct{ baseline }
+
+type baseline struct{}
+
+func (baseline) widest() BackEnd { return Portable }
+
+// level gives that of GOAMD64 as the size of its result, which is a constant.
+func (baseline) level() (_ [1]byte) { return }
+
+// Active is the widest back end that this processor and this build allow.
+var Active = build{}.widest()
+
 var maxThreads, replayed atomic.Int64
 
 // SetMaxThreads caps the threads of each later call. A cap of 0 or less leaves GOMAXPROCS as the only one.

@@ -1,5 +1,0 @@
-//go:build race
-
-package bridge
-
-func init() { Racing = true }

@@ -1,0 +1,59 @@
+// Package release says which releases of Go get vector code. Package archsimd changes from one to the next, so a build
+// tag admits only those on which the operations have been run.
+package release
+
+import (
+	"fmt"
+	"go/version"
+	"strconv"
+	"strings"
+)
+
+// These are variables only so that tests can treat a release as untested.
+var (
+	LastTested = "go1.27"
+	Newest     = "go1.28" // the last whose spellings are known, which serve for any that is untested
+)
+
+// first holds the release in which archsimd came to each architecture.
+var first = map[string]string{"amd64": "go1.26", "arm64": "go1.27"}
+
+// Build is a release, such as go1.28, on an architecture.
+type Build struct{ Release, Arch string }
+
+// Tested returns the builds for an architecture that the project's own tests cover, oldest first.
+func Tested(arch string) (builds []Build) {
+	for b := (Build{first[arch], arch}); b.Release != "" && b.IsTested(); b.Release = next(b.Release) {
+		builds = append(builds, b)
+	}
+	return builds
+}
+
+// IsTested reports whether the release is no later than the last that the project has run.
+func (b Build) IsTested() bool { return version.Compare(b.Release, LastTested) <= 0 }
+
+// Spelling returns the release whose names for the operations a build is given.
+func (b Build) Spelling() string {
+	if b.IsTested() {
+		return b.Release
+	}
+	return Newest
+}
+
+// Suffix tells a build's files from others. It does not end in the architecture, which Go would take for a constraint.
+func (b Build) Suffix() string { return "_" + b.Arch + strings.ReplaceAll(b.Release, ".", "") }
+
+// Constraint returns the condition for vector code in a run of releases on one architecture.
+func Constraint(builds ...Build) string {
+	oldest, latest := builds[0], builds[len(builds)-1]
+	experiment := "goexperiment.simd"
+	if !latest.IsTested() {
+		experiment = "(goexperiment.simd || goexperiment.simdstable)"
+	}
+	return fmt.Sprintf("%s && %s && %s && !%s && !purego", experiment, oldest.Arch, oldest.Release, next(latest.Release))
+}
+
+func next(release string) string {
+	minor, _ := strconv.Atoi(strings.TrimPrefix(release, "go1."))
+	return "go1." + strconv.Itoa(minor+1)
+}
