@@ -9,10 +9,11 @@ import (
 
 // layers lists the folders from the bottom up, as docs/architecture.md does. The root package is ".".
 var layers = []string{
-	"lang/poly", "lang/ir", "lang/eval", "internal/syntax", "lang", "internal/buildtag", "internal/origin",
-	"internal/release", "internal/loops", "lang/loops", "internal/block", "internal/chunk", "internal/distribute",
-	"detect", "internal/schedule", "schedule", "internal/gotext", "codegen", "internal/ranks", "internal/load",
-	"internal/compiler", ".", "internal", "corpus", "cmd",
+	"internal/memory", "internal/precedence", "lang/poly", "lang/ir", "internal/expand", "internal/depend",
+	"internal/fingerprint", "lang/eval", "internal/syntax", "lang", "internal/directive", "internal/buildtag",
+	"internal/origin", "internal/release", "internal/loops", "lang/loops", "internal/block", "internal/chunk",
+	"internal/distribute", "detect", "internal/schedule", "schedule", "internal/gotext", "codegen", "internal/ranks",
+	"internal/load", "internal/compiler", ".", "internal", "corpus", "cmd",
 }
 
 func layerOf(path string) (layer int, ours bool) {

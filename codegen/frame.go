@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -204,7 +205,7 @@ func (f *frame) scalar(w *gotext.Writer, scope *gotext.Scope, counters []string)
 // lookup reads at computed subscripts, after testing them against the variable's domain.
 func (f *frame) lookup(s *gotext.Scalar, read *ir.Expr, subscripts []gotext.Operand) gotext.Operand {
 	a := f.arrays[read.Name]
-	point, dims := ir.Reach(read, len(s.Indices.Counters))
+	point, dims := depend.Reach(read, len(s.Indices.Counters))
 	x := f.indices(slices.Clone(s.Indices.Counters))
 	var names, values []string
 	for k, subscript := range read.Args {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -149,7 +150,7 @@ func (k *kernel) order() bool {
 	}
 	k.summarised = len(k.segment.Reach) == 0
 	known := make([]int, len(k.body)) // the levels that each vertex needs
-	for _, component := range ir.Components(len(k.body), func(v int) (successors []int) {
+	for _, component := range depend.Components(len(k.body), func(v int) (successors []int) {
 		for _, read := range reads[v] {
 			successors = append(successors, vertex(read.Name))
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -426,7 +427,7 @@ func (t *streamType) writeFinish() {
 // fingerprint names the equations, and the meaning of each saved field.
 func (t *streamType) fingerprint() string {
 	digest := sha256.New()
-	fmt.Fprintln(digest, t.Source.Fingerprint(), t.params)
+	fmt.Fprintln(digest, fingerprint.Of(t.Source), t.params)
 	for _, c := range t.Carries {
 		fmt.Fprintln(digest, c.Of, c.Fixed, c.Before.Domain.Format(nil))
 	}

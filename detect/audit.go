@@ -6,6 +6,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -30,31 +31,32 @@ type audit struct {
 	// such a test has been used.
 	careful, hasty bool
 
-	component map[*ir.Node]*ir.Graph
-	exposures map[*ir.Graph]exposure
-	disturbed map[*ir.Graph]bool // it is regrouped, or reads an error
-	signs     map[*ir.Node]proof
+	component map[*depend.Node]*depend.Graph
+	exposures map[*depend.Graph]exposure
+	disturbed map[*depend.Graph]bool // it is regrouped, or reads an error
+	signs     map[*depend.Node]proof
 	assumed   map[*ir.Expr]bool // the fixed values that are taken not to be negative
-	estimates map[*ir.Node]estimate
-	responses map[*ir.Node]*ir.Expr // the shadows that keep their signs
-	inexact   map[*ir.Node]poly.Set // the points that may have an error
-	piles     map[*ir.Expr]bool     // those that the drift has taken in
+	estimates map[*depend.Node]estimate
+	responses map[*depend.Node]*ir.Expr // the shadows that keep their signs
+	inexact   map[*depend.Node]poly.Set // the points that may have an error
+	piles     map[*ir.Expr]bool         // those that the drift has taken in
 	refusals  []refusal
 }
 
 // A refusal says that a cycle and all that it reads must be computed as written.
 type refusal struct {
-	nodes []*ir.Node
+	nodes []*depend.Node
 	why   string
 }
 
 // audit follows the errors of a system whose recurrences are the detector's.
 func (d *detector) audit(sys *ir.System, careful bool) *audit {
 	a := &audit{meter: newMeter(sys, d.Options), scans: map[*ir.Recurrence]*scan{}, needed: sys.Needed(),
-		careful: careful, component: map[*ir.Node]*ir.Graph{}, exposures: map[*ir.Graph]exposure{},
-		signs: map[*ir.Node]proof{}, assumed: map[*ir.Expr]bool{}, estimates: map[*ir.Node]estimate{},
-		inexact: map[*ir.Node]poly.Set{}, responses: map[*ir.Node]*ir.Expr{}, disturbed: map[*ir.Graph]bool{},
-		piles: map[*ir.Expr]bool{}}
+		careful: careful, component: map[*depend.Node]*depend.Graph{}, exposures: map[*depend.Graph]exposure{},
+		signs: map[*depend.Node]proof{}, assumed: map[*ir.Expr]bool{}, estimates: map[*depend.Node]estimate{},
+		inexact: map[*depend.Node]poly.Set{}, responses: map[*depend.Node]*ir.Expr{},
+		disturbed: map[*depend.Graph]bool{},
+		piles:     map[*ir.Expr]bool{}}
 	for _, s := range d.scans {
 		a.scans[s.recurrence] = s
 		if isRegrouped(s.recurrence) {
@@ -64,8 +66,8 @@ func (d *detector) audit(sys *ir.System, careful bool) *audit {
 	if a.limit == 0 {
 		return a
 	}
-	a.flow = newFlow(ir.NewGraph(sys))
-	components := slices.DeleteFunc(slices.Clone(a.components), func(c *ir.Graph) bool {
+	a.flow = newFlow(depend.NewGraph(sys))
+	components := slices.DeleteFunc(slices.Clone(a.components), func(c *depend.Graph) bool {
 		return !slices.ContainsFunc(c.Nodes, a.matters)
 	})
 	for _, c := range components {
@@ -98,20 +100,21 @@ func (d *detector) audit(sys *ir.System, careful bool) *audit {
 func isRegrouped(r *ir.Recurrence) bool { return r != nil && r.Summary != nil && !r.Summary.Exact }
 
 // matters reports whether a branch is a real that the outputs depend on.
-func (a *audit) matters(node *ir.Node) bool {
+func (a *audit) matters(node *depend.Node) bool {
 	v := node.Variable
 	return a.needed[v.Name] && v.Type.IsReal() && v.Source != verdictName
 }
 
 // takesError reports whether a branch is regrouped, or reads one that is known to be inexact.
-func (a *audit) takesError(node *ir.Node) bool {
-	return isRegrouped(branchOf(node).Recurrence) || slices.ContainsFunc(a.reads[node], func(dep *ir.Dependence) bool {
-		return !a.estimates[dep.Writer].isExact()
-	})
+func (a *audit) takesError(node *depend.Node) bool {
+	return isRegrouped(branchOf(node).Recurrence) ||
+		slices.ContainsFunc(a.reads[node], func(dep *depend.Dependence) bool {
+			return !a.estimates[dep.Writer].isExact()
+		})
 }
 
 // writers returns the branches outside a node's cycle that a read reaches, and whether it reaches any within.
-func (a *audit) writers(node *ir.Node, read *ir.Expr) (outside []*ir.Node, inside bool) {
+func (a *audit) writers(node *depend.Node, read *ir.Expr) (outside []*depend.Node, inside bool) {
 	for _, dep := range a.reads[node] {
 		if dep.Read == read && a.component[dep.Writer] == a.component[node] {
 			inside = true
@@ -123,7 +126,8 @@ func (a *audit) writers(node *ir.Node, read *ir.Expr) (outside []*ir.Node, insid
 }
 
 // bounder returns one for a node. Seed gives the error, with its sign, of a read of the node's own cycle.
-func (a *audit) bounder(node *ir.Node, seed func(*ir.Expr) *ir.Expr, carried func(read, slope *ir.Expr) term) *bounder {
+func (a *audit) bounder(node *depend.Node, seed func(*ir.Expr) *ir.Expr,
+	carried func(read, slope *ir.Expr) term) *bounder {
 	var narrowing float64
 	if a.disturbed[a.component[node]] {
 		narrowing = a.narrowRounding()
@@ -154,7 +158,7 @@ func (a *audit) bounder(node *ir.Node, seed func(*ir.Expr) *ir.Expr, carried fun
 }
 
 // followBranch estimates a branch that is on no cycle.
-func (a *audit) followBranch(node *ir.Node) {
+func (a *audit) followBranch(node *depend.Node) {
 	b := a.bounder(node, nil, nil).of(node.Value())
 	if b.isExact() {
 		return
@@ -173,7 +177,7 @@ func (a *audit) followBranch(node *ir.Node) {
 
 // reached returns the points of a branch that read an inexact value. The start of a line is often not one, and may well
 // take the root of an exact zero.
-func (a *audit) reached(node *ir.Node) poly.Set {
+func (a *audit) reached(node *depend.Node) poly.Set {
 	if points, known := a.inexact[node]; known {
 		return points
 	} else if a.cyclic[node] {
@@ -192,10 +196,10 @@ func (a *audit) reached(node *ir.Node) poly.Set {
 	return a.inexact[node]
 }
 
-func pointsOf(node *ir.Node) poly.Set { return branchOf(node).Domain }
+func pointsOf(node *depend.Node) poly.Set { return branchOf(node).Domain }
 
 // worst returns the most that some terms add up to in a branch, or nil if there are none.
-func (a *audit) worst(node *ir.Node, terms []term) *ir.Expr {
+func (a *audit) worst(node *depend.Node, terms []term) *ir.Expr {
 	return a.gathered(ir.OpMax, node.Variable, pointsOf(node), terms)
 }
 
@@ -208,9 +212,9 @@ func (a *audit) gathered(op ir.Op, v *ir.Variable, points poly.Set, terms []term
 }
 
 // whole returns the most that the error of a branch can be, or nil if it has none.
-func (a *audit) whole(node *ir.Node) *ir.Expr { return a.most(node, a.estimates[node]) }
+func (a *audit) whole(node *depend.Node) *ir.Expr { return a.most(node, a.estimates[node]) }
 
-func (a *audit) most(node *ir.Node, e estimate) *ir.Expr {
+func (a *audit) most(node *depend.Node, e estimate) *ir.Expr {
 	b := bound{share: e.share}
 	if e.local != nil {
 		b.terms = []term{{nil, a.shadow(current(node.Variable))}}
@@ -222,7 +226,7 @@ func current(v *ir.Variable) *ir.Expr {
 	return ir.Read(v.Name, v.Type, poly.Identity(v.Domain.Dims())...)
 }
 
-func (a *audit) checkDoubts(node *ir.Node, doubts []term) {
+func (a *audit) checkDoubts(node *depend.Node, doubts []term) {
 	if len(doubts) > 0 {
 		v := node.Variable
 		a.require(v, binary(ir.OpLt, a.gathered(ir.OpMax, v, a.reached(node), doubts), a.allowed(v.Type)))
@@ -231,13 +235,13 @@ func (a *audit) checkDoubts(node *ir.Node, doubts []term) {
 }
 
 // checkSwitches demands that each clamp which rounding can switch does not jump there.
-func (a *audit) checkSwitches(node *ir.Node) {
+func (a *audit) checkSwitches(node *depend.Node) {
 	v, bounder := node.Variable, a.bounder(node, unitSeed, largestFedBack)
 	for _, e := range ir.Nodes(node.Value()) {
 		switch l, ok := limiterOf(e); {
 		case !ok, l.meets == ir.Truth(true), !bounder.sways(e.Args[0]):
 		case !l.mayMeet(), a.inline(l.meets) == ir.Truth(false):
-			a.refusals = append(a.refusals, refusal{[]*ir.Node{node}, "its rounding decides a jump in " + v.Source})
+			a.refusals = append(a.refusals, refusal{[]*depend.Node{node}, "its rounding decides a jump in " + v.Source})
 		case isFixed(l.meets):
 			a.require(v, l.meets)
 		default:
@@ -254,7 +258,7 @@ func (a *audit) checkOutput(v *ir.Variable) {
 		if node := a.nodes[branch]; node != nil {
 			e := a.estimates[node]
 			if e.share >= a.limitFor(v.Type) {
-				a.refusals = append(a.refusals, refusal{[]*ir.Node{node}, v.Source + " could magnify its rounding"})
+				a.refusals = append(a.refusals, refusal{[]*depend.Node{node}, v.Source + " could magnify its rounding"})
 			}
 			share, e.share = max(share, e.share), 0
 			largest = greater(largest, a.most(node, e))

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // examine records the findings of a cyclic component, and rewrites the branches of its scans.
-func (d *detector) examine(component *ir.Graph) {
+func (d *detector) examine(component *depend.Graph) {
 	findings := d.descend(component, nil)
 	named := map[*ir.Variable]bool{}
 	for _, f := range findings {
@@ -25,7 +26,7 @@ func (d *detector) examine(component *ir.Graph) {
 }
 
 // descend takes outer indices in order until what is left of a cycle lies along one direction.
-func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
+func (d *detector) descend(cycle *depend.Graph, outer depend.Times) []*Finding {
 	l, stray := straighten(cycle)
 	if l != nil {
 		return d.follow(l, outer)
@@ -52,9 +53,9 @@ func (d *detector) descend(cycle *ir.Graph, outer ir.Times) []*Finding {
 }
 
 // follow finds the recurrences of a line. Unless one is a scan, it leaves the branches as they are.
-func (d *detector) follow(l *line, outer ir.Times) []*Finding {
+func (d *detector) follow(l *line, outer depend.Times) []*Finding {
 	members, state := variablesOf(l.Nodes), d.chooseState(l)
-	refuse := func(code algebra.Code, node *ir.Node) []*Finding {
+	refuse := func(code algebra.Code, node *depend.Node) []*Finding {
 		f := newFinding(members)
 		f.setDirections(l.unit)
 		f.Carried, f.Reason = len(state), d.reason(code, node.Value(), node.Variable)
@@ -66,7 +67,7 @@ func (d *detector) follow(l *line, outer ir.Times) []*Finding {
 
 	s := d.newSubstitution(l, state)
 	m := &merger{detector: d, unit: l.unit, state: state, outer: outer[l.Widest()], widest: l.Widest()}
-	replaced := map[*ir.Node][]*ir.Branch{}
+	replaced := map[*depend.Node][]*ir.Branch{}
 	for _, node := range l.Nodes {
 		replaced[node] = nil
 		if s.state[node.Variable.Name] {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/detect/internal/algebra"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -89,8 +90,8 @@ type detector struct {
 	tied      map[string]bool // the written accumulations, by first part, whose parts must stay in one recurrence
 
 	graph    *flow
-	settled  map[*ir.Node]bool // the nodes of the components already passed
-	replaced map[*ir.Node][]*ir.Branch
+	settled  map[*depend.Node]bool // the nodes of the components already passed
+	replaced map[*depend.Node][]*ir.Branch
 	delays   map[string]ir.Direction // the shifts that cycles have asked for
 	scans    []*scan
 	findings []*Finding
@@ -190,9 +191,9 @@ func (d *detector) unfolded(source *ir.System) *ir.System {
 // analyse examines each cycle, producers first.
 func analyse(expanded *ir.System, options Options, tied map[string]bool) *detector {
 	d := &detector{Options: options, sys: expanded.Clone(), tied: tied, delays: map[string]ir.Direction{},
-		settled: map[*ir.Node]bool{}, replaced: map[*ir.Node][]*ir.Branch{}}
+		settled: map[*depend.Node]bool{}, replaced: map[*depend.Node][]*ir.Branch{}}
 	d.variables = d.sys.ByName()
-	graph := ir.NewGraph(d.sys)
+	graph := depend.NewGraph(d.sys)
 	d.tie(graph)
 	d.graph = newFlow(graph)
 	for _, component := range d.graph.components {
@@ -226,7 +227,7 @@ func (d *detector) rewrite() {
 		}
 		v.Branches = branches
 	}
-	d.graph = newFlow(ir.NewGraph(d.sys))
+	d.graph = newFlow(depend.NewGraph(d.sys))
 }
 
 // report returns the findings in source order, each once. It leaves out the unused parts of a written accumulation.

@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -100,14 +101,14 @@ func lagOf(distance, unit ir.Direction) (int64, bool) {
 
 // line is a cycle whose dependences all lie along one direction.
 type line struct {
-	*ir.Graph
+	*depend.Graph
 	unit ir.Direction
-	lags map[*ir.Dependence]int64 // in units; negative where a variable's index is shifted against another's
+	lags map[*depend.Dependence]int64 // in units; negative where a variable's index is shifted against another's
 }
 
 // straighten returns a cycle as a line, or else a dependence that lies off it.
-func straighten(cycle *ir.Graph) (*line, *ir.Dependence) {
-	l := &line{Graph: cycle, lags: map[*ir.Dependence]int64{}}
+func straighten(cycle *depend.Graph) (*line, *depend.Dependence) {
+	l := &line{Graph: cycle, lags: map[*depend.Dependence]int64{}}
 	distances := make([]ir.Direction, len(cycle.Dependences))
 	for k, dep := range cycle.Dependences {
 		var uniform bool
@@ -140,7 +141,7 @@ func straighten(cycle *ir.Graph) (*line, *ir.Dependence) {
 // shifts returns a delay for each variable that leaves no lag negative. There is none if some cycle runs backwards.
 func (l *line) shifts() (map[*ir.Variable]int64, bool) {
 	delay := map[*ir.Variable]int64{}
-	forwards := slices.ContainsFunc(l.Dependences, func(dep *ir.Dependence) bool { return l.lags[dep] > 0 })
+	forwards := slices.ContainsFunc(l.Dependences, func(dep *depend.Dependence) bool { return l.lags[dep] > 0 })
 	for round := 0; forwards && round <= len(l.Nodes); round++ {
 		settled := true
 		for _, dep := range l.Dependences {

@@ -6,17 +6,19 @@ import (
 
 	"github.com/emicklei/dot"
 
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // DOT draws the dependence graph of a system, before or after detection. Each branch is a node, and each cycle a
 // cluster. An edge runs from writer to reader, labelled with its distance, or with the read if that varies.
 func DOT(sys *ir.System) string {
-	sys = ir.ExpandReduce(sys)
-	graph := ir.NewGraph(sys)
+	sys = expand.Reduces(sys)
+	graph := depend.NewGraph(sys)
 	drawing := dot.NewGraph(dot.Directed)
 	drawing.Attr("label", sys.Name)
-	drawn := map[*ir.Node]dot.Node{}
+	drawn := map[*depend.Node]dot.Node{}
 	for k, component := range graph.Components() {
 		cluster := drawing.Subgraph(fmt.Sprintf("component %06d", k), dot.ClusterOption{})
 		cluster.Attr("label", "")
@@ -41,7 +43,7 @@ func DOT(sys *ir.System) string {
 }
 
 // Label spells the distance of a dependence, or its read if that varies.
-func Label(dep *ir.Dependence) string {
+func Label(dep *depend.Dependence) string {
 	if distance, uniform := distanceOf(dep.Read, dep.Reader.Domain); uniform {
 		return formatVector(distance)
 	}

@@ -5,6 +5,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -18,7 +19,7 @@ const (
 )
 
 // expose returns the exposure of a component, given those of its readers.
-func (a *audit) expose(c *ir.Graph) (most exposure) {
+func (a *audit) expose(c *depend.Graph) (most exposure) {
 	for _, node := range c.Nodes {
 		for _, dep := range a.uses[node] {
 			if reader := a.component[dep.Reader]; reader != nil && reader != c {
@@ -29,7 +30,7 @@ func (a *audit) expose(c *ir.Graph) (most exposure) {
 	return most
 }
 
-func (a *audit) exposureTo(dep *ir.Dependence) exposure {
+func (a *audit) exposureTo(dep *depend.Dependence) exposure {
 	from, to := dep.Writer.Variable, dep.Reader.Variable
 	if from.Written != nil && from.Written.IsReduce && to.Written == nil && from.Source == to.Source {
 		return copied // a reduce gives its result, or joins the two parts of a window, which have a check of their own
@@ -73,7 +74,7 @@ func (a *audit) exposureIn(e *ir.Expr, arg int) exposure {
 
 // keepsSize reports whether a copy takes all the points of what it reads. It need not take all those of a sum, whose
 // total is measured against its partial sums, nor those of a stream, whose last point is the carry.
-func (a *audit) keepsSize(dep *ir.Dependence) bool {
+func (a *audit) keepsSize(dep *depend.Dependence) bool {
 	if a.Calls == Resumed || a.totals(dep.Writer) {
 		return true
 	}
@@ -87,14 +88,14 @@ func (a *audit) keepsSize(dep *ir.Dependence) bool {
 }
 
 // totals reports whether the regrouped values of a branch are those of running sums.
-func (a *audit) totals(node *ir.Node) bool {
+func (a *audit) totals(node *depend.Node) bool {
 	c := a.component[node]
 	if len(c.Dependences) == 0 {
-		return !slices.ContainsFunc(a.reads[node], func(dep *ir.Dependence) bool {
+		return !slices.ContainsFunc(a.reads[node], func(dep *depend.Dependence) bool {
 			return a.component[dep.Writer] != nil && a.stage[dep.Writer] > 0 && !a.totals(dep.Writer)
 		})
 	}
-	return !slices.ContainsFunc(c.Nodes, func(node *ir.Node) bool {
+	return !slices.ContainsFunc(c.Nodes, func(node *depend.Node) bool {
 		r := branchOf(node).Recurrence
 		return r != nil && r.Operator != "+"
 	})

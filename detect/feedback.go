@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -16,13 +17,13 @@ var fedBack = ir.Hole(ir.State, 0, ir.Real)
 // feedback is a cycle of reals that is regrouped, or that reads what is.
 type feedback struct {
 	*audit
-	*ir.Graph
+	*depend.Graph
 	exposure  exposure
 	regrouped bool
-	line      *scan      // set if the cycle is one scan and nothing else
-	chain     bool       // each point reads one other, as along the rows of a table
-	starts    []*ir.Node // the inexact branches that it starts from
-	steps     map[*ir.Node]stepBound
+	line      *scan          // set if the cycle is one scan and nothing else
+	chain     bool           // each point reads one other, as along the rows of a table
+	starts    []*depend.Node // the inexact branches that it starts from
+	steps     map[*depend.Node]stepBound
 }
 
 // stepBound is what one step does to the errors.
@@ -32,8 +33,8 @@ type stepBound struct {
 	fresh  bound    // from its data
 }
 
-func (a *audit) followCycle(c *ir.Graph) {
-	f := &feedback{audit: a, Graph: c, exposure: a.exposures[c], steps: map[*ir.Node]stepBound{}}
+func (a *audit) followCycle(c *depend.Graph) {
+	f := &feedback{audit: a, Graph: c, exposure: a.exposures[c], steps: map[*depend.Node]stepBound{}}
 	if f.survey(); !f.regrouped && f.isClean() {
 		return
 	}
@@ -90,7 +91,7 @@ func (f *feedback) survey() {
 }
 
 // ownReads returns the reads of the cycle among some expressions of a node.
-func (f *feedback) ownReads(node *ir.Node, values ...*ir.Expr) []*ir.Expr {
+func (f *feedback) ownReads(node *depend.Node, values ...*ir.Expr) []*ir.Expr {
 	return slices.DeleteFunc(ir.Reads(values...), func(read *ir.Expr) bool {
 		_, inside := f.writers(node, read)
 		return !inside
@@ -98,7 +99,7 @@ func (f *feedback) ownReads(node *ir.Node, values ...*ir.Expr) []*ir.Expr {
 }
 
 func (f *feedback) hasExactData() bool {
-	return !slices.ContainsFunc(f.Nodes, func(node *ir.Node) bool { return !f.steps[node].fresh.isExact() })
+	return !slices.ContainsFunc(f.Nodes, func(node *depend.Node) bool { return !f.steps[node].fresh.isExact() })
 }
 
 // isClean reports whether no error comes in.
@@ -137,7 +138,7 @@ func (f *feedback) startShare() (share float64, ok bool) {
 }
 
 // inflow returns what a linear step gives from a state of zero.
-func (f *feedback) inflow(node *ir.Node) *ir.Expr {
+func (f *feedback) inflow(node *depend.Node) *ir.Expr {
 	own := f.ownReads(node, node.Value())
 	return ir.Rewriter(func(e *ir.Expr) *ir.Expr {
 		none := zero(e.Type)
@@ -265,7 +266,7 @@ func (f *feedback) isSum() bool {
 
 // followSum takes a running sum or a total, which neither magnifies an error nor forgets it.
 func (f *feedback) followSum() {
-	isTotal := !slices.ContainsFunc(f.Nodes, func(node *ir.Node) bool {
+	isTotal := !slices.ContainsFunc(f.Nodes, func(node *depend.Node) bool {
 		s := f.scans[branchOf(node).Recurrence]
 		return s != nil && s.finding.Kind != Reduction
 	})
@@ -289,7 +290,7 @@ func (f *feedback) followSum() {
 // reusesData reports whether the rows of a sum share all that they read, as in a product of matrices. Such rows run
 // side by side as written, at full speed.
 func (f *feedback) reusesData() bool {
-	return !slices.ContainsFunc(f.Nodes, func(node *ir.Node) bool {
+	return !slices.ContainsFunc(f.Nodes, func(node *depend.Node) bool {
 		return slices.ContainsFunc(ir.Reads(f.inflow(node)), func(read *ir.Expr) bool {
 			return len(read.Args) >= node.Domain.Dims()
 		}) || node.Domain.Dims() < 2

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -112,7 +113,7 @@ func (f *Finding) key() string {
 }
 
 // timeNames names the outer levels of a node's time: by an index where that is all they count.
-func timeNames(node *ir.Node, times []poly.Expr) []string {
+func timeNames(node *depend.Node, times []poly.Expr) []string {
 	var names []string
 	for _, time := range times {
 		terms := time.Terms()

@@ -1,23 +1,26 @@
 package detect
 
-import "github.com/scandetect/scandetect/lang/ir"
+import (
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/lang/ir"
+)
 
 // flow is a dependence graph with the indexes that detection needs.
 type flow struct {
-	components  []*ir.Graph // producers first
-	reads, uses map[*ir.Node][]*ir.Dependence
-	nodes       map[*ir.Branch]*ir.Node
-	cyclic      map[*ir.Node]bool
+	components  []*depend.Graph // producers first
+	reads, uses map[*depend.Node][]*depend.Dependence
+	nodes       map[*ir.Branch]*depend.Node
+	cyclic      map[*depend.Node]bool
 
 	// stage counts the cycles on the longest path to a node, its own included. So no node depends on a cycle of a later
 	// stage, nor a cycle on another of the same stage.
-	stage map[*ir.Node]int
+	stage map[*depend.Node]int
 }
 
-func newFlow(graph *ir.Graph) *flow {
-	f := &flow{components: graph.Components(), nodes: map[*ir.Branch]*ir.Node{},
-		reads: map[*ir.Node][]*ir.Dependence{}, uses: map[*ir.Node][]*ir.Dependence{},
-		cyclic: map[*ir.Node]bool{}, stage: map[*ir.Node]int{}}
+func newFlow(graph *depend.Graph) *flow {
+	f := &flow{components: graph.Components(), nodes: map[*ir.Branch]*depend.Node{},
+		reads: map[*depend.Node][]*depend.Dependence{}, uses: map[*depend.Node][]*depend.Dependence{},
+		cyclic: map[*depend.Node]bool{}, stage: map[*depend.Node]int{}}
 	for _, dep := range graph.Dependences {
 		f.reads[dep.Reader] = append(f.reads[dep.Reader], dep)
 		f.uses[dep.Writer] = append(f.uses[dep.Writer], dep)
@@ -39,10 +42,10 @@ func newFlow(graph *ir.Graph) *flow {
 	return f
 }
 
-func branchOf(node *ir.Node) *ir.Branch { return node.Variable.Branches[node.Branch] }
+func branchOf(node *depend.Node) *ir.Branch { return node.Variable.Branches[node.Branch] }
 
 // variablesOf returns the variables of some nodes, once each.
-func variablesOf(nodes []*ir.Node) []*ir.Variable {
+func variablesOf(nodes []*depend.Node) []*ir.Variable {
 	var variables []*ir.Variable
 	seen := map[*ir.Variable]bool{}
 	for _, node := range nodes {

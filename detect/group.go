@@ -7,6 +7,7 @@ import (
 
 	"github.com/scandetect/scandetect/detect/internal/algebra"
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -203,7 +204,7 @@ func (g *group) canWiden(c *cell, step []*ir.Expr, domain poly.Set) bool {
 		if !read.Faults() && !staysInside(g.sys, g.variables, read, domain) {
 			return false
 		}
-		point, dims := ir.Reach(read, domain.Dims())
+		point, dims := depend.Reach(read, domain.Dims())
 		added := domain.Subtract(c.domain).Extend(dims)
 		for _, branch := range g.variables[read.Name].Branches {
 			if !g.settled[g.graph.nodes[branch]] && !g.isEmpty(added.Intersect(branch.Domain.Preimage(dims, point))) {

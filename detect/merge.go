@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -18,7 +19,7 @@ type cell struct {
 
 // part is the expression of a variable on a cell.
 type part struct {
-	node  *ir.Node // the branch that it comes from
+	node  *depend.Node // the branch that it comes from
 	value *ir.Expr
 }
 
@@ -31,13 +32,13 @@ type merger struct {
 	*detector
 	unit   ir.Direction
 	state  []*ir.Variable
-	widest *ir.Node
+	widest *depend.Node
 	outer  []poly.Expr // the times that are taken in order, over the indices of widest
 	cells  []*cell
 }
 
 // add refines the cells by a piece of a branch.
-func (m *merger) add(node *ir.Node, piece ir.Branch) {
+func (m *merger) add(node *depend.Node, piece ir.Branch) {
 	added, rest := part{node, piece.Value}, piece.Domain
 	for _, c := range m.cells {
 		if c.find(node.Variable.Name) >= 0 || m.isEmpty(c.domain.Intersect(rest)) {
@@ -115,7 +116,7 @@ func components(vertices []*vertex) [][]int {
 		}
 		return numbers
 	}
-	return ir.Components(len(vertices), targets)
+	return depend.Components(len(vertices), targets)
 }
 
 // peel splits off the points at which cells that alternate could not read one another's data. Those are usually the
@@ -145,7 +146,7 @@ func (m *merger) peel() {
 }
 
 // merge returns a finding for each cycle among the cells, and gives the state its new branches.
-func (m *merger) merge(replaced map[*ir.Node][]*ir.Branch) []*Finding {
+func (m *merger) merge(replaced map[*depend.Node][]*ir.Branch) []*Finding {
 	m.peel()
 	vertices := m.vertices()
 	var findings []*Finding

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -55,7 +55,7 @@ func identifier(name string) string {
 			name = "_" + name
 		}
 	}
-	if lang.IsReserved(name) {
+	if syntax.IsReserved(name) {
 		name += "'"
 	}
 	return name

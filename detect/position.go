@@ -8,6 +8,7 @@ import (
 
 	"github.com/scandetect/scandetect/detect/internal/algebra"
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -54,7 +55,7 @@ func (d *detector) canJoin(best, search *scan) bool {
 		return false
 	}
 	holder, searcher := d.graph.nodes[best.branches[0]], d.graph.nodes[search.branches[0]]
-	return !slices.ContainsFunc(d.graph.reads[searcher], func(dep *ir.Dependence) bool {
+	return !slices.ContainsFunc(d.graph.reads[searcher], func(dep *depend.Dependence) bool {
 		return dep.Writer != holder && dep.Writer != searcher && d.graph.stage[dep.Writer] >= d.graph.stage[holder]
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -28,7 +30,7 @@ func (d *detector) joinRows(s *scan) {
 		return
 	}
 	node := d.graph.nodes[s.branches[0]]
-	home := slices.IndexFunc(d.graph.components, func(c *ir.Graph) bool { return slices.Contains(c.Nodes, node) })
+	home := slices.IndexFunc(d.graph.components, func(c *depend.Graph) bool { return slices.Contains(c.Nodes, node) })
 	whole := &raster{directions: directions, domain: v.Domain, cycle: map[string]bool{}}
 	for _, member := range d.graph.components[home].Nodes {
 		whole.cycle[member.Variable.Name] = true
@@ -36,7 +38,7 @@ func (d *detector) joinRows(s *scan) {
 	if slices.ContainsFunc(ir.Reads(r.Step...), func(read *ir.Expr) bool { return whole.cycle[read.Name] }) {
 		return
 	}
-	path := d.sys.ScanPath(v.Domain, directions)
+	path := expand.ScanPath(d.sys, v.Domain, directions)
 	whole.steps = v.Domain.Subtract(path.First).Simplify()
 	if whole.uniform = d.followsPath(s, whole, path); whole.uniform || written {
 		s.raster, s.finding.SequentialIndices = whole, nil
@@ -67,7 +69,7 @@ func (s *scan) rowDirections(v *ir.Variable) (directions []ir.Direction, written
 }
 
 // followsPath reports whether each point of the state, other than the first, is the step from the point before it.
-func (d *detector) followsPath(s *scan, whole *raster, path ir.Path) bool {
+func (d *detector) followsPath(s *scan, whole *raster, path expand.Path) bool {
 	var state []*ir.Variable
 	for _, carried := range s.recurrence.State {
 		v := d.variables[carried.Variable]
@@ -135,5 +137,5 @@ func (s *scan) interior() poly.Set {
 	for _, direction := range s.raster.directions {
 		backwards = append(backwards, scaled(direction, -1))
 	}
-	return r.Domain.Subtract(s.step.System.ScanPath(s.raster.domain, backwards).First)
+	return r.Domain.Subtract(expand.ScanPath(s.step.System, s.raster.domain, backwards).First)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/scandetect/scandetect/detect/internal/algebra"
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -61,7 +62,7 @@ func (w *sweep) regrouped() *semigroup {
 
 func (w *sweep) decides() bool {
 	if w.deciding == nil {
-		expanded := ir.ExpandReduce(w.sys)
+		expanded := expand.Reduces(w.sys)
 		w.deciding = (&detector{sys: expanded, variables: expanded.ByName()}).deciding(expanded.Needed())
 	}
 	return slices.ContainsFunc(w.Parts, func(name string) bool { return w.deciding[name] != nil })

@@ -5,6 +5,8 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -35,7 +37,7 @@ func restructure(sys *ir.System, options Options) *detector {
 
 // analyseAligned analyses a system, and again with its variables shifted if a cycle asks for that.
 func analyseAligned(sys *ir.System, options Options) *detector {
-	expanded := ir.ExpandReduce(sys)
+	expanded := expand.Reduces(sys)
 	d := analyseTied(expanded, options)
 	if len(d.delays) == 0 || options.Disabled[passShift] {
 		return d
@@ -90,7 +92,7 @@ func variableCycles(sys *ir.System) [][]*ir.Variable {
 		}
 	}
 	var cycles [][]*ir.Variable
-	for _, members := range ir.Components(len(needs), func(k int) []int { return needs[k] }) {
+	for _, members := range depend.Components(len(needs), func(k int) []int { return needs[k] }) {
 		if len(members) > 1 || slices.Contains(needs[members[0]], members[0]) {
 			var cycle []*ir.Variable
 			for _, k := range slices.Sorted(slices.Values(members)) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -131,7 +132,7 @@ type lagRange struct{ least, most int64 }
 
 // readLags returns the lags at which a state reads each of its variables, and whether every cycle passes through it.
 func (l *line) readLags(state []*ir.Variable) (read []lagRange, complete bool) {
-	uses, inState := map[*ir.Variable][]*ir.Dependence{}, expr.SetOf(state)
+	uses, inState := map[*ir.Variable][]*depend.Dependence{}, expr.SetOf(state)
 	for _, dep := range l.Dependences {
 		uses[dep.Writer.Variable] = append(uses[dep.Writer.Variable], dep)
 	}

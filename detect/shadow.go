@@ -6,6 +6,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -48,7 +49,7 @@ func distributed(e *ir.Expr) *ir.Expr {
 }
 
 // shadowStep returns the error that a step makes of those of its state and its data, and checks its doubts.
-func (f *feedback) shadowStep(node *ir.Node) *ir.Expr {
+func (f *feedback) shadowStep(node *depend.Node) *ir.Expr {
 	bounder := f.bounder(node, unitSeed, f.shadowTerm)
 	b := bounder.unsigned(bounder.of(node.Value())).absolute(current(node.Variable))
 	f.checkDoubts(node, b.doubts)
@@ -66,7 +67,8 @@ func (f *feedback) traceTotal() {
 // trace gives each point the greater of the error that reaches it and its own rounding.
 func (f *feedback) trace() {
 	f.shadowStarts()
-	signed := !f.chain && !slices.ContainsFunc(f.Nodes, func(node *ir.Node) bool { return f.steps[node].slopes == nil })
+	signed := !f.chain && !slices.ContainsFunc(f.Nodes,
+		func(node *depend.Node) bool { return f.steps[node].slopes == nil })
 	if signed {
 		f.traceSigned()
 		return
@@ -78,7 +80,7 @@ func (f *feedback) trace() {
 
 // rounding returns the size of the error that regrouping adds at a point, or nil. Where seams are not measured against
 // the state there, that is no less than what a coefficient that was flushed to zero leaves out.
-func (f *feedback) rounding(node *ir.Node) *ir.Expr {
+func (f *feedback) rounding(node *depend.Node) *ir.Expr {
 	if !f.regrouped {
 		return nil
 	}

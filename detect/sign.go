@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -27,17 +28,17 @@ func both(a, b proof) proof {
 // prover proves the signs within one branch.
 type prover struct {
 	*audit
-	node  *ir.Node
+	node  *depend.Node
 	cycle proof // of the values of the branch's own cycle
 	known map[*ir.Expr]proof
 }
 
-func (a *audit) prover(node *ir.Node) prover {
+func (a *audit) prover(node *depend.Node) prover {
 	return prover{a, node, a.signs[node], map[*ir.Expr]proof{}}
 }
 
 // inductiveProver takes the sign of the cycle for granted. Its proofs count only if they cover every step of that.
-func (a *audit) inductiveProver(node *ir.Node) prover {
+func (a *audit) inductiveProver(node *depend.Node) prover {
 	return prover{a, node, unless(), map[*ir.Expr]proof{}}
 }
 
@@ -126,7 +127,7 @@ func (p prover) ofRead(read *ir.Expr) proof {
 }
 
 // proveSigns notes whether all the values of a component are not negative, by induction along its cycles.
-func (a *audit) proveSigns(nodes []*ir.Node) {
+func (a *audit) proveSigns(nodes []*depend.Node) {
 	found := unless()
 	for _, node := range nodes {
 		found = both(found, a.inductiveProver(node).of(node.Value()))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -243,7 +244,7 @@ func (w *sweep) accumulate(g *semigroup, sign int64) []*ir.Variable {
 	}
 	scan := w.variables(name, g.data)
 	written := ir.Written{Operator: g.Operator, Directions: []ir.Direction{direction}, Data: g.data, IsReduce: true}
-	w.sys.ScanPath(w.terms, written.Directions).Accumulate(scan, written, g.data)
+	expand.ScanPath(w.sys, w.terms, written.Directions).Accumulate(scan, written, g.data)
 	w.sys.Variables = append(w.sys.Variables, scan...)
 	return scan
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -36,7 +37,7 @@ func (r *Result) Source() (text string, err error) {
 // Equations returns any system as a .sys file of plain equations, with no Scan or reduce.
 func Equations(sys *ir.System) (text string, err error) {
 	defer poly.Catch(&err)
-	return (&Result{System: sys, printed: ir.ExpandReduce(sys)}).Source()
+	return (&Result{System: sys, printed: expand.Reduces(sys)}).Source()
 }
 
 type printer struct {

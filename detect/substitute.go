@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -15,7 +16,7 @@ const maxPieces = 64
 
 // site is a read in a branch.
 type site struct {
-	node *ir.Node
+	node *depend.Node
 	read *ir.Expr
 }
 
@@ -25,16 +26,16 @@ type substitution struct {
 	line     *line
 	state    map[string]bool
 	lags     map[site]int64 // the reads that make the cycle
-	members  map[*ir.Node]bool
-	expanded map[*ir.Node][]ir.Branch
+	members  map[*depend.Node]bool
+	expanded map[*depend.Node][]ir.Branch
 	movers   map[int64]func(*ir.Expr) *ir.Expr // by lag; shared, so that no expression is moved twice
-	failed   *ir.Node                          // a branch that split too far, or seems to need itself
+	failed   *depend.Node                      // a branch that split too far, or seems to need itself
 }
 
 func (d *detector) newSubstitution(l *line, state []*ir.Variable) *substitution {
 	s := &substitution{detector: d, line: l, state: map[string]bool{}, lags: map[site]int64{},
 		members:  expr.SetOf(l.Nodes),
-		expanded: map[*ir.Node][]ir.Branch{}, movers: map[int64]func(*ir.Expr) *ir.Expr{}}
+		expanded: map[*depend.Node][]ir.Branch{}, movers: map[int64]func(*ir.Expr) *ir.Expr{}}
 	for _, v := range state {
 		s.state[v.Name] = true
 	}
@@ -45,7 +46,7 @@ func (d *detector) newSubstitution(l *line, state []*ir.Variable) *substitution 
 }
 
 // expand returns a branch in pieces that read no variable of the cycle but the state.
-func (s *substitution) expand(node *ir.Node) []ir.Branch {
+func (s *substitution) expand(node *depend.Node) []ir.Branch {
 	pieces, started := s.expanded[node]
 	if !started {
 		s.expanded[node] = nil
@@ -59,7 +60,7 @@ func (s *substitution) expand(node *ir.Node) []ir.Branch {
 }
 
 // consume returns a branch outside the state in pieces that read no other such variable at a lag.
-func (s *substitution) consume(node *ir.Node) []ir.Branch {
+func (s *substitution) consume(node *depend.Node) []ir.Branch {
 	return s.substitute(node, func(lag int64) bool { return lag != 0 })
 }
 
@@ -69,8 +70,8 @@ type choice struct {
 	reads  [][2]*ir.Expr
 }
 
-func (s *substitution) substitute(node *ir.Node, wanted func(lag int64) bool) []ir.Branch {
-	writers := map[*ir.Expr][]*ir.Node{}
+func (s *substitution) substitute(node *depend.Node, wanted func(lag int64) bool) []ir.Branch {
+	writers := map[*ir.Expr][]*depend.Node{}
 	for _, dep := range s.graph.reads[node] {
 		writers[dep.Read] = append(writers[dep.Read], dep.Writer)
 	}
@@ -108,7 +109,7 @@ func (s *substitution) substitute(node *ir.Node, wanted func(lag int64) bool) []
 
 // meanings returns the definition of the variable that a read of the cycle names, in pieces over that variable's own
 // indices. The state stands for itself, and so does the step of another cycle, which must not be computed twice.
-func (s *substitution) meanings(read *ir.Expr, writers []*ir.Node) []ir.Branch {
+func (s *substitution) meanings(read *ir.Expr, writers []*depend.Node) []ir.Branch {
 	itself := ir.Read(read.Name, read.Type, poly.Identity(len(read.Args))...)
 	if s.state[read.Name] {
 		return []ir.Branch{{Value: itself}}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -179,7 +180,7 @@ func readScalars(readers []*ir.Variable, arrays map[string]embedding) bool {
 func narrow(sys *ir.System, v *ir.Variable) {
 	dims := v.Domain.Dims()
 	used := poly.Empty(dims)
-	for _, reader := range ir.ExpandReduce(sys).Variables {
+	for _, reader := range expand.Reduces(sys).Variables {
 		for _, b := range reader.Branches {
 			for _, read := range ir.Reads(b.Value) {
 				if read.Name != v.Name {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -37,9 +38,9 @@ func (u usage) usesInterior(s *scan, exempt []*scan, copies int) bool {
 	for _, other := range exempt {
 		ignored[other.branches[0]] = true
 	}
-	var used func(node *ir.Node, points poly.Set, copies int) bool
-	used = func(node *ir.Node, points poly.Set, copies int) bool {
-		return node.Variable.Role == ir.Output || slices.ContainsFunc(u.uses[node], func(dep *ir.Dependence) bool {
+	var used func(node *depend.Node, points poly.Set, copies int) bool
+	used = func(node *depend.Node, points poly.Set, copies int) bool {
+		return node.Variable.Role == ir.Output || slices.ContainsFunc(u.uses[node], func(dep *depend.Dependence) bool {
 			reader := dep.Reader
 			if ignored[branchOf(reader)] || !u.needed[reader.Variable.Name] {
 				return false

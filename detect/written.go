@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -33,8 +34,8 @@ func (d *detector) ties(v *ir.Variable, value *ir.Expr) []*ir.Expr {
 }
 
 // tie adds the dependences that ties asks for.
-func (d *detector) tie(graph *ir.Graph) {
-	steps := map[string][]*ir.Node{}
+func (d *detector) tie(graph *depend.Graph) {
+	steps := map[string][]*depend.Node{}
 	for _, node := range graph.Nodes {
 		if d.ties(node.Variable, node.Value()) != nil {
 			steps[node.Variable.Name] = append(steps[node.Variable.Name], node)
@@ -47,7 +48,7 @@ func (d *detector) tie(graph *ir.Graph) {
 				where := reader.Domain.Intersect(writer.Domain.Preimage(len(point), point))
 				if !where.IsEmpty() {
 					graph.Dependences = append(graph.Dependences,
-						&ir.Dependence{Reader: reader, Writer: writer, Read: read, Where: where, Point: point})
+						&depend.Dependence{Reader: reader, Writer: writer, Read: read, Where: where, Point: point})
 				}
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/scandetect/scandetect/lang"
-	"github.com/scandetect/scandetect/lang/ir"
 )
 
 var errorLine = regexp.MustCompile(`(?m)^test\.sys:(\d+):\d+: (.*)$`)
@@ -57,17 +56,6 @@ func TestErrorsComeInSourceOrderWithCarets(t *testing.T) {
 		"                 ^"
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestQuote(t *testing.T) {
-	source := []byte("\ufeffa = 1;\r\nb = 2;")
-	for pos, want := range map[ir.Pos]string{
-		{Line: 2, Column: 5}: "    b = 2;\n        ^", {Line: 3, Column: 1}: "", {Line: 1, Column: 9}: "", {}: "",
-	} {
-		if got := lang.Quote(source, pos); got != want {
-			t.Errorf("at %v: got %q, want %q", pos, got, want)
-		}
 	}
 }
 

@@ -4,9 +4,6 @@
 package lang
 
 import (
-	"io"
-	"os"
-
 	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -24,25 +21,6 @@ const (
 	MaxParameters  = 256                   // parameters of a system
 	MaxTupleSize   = 1024                  // parts of a tuple
 )
-
-// Load reads and checks the system in a file.
-func Load(path string) (*ir.System, error) {
-	source, err := ReadSource(path)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, source)
-}
-
-// ReadSource returns the bytes of a file. Of one past MaxFileSize it reads just enough for Parse and Format to refuse.
-func ReadSource(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-}
 
 // Parse reads and checks a system. The file's name appears in errors, and names a bare listing.
 func Parse(file string, source []byte) (*ir.System, error) {
@@ -67,26 +45,4 @@ func Format(file string, source []byte) ([]byte, error) {
 		return nil, err
 	}
 	return syntax.Print(text), nil
-}
-
-// IsReserved reports whether a word is reserved, and so cannot be a name.
-func IsReserved(word string) bool { return syntax.IsReserved(word) }
-
-// ErrorAt returns an error at a place in a source, in the form that the checker's have.
-func ErrorAt(file string, source []byte, pos ir.Pos, message string) error {
-	text, err := syntax.NewSource(file, source)
-	if err != nil {
-		return err
-	}
-	text.Report(syntax.Place(pos), message)
-	return text.Err()
-}
-
-// Quote returns a line of a source above a caret, as errors show them, or nothing if the source has no such place.
-func Quote(source []byte, pos ir.Pos) string {
-	text, err := syntax.NewSource("", source)
-	if err != nil {
-		return ""
-	}
-	return text.Quote(pos)
 }

@@ -181,6 +181,8 @@ func (s scope) call(e *syntax.Call, t ir.Type) *ir.Expr {
 	result := s.value(e.Args[0], t)
 	if len(e.Args) == 1 {
 		return ir.Unary(op, result)
+	} else if op == ir.OpCheck {
+		return ir.Check(result, s.value(e.Args[1], ir.Bool), "a check fails").At(s.owner.name.Text)
 	}
 	for _, arg := range e.Args[1:] {
 		result = ir.Binary(op, result, s.value(arg, t))

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -48,7 +49,7 @@ func outputs(t *testing.T, system *ir.System, n int64) map[string][]string {
 // describe spells all that a system means, without its places in the source.
 func describe(system *ir.System) []string {
 	lines := []string{fmt.Sprint(system.Name, " ", system.Params, " ", system.Context.Format(nil))}
-	for _, v := range ir.ExpandReduce(system).Variables {
+	for _, v := range expand.Reduces(system).Variables {
 		role := [...]string{ir.Local: "local", ir.Input: "input", ir.Output: "output"}[v.Role]
 		lines = append(lines, fmt.Sprint(role, " ", v.Name, " ", v.Domain.Format(v.Indices), " ", v.Type))
 		for _, b := range v.Branches {
@@ -73,7 +74,7 @@ func TestValues(t *testing.T) {
 				}
 			}
 			system := parse(t, c.source)
-			for form, system := range map[string]*ir.System{"as written": system, "expanded": ir.ExpandReduce(system)} {
+			for form, system := range map[string]*ir.System{"as written": system, "expanded": expand.Reduces(system)} {
 				if diff := cmp.Diff(want, outputs(t, system, 4)); diff != "" {
 					t.Errorf("%s:\n%s", form, diff)
 				}

@@ -4,16 +4,17 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/eval"
-	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // checkOrder refuses a system in which a point is seen to need itself. One that has no order, yet shows no such point
 // at small sizes, is accepted: the evaluator can run it.
 func (c *checker) checkOrder() {
-	unordered := ir.NewGraph(ir.ExpandReduce(c.system)).Unordered()
+	unordered := depend.NewGraph(expand.Reduces(c.system)).Unordered()
 	if unordered == nil {
 		return
 	}
@@ -26,7 +27,7 @@ func (c *checker) checkOrder() {
 			continue
 		}
 		hint := ""
-		if slices.ContainsFunc(unordered.Dependences, func(d *ir.Dependence) bool { return d.Read.Faults() }) {
+		if slices.ContainsFunc(unordered.Dependences, func(d *depend.Dependence) bool { return d.Read.Faults() }) {
 			hint = "; a computed subscript counts as reading every point along its index"
 		}
 		panic(refuse(placeOf(cycle[0], params), "a point needs itself%s: %v%s",
@@ -36,7 +37,7 @@ func (c *checker) checkOrder() {
 
 // smallSizes returns allowed parameter values: the least, a few just above, and the least at which the first few
 // dependences of a component arise.
-func (c *checker) smallSizes(component *ir.Graph) []map[string]int64 {
+func (c *checker) smallSizes(component *depend.Graph) []map[string]int64 {
 	const floors, dependences = 7, 8
 	var candidates []poly.Set
 	for floor := range int64(floors) {

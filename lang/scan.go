@@ -3,6 +3,7 @@ package lang
 import (
 	"fmt"
 
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -37,7 +38,7 @@ func (s scope) accumulate(e *syntax.Scan, want []ir.Type) []*ir.Variable {
 	whole := region{s.constraints(len(e.Domain.Indices), e.Domain.Constraints), syntax.Texts(e.Domain.Indices)}
 	checkBounded(whole.domain, e.Domain)
 	directions := s.directions(e, whole.domain)
-	path := s.system.ScanPath(whole.domain, directions)
+	path := expand.ScanPath(s.system, whole.domain, directions)
 	operator, types := s.operator(e.Operator, s.kinds(e), want)
 
 	s.owner.scans++

@@ -188,7 +188,7 @@ func checkNoPower(right syntax.Expr) {
 var functions = func() map[string]ir.Op {
 	ops := map[string]ir.Op{}
 	for _, op := range []ir.Op{ir.OpMin, ir.OpMax, ir.OpAbs, ir.OpSqrt, ir.OpExp, ir.OpLog, ir.OpSin, ir.OpCos,
-		ir.OpTanh, ir.OpPow, ir.OpFloor, ir.OpIsNaN} {
+		ir.OpTanh, ir.OpPow, ir.OpFloor, ir.OpIsNaN, ir.OpCheck} {
 		ops[op.String()] = op
 	}
 	return ops
@@ -201,12 +201,18 @@ func (s scope) inferCall(e *syntax.Call) kind {
 		if len(e.Args) < 2 {
 			panic(refuse(e, "%s takes two or more arguments; use reduce for the %[1]s over a range", e.Text))
 		}
-	case op == ir.OpPow && len(e.Args) != 2:
-		panic(refuse(e, "pow takes 2 arguments, not %d", len(e.Args)))
-	case op != ir.OpPow && len(e.Args) != 1:
+	case op == ir.OpPow || op == ir.OpCheck:
+		if len(e.Args) != 2 {
+			panic(refuse(e, "%s takes 2 arguments, not %d", e.Text, len(e.Args)))
+		}
+	case len(e.Args) != 1:
 		panic(refuse(e, "%s takes 1 argument, not %d", e.Text, len(e.Args)))
 	}
 	k := s.kind(e.Args[0])
+	if op == ir.OpCheck {
+		checkApplies(e, op, k.Type)
+		return k
+	}
 	for _, arg := range e.Args[1:] {
 		k = join(arg, k, s.kind(arg))
 	}
@@ -268,7 +274,8 @@ func checkApplies(at syntax.Node, op ir.Op, t ir.Type) {
 		applies, needed = t == ir.Bool, "bools"
 	case op == ir.OpXor:
 		applies, needed = !t.IsReal(), "integers or bools, as it is exclusive or (a power is pow)"
-	case op == ir.OpRem || op == ir.OpBitAnd || op == ir.OpBitOr || op == ir.OpShl || op == ir.OpShr:
+	case op == ir.OpRem || op == ir.OpBitAnd || op == ir.OpBitOr || op == ir.OpShl || op == ir.OpShr ||
+		op == ir.OpCheck:
 		applies, needed = t.IsInteger(), "integers"
 	case op == ir.OpEq || op == ir.OpNe:
 		applies = true

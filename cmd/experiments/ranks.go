@@ -7,6 +7,7 @@ import (
 
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/launch"
 	"github.com/scandetect/scandetect/internal/launch/rank"
 	"github.com/scandetect/scandetect/internal/verify"
@@ -41,7 +42,7 @@ func (l *lab) distributed(path string, size int64, counts []int64, entries ...en
 		return nil, err
 	}
 
-	binary, err := launch.Cached([]string{sys.Fingerprint(), fmt.Sprint(entries)}, func(module *launch.Module) error {
+	binary, err := launch.Cached([]string{fingerprint.Of(sys), fmt.Sprint(entries)}, func(module *launch.Module) error {
 		for _, e := range entries {
 			if err := e.addTo(module, sys); err != nil {
 				return err

@@ -15,6 +15,7 @@ import (
 	"github.com/scandetect/scandetect/internal/atomicfile"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/internal/tune"
 	"github.com/scandetect/scandetect/lang"
 )
@@ -65,7 +66,7 @@ func (c fmtCommand) Run() error {
 		if load.IsLoopCode(path) {
 			return fmt.Errorf("%s is loop code, and fmt formats only systems; `scandetect detect %[1]s` prints one", path)
 		}
-		source, err := lang.ReadSource(path)
+		source, err := syntax.ReadFile(path)
 		if err != nil {
 			return err
 		}

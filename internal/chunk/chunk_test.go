@@ -11,6 +11,7 @@ import (
 
 	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/random"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
@@ -125,7 +126,7 @@ func TestCorpus(t *testing.T) {
 	paths, _ := filepath.Glob("../../corpus/*/*.sys")
 	cut := 0
 	for _, path := range paths {
-		if sys, err := lang.Load(path); err == nil {
+		if sys, err := load.System(path); err == nil {
 			t.Run(strings.TrimPrefix(path, "../../corpus/"), func(t *testing.T) {
 				if compare(t, sys) {
 					cut++

@@ -11,6 +11,7 @@ import (
 	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/random"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
@@ -36,7 +37,7 @@ func TestGenerated(t *testing.T) {
 	var systems []*ir.System
 	paths, _ := filepath.Glob("../../corpus/" + *builtFiles)
 	for _, path := range paths {
-		if sys, err := lang.Load(path); err == nil {
+		if sys, err := load.System(path); err == nil {
 			systems = append(systems, sys)
 		}
 	}

@@ -5,6 +5,7 @@ package chunk
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -33,7 +34,7 @@ func lengths(sys *ir.System) (best []string) {
 // prepare returns a system without the variables that no run computes, in which each reduce over all the rows is an
 // accumulator that has those rows.
 func prepare(sys *ir.System, s sizes) *ir.System {
-	needed := ir.ExpandReduce(sys).Needed()
+	needed := expand.Reduces(sys).Needed()
 	sys = sys.Clone()
 	sys.Variables = slices.DeleteFunc(sys.Variables, func(v *ir.Variable) bool {
 		isNeeded := func(part string) bool { return needed[part] || needed[part+".acc"] }
@@ -53,7 +54,7 @@ func prepare(sys *ir.System, s sizes) *ir.System {
 			kept[v.Name], v.Reduce = v.Reduce, nil
 		}
 	}
-	sys = ir.ExpandReduce(sys)
+	sys = expand.Reduces(sys)
 	reorder := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
 		if e.Op == ir.OpRead && along[e.Name] > 0 {
 			return e.WithArgs(toFront(e.Args, along[e.Name])...)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -30,7 +31,7 @@ func (v Variant) GoString() string {
 		text += v.When.Format(ir.Names{})
 	}
 	if v.System != nil {
-		text += v.System.Fingerprint()
+		text += fingerprint.Of(v.System)
 	}
 	return text
 }

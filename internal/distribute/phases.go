@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -48,7 +49,7 @@ func newPlanner(sys *ir.System, options Options) *planner {
 			}
 		}
 	}
-	for _, members := range ir.Components(len(computed), func(k int) []int { return needs[k] }) {
+	for _, members := range depend.Components(len(computed), func(k int) []int { return needs[k] }) {
 		var cycle []*ir.Variable
 		for _, k := range slices.Sorted(slices.Values(members)) {
 			cycle = append(cycle, computed[k])

@@ -5,6 +5,7 @@ package distribute
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -33,7 +34,7 @@ func findUses(sys *ir.System) (uses []*use) {
 			unread := unreadState(v, branch)
 			for _, read := range slices.Concat(ir.Reads(branch.Value), unread) {
 				of := named[read.Name]
-				point, dims := ir.Reach(read, v.Domain.Dims())
+				point, dims := depend.Reach(read, v.Domain.Dims())
 				where := sys.Allowed(branch.Domain).Extend(dims)
 				if dims > v.Domain.Dims() || slices.Contains(unread, read) {
 					where = where.Intersect(of.Domain.Preimage(dims, point))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/memory"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -31,7 +32,7 @@ func CheckMemory(program *compiler.Program, params map[string]int64, drivers int
 	for _, s := range program.Schedules() {
 		scratch = max(scratch, temporaryBytes(s, params))
 	}
-	return eval.CheckMemory(shared + arguments + float64(drivers)*(arguments+scratch))
+	return memory.Check(shared + arguments + float64(drivers)*(arguments+scratch))
 }
 
 // temporaryBytes returns the room of the local variables that a schedule keeps in memory.

@@ -10,6 +10,7 @@ import (
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -51,7 +52,7 @@ type painter struct {
 	*instance
 	sys      *ir.System
 	schedule *schedule.Schedule // nil if there is none
-	nodes    map[*ir.Variable][]*ir.Node
+	nodes    map[*ir.Variable][]*depend.Node
 	cycleOf  cycleMap
 	tiled    map[*ir.Branch][]tiledStatement
 }
@@ -63,12 +64,12 @@ type tiledStatement struct {
 
 // drawDomains draws the arrays that a program computes, or a detected system if the program is nil.
 func drawDomains(sys *ir.System, program *compiler.Program) domains {
-	p := &painter{sys: sys, nodes: map[*ir.Variable][]*ir.Node{}, tiled: map[*ir.Branch][]tiledStatement{}}
+	p := &painter{sys: sys, nodes: map[*ir.Variable][]*depend.Node{}, tiled: map[*ir.Branch][]tiledStatement{}}
 	if program != nil {
 		p.schedule, p.sys = program.Schedule, program.Schedule.System
 		p.findTiles(p.schedule.Root)
 	}
-	flow := ir.NewGraph(p.sys)
+	flow := depend.NewGraph(p.sys)
 	p.instance, p.cycleOf = newInstance(flow, smallParams(p.sys, flow)), cycles(flow)
 	for _, node := range flow.Nodes {
 		p.nodes[node.Variable] = append(p.nodes[node.Variable], node)
@@ -80,7 +81,7 @@ func drawDomains(sys *ir.System, program *compiler.Program) domains {
 		switch {
 		case len(v.Indices) == 0 || p.nodes[v] == nil:
 		case program != nil && program.AsWritten != nil && detected[v.Name] == nil: // it only checks the rounding
-		case slices.ContainsFunc(p.nodes[v], func(node *ir.Node) bool { return p.cycleOf[node] != nil }):
+		case slices.ContainsFunc(p.nodes[v], func(node *depend.Node) bool { return p.cycleOf[node] != nil }):
 			cyclic = append(cyclic, v)
 		default:
 			others = append(others, v)
@@ -138,7 +139,7 @@ func (p *painter) draw(v *ir.Variable) *picture {
 	return pic
 }
 
-func (p *painter) key(node *ir.Node, hue int) branchKey {
+func (p *painter) key(node *depend.Node, hue int) branchKey {
 	key := branchKey{Hue: hue, Name: node.String(), Where: condition(p.sys, node), Line: lineOf(node)}
 	if r := branchOf(node).Recurrence; r != nil {
 		key.Operator = r.Operator
@@ -222,7 +223,8 @@ func (p *painter) paint(view slice) plane {
 		for column := range view.columns {
 			at := cell{row, column}
 			point := view.point(at)
-			k := slices.IndexFunc(p.nodes[v], func(node *ir.Node) bool { return node.Domain.Contains(point, p.params) })
+			k := slices.IndexFunc(p.nodes[v],
+				func(node *depend.Node) bool { return node.Domain.Contains(point, p.params) })
 			if k < 0 {
 				continue
 			}
@@ -252,7 +254,7 @@ func (p *painter) paint(view slice) plane {
 }
 
 // links returns the arrows into a point, from its own variable and from the others on its cycle.
-func (p *painter) links(view slice, node *ir.Node, at cell) (links []link) {
+func (p *painter) links(view slice, node *depend.Node, at cell) (links []link) {
 	point := view.point(at)
 	add := func(source []int64, kind linkKind) {
 		from, shown := view.cell(source)
@@ -284,7 +286,7 @@ func (p *painter) links(view slice, node *ir.Node, at cell) (links []link) {
 }
 
 // tileOf cuts a tiled loop as the generated code does, but small.
-func (p *painter) tileOf(node *ir.Node, point []int64) (tile, bool) {
+func (p *painter) tileOf(node *depend.Node, point []int64) (tile, bool) {
 	for _, s := range p.tiled[branchOf(node)] {
 		counters := p.eval(s.Counters(), point)
 		if len(counters) < s.loop.Depth+2 || !s.Domain.Contains(counters, p.params) {

@@ -13,6 +13,8 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -56,15 +58,15 @@ type graphEdge struct {
 // drawGraph gives each branch a node, or, once a system is detected, each recurrence.
 func drawGraph(title string, sys *ir.System, detected bool) graph {
 	g := graph{Title: title}
-	sys = ir.ExpandReduce(sys)
-	needed, flow := sys.Needed(), ir.NewGraph(sys)
-	drawn, cycleOf := map[*ir.Node]int{}, cycles(flow)
+	sys = expand.Reduces(sys)
+	needed, flow := sys.Needed(), depend.NewGraph(sys)
+	drawn, cycleOf := map[*depend.Node]int{}, cycles(flow)
 	for _, component := range flow.Components() {
 		for _, node := range component.Nodes {
 			if _, merged := drawn[node]; merged || detected && !needed[node.Variable.Name] {
 				continue
 			}
-			members := slices.DeleteFunc(slices.Clone(component.Nodes), func(other *ir.Node) bool {
+			members := slices.DeleteFunc(slices.Clone(component.Nodes), func(other *depend.Node) bool {
 				r := branchOf(node).Recurrence
 				return other != node && (r == nil || branchOf(other).Recurrence != r)
 			})
@@ -93,9 +95,9 @@ func drawGraph(title string, sys *ir.System, detected bool) graph {
 }
 
 // cycleMap gives the cycle of each node that lies on one.
-type cycleMap map[*ir.Node]*ir.Graph
+type cycleMap map[*depend.Node]*depend.Graph
 
-func cycles(flow *ir.Graph) cycleMap {
+func cycles(flow *depend.Graph) cycleMap {
 	cycleOf := cycleMap{}
 	for _, component := range flow.Components() {
 		for _, dep := range component.Dependences {
@@ -105,11 +107,11 @@ func cycles(flow *ir.Graph) cycleMap {
 	return cycleOf
 }
 
-func (c cycleMap) holds(dep *ir.Dependence) bool {
+func (c cycleMap) holds(dep *depend.Dependence) bool {
 	return c[dep.Reader] != nil && c[dep.Reader] == c[dep.Writer]
 }
 
-func newNode(sys *ir.System, members []*ir.Node, cyclic bool) graphNode {
+func newNode(sys *ir.System, members []*depend.Node, cyclic bool) graphNode {
 	first := members[0]
 	var names []string
 	for _, member := range members {
@@ -135,7 +137,7 @@ func newNode(sys *ir.System, members []*ir.Node, cyclic bool) graphNode {
 }
 
 // inputsOf names the inputs that some branches read. Edges for them would hide the cycles.
-func inputsOf(sys *ir.System, nodes []*ir.Node) (names []string) {
+func inputsOf(sys *ir.System, nodes []*depend.Node) (names []string) {
 	read := map[string]bool{}
 	for _, node := range nodes {
 		for _, e := range ir.Reads(node.Value()) {
@@ -151,7 +153,7 @@ func inputsOf(sys *ir.System, nodes []*ir.Node) (names []string) {
 }
 
 // condition spells what sets a branch apart from the rest of its variable, or nothing.
-func condition(sys *ir.System, node *ir.Node) string {
+func condition(sys *ir.System, node *depend.Node) string {
 	v := node.Variable
 	where := branchOf(node).Domain.Simplify().Gist(sys.Allowed(v.Domain))
 	return schedule.Condition(where, v.Indices, "")

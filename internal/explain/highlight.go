@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/load"
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/syntax"
 )
 
 // span is a stretch of a line in one style.
@@ -42,7 +42,7 @@ func languageOf(path string) language {
 		"return subroutine then while continue double precision complex module"
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case !load.IsLoopCode(path):
-		return newLanguage(`#.*`, "", lang.IsReserved)
+		return newLanguage(`#.*`, "", syntax.IsReserved)
 	case extension == ".go":
 		return newLanguage(slashes, quoted+"`[^`]*`|", token.IsKeyword)
 	case extension == ".c":

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -21,20 +22,20 @@ const maxVisits = 50_000
 // instance is a dependence graph with values for the parameters.
 type instance struct {
 	params map[string]int64
-	reads  map[*ir.Node][]*ir.Dependence
+	reads  map[*depend.Node][]*depend.Dependence
 
-	bounds map[*ir.Dependence][]poly.Interval // of the computed subscripts
+	bounds map[*depend.Dependence][]poly.Interval // of the computed subscripts
 	steps  map[place]int
 	visits int
 }
 
 type place struct {
-	node  *ir.Node
+	node  *depend.Node
 	point string
 }
 
 // smallParams sets each parameter to the size of a picture, or lower if more branches then have points.
-func smallParams(sys *ir.System, flow *ir.Graph) map[string]int64 {
+func smallParams(sys *ir.System, flow *depend.Graph) map[string]int64 {
 	const lower, mostTried = 3, 6
 	inhabited := func(params map[string]int64) (count int) {
 		var values []poly.Constraint
@@ -60,10 +61,11 @@ func smallParams(sys *ir.System, flow *ir.Graph) map[string]int64 {
 	return best
 }
 
-func newInstance(flow *ir.Graph, params map[string]int64) *instance {
+func newInstance(flow *depend.Graph, params map[string]int64) *instance {
 	in := &instance{
-		params: params, reads: map[*ir.Node][]*ir.Dependence{}, bounds: map[*ir.Dependence][]poly.Interval{},
-		steps: map[place]int{},
+		params: params, reads: map[*depend.Node][]*depend.Dependence{},
+		bounds: map[*depend.Dependence][]poly.Interval{},
+		steps:  map[place]int{},
 	}
 	for _, dep := range flow.Dependences {
 		in.reads[dep.Reader] = append(in.reads[dep.Reader], dep)
@@ -83,7 +85,7 @@ func (in *instance) eval(exprs []poly.Expr, point []int64) []int64 {
 }
 
 // sources returns the points that a point may read through a dependence.
-func (in *instance) sources(dep *ir.Dependence, point []int64) (sources [][]int64) {
+func (in *instance) sources(dep *depend.Dependence, point []int64) (sources [][]int64) {
 	if len(point) == dep.Where.Dims() {
 		if dep.Where.Contains(point, in.params) {
 			return [][]int64{in.eval(dep.Point, point)}
@@ -104,7 +106,7 @@ func (in *instance) sources(dep *ir.Dependence, point []int64) (sources [][]int6
 
 // step returns the first step at which a point could be computed, if each took one and none were regrouped. It means
 // nothing once the instance is exhausted.
-func (in *instance) step(node *ir.Node, point []int64) int {
+func (in *instance) step(node *depend.Node, point []int64) int {
 	at := place{node, fmt.Sprint(point)}
 	if step, known := in.steps[at]; known || in.exhausted() {
 		return step

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -71,7 +73,7 @@ func endsBranch(line string) bool {
 // cyclicLines returns, for each variable of the source, the lines where its branches on a cycle start.
 func cyclicLines(sys *ir.System) map[string][]int {
 	lines := map[string][]int{}
-	for _, component := range ir.NewGraph(ir.ExpandReduce(sys)).Components() {
+	for _, component := range depend.NewGraph(expand.Reduces(sys)).Components() {
 		for _, node := range component.Nodes {
 			if line := lineOf(node); len(component.Dependences) > 0 && line > 0 {
 				lines[node.Variable.Source] = append(lines[node.Variable.Source], line)
@@ -81,9 +83,9 @@ func cyclicLines(sys *ir.System) map[string][]int {
 	return lines
 }
 
-func branchOf(node *ir.Node) *ir.Branch { return node.Variable.Branches[node.Branch] }
+func branchOf(node *depend.Node) *ir.Branch { return node.Variable.Branches[node.Branch] }
 
-func lineOf(node *ir.Node) int {
+func lineOf(node *depend.Node) int {
 	if line := branchOf(node).Pos.Line; line > 0 {
 		return line
 	}

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/codegen"
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/directive"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -27,25 +28,26 @@ const maxSelections = 64
 
 // Directives returns the tuning directives of a system, or those within or just above a function, once it has checked
 // what they name.
-func (s *Source) Directives() (_ []lang.Directive, err error) {
+func (s *Source) Directives() (_ []directive.Directive, err error) {
 	defer poly.Catch(&err)
-	scope := lang.DirectiveScope{Params: s.System.Params}
+	scope := directive.Scope{Params: s.System.Params}
 	for name := range Figures(codegen.Tuning{}) {
 		scope.Figures = append(scope.Figures, name)
 	}
 	if s.Function != nil {
 		scope.Owns = s.owns
 	}
-	directives, err := lang.ReadDirectives(s.System.File, s.Text, scope)
+	directives, err := directive.Read(s.System.File, s.Text, scope)
 	faults, selections, named := []error{err}, 1, map[string]bool{}
 	for k, d := range directives {
-		repeated := slices.ContainsFunc(directives[:k], func(e lang.Directive) bool { return e.Subject == d.Subject })
+		repeated := slices.ContainsFunc(directives[:k],
+			func(e directive.Directive) bool { return e.Subject == d.Subject })
 		switch selections *= max(len(d.Alternatives), 1); {
-		case repeated && (d.Subject != lang.Equations || s.Function != nil):
+		case repeated && (d.Subject != directive.Equations || s.Function != nil):
 			return nil, s.ErrorAt(d.Pos, "an earlier directive already chooses the "+string(d.Subject))
 		case selections > maxSelections:
 			return nil, s.ErrorAt(d.Pos, fmt.Sprint("these alternatives combine in more ways than ", maxSelections))
-		case d.Subject == lang.Unroll && len(Unrollings(d)) == 0:
+		case d.Subject == directive.Unroll && len(Unrollings(d)) == 0:
 			return nil, s.ErrorAt(d.Pos, fmt.Sprint("a loop can be unrolled only by one of ", codegen.Unrollings))
 		}
 		for _, a := range d.Alternatives {
@@ -63,13 +65,13 @@ func (s *Source) Directives() (_ []lang.Directive, err error) {
 }
 
 // Unrollings returns the values within the range of an unroll that a loop can take.
-func Unrollings(d lang.Directive) []int {
+func Unrollings(d directive.Directive) []int {
 	return slices.DeleteFunc(slices.Clone(codegen.Unrollings), func(n int) bool { return n < d.Least || n > d.Most })
 }
 
 // ErrorAt returns an error at a place in the source.
 func (s *Source) ErrorAt(pos ir.Pos, message string) error {
-	return lang.ErrorAt(s.System.File, s.Text, pos, message)
+	return syntax.ErrorAt(s.System.File, s.Text, pos, message)
 }
 
 // owns reports whether a directive belongs to the function. A part has those of the function around it.
@@ -90,9 +92,9 @@ func (s *Source) owns(line, next int) bool {
 	return owner(next+1) == owner(s.Function.line)
 }
 
-func (s *Source) checkAlternative(d lang.Directive, name string) error {
-	if d.Subject == lang.Equations {
-		_, err := s.With([]lang.Directive{d}, []string{name})
+func (s *Source) checkAlternative(d directive.Directive, name string) error {
+	if d.Subject == directive.Equations {
+		_, err := s.With([]directive.Directive{d}, []string{name})
 		return err
 	} else if !slices.Contains(codegen.Methods, codegen.Method(name)) {
 		return fmt.Errorf("no way of running is named %s; they are %v", name, codegen.Methods)
@@ -101,13 +103,13 @@ func (s *Source) checkAlternative(d lang.Directive, name string) error {
 }
 
 // With returns the system in which some of the equations that directives select among stand for their equivalents.
-func (s *Source) With(directives []lang.Directive, names []string) (sys *ir.System, err error) {
+func (s *Source) With(directives []directive.Directive, names []string) (sys *ir.System, err error) {
 	defer poly.Catch(&err)
 	sys = s.System
 	for _, name := range names {
-		k := slices.IndexFunc(directives, func(d lang.Directive) bool {
-			return d.Subject == lang.Equations &&
-				slices.ContainsFunc(d.Alternatives, func(a lang.Alternative) bool { return a.Name == name })
+		k := slices.IndexFunc(directives, func(d directive.Directive) bool {
+			return d.Subject == directive.Equations &&
+				slices.ContainsFunc(d.Alternatives, func(a directive.Alternative) bool { return a.Name == name })
 		})
 		switch {
 		case k < 0:
@@ -160,7 +162,7 @@ func (s *Source) otherFunction(name string) (*ir.System, error) {
 
 // redirect makes every read of an alternative a read of the chosen one, except where the alternatives themselves need
 // it. The others are then not needed, so they are not computed.
-func redirect(sys *ir.System, alternatives []lang.Alternative, chosen string) (*ir.System, error) {
+func redirect(sys *ir.System, alternatives []directive.Alternative, chosen string) (*ir.System, error) {
 	sys = sys.Clone()
 	partsOf := func(name string) []*ir.Variable {
 		return slices.DeleteFunc(sys.WithRole(ir.Local), func(v *ir.Variable) bool {

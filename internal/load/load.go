@@ -13,6 +13,7 @@ import (
 	"github.com/scandetect/scandetect/internal/loops/c"
 	"github.com/scandetect/scandetect/internal/loops/fortran"
 	"github.com/scandetect/scandetect/internal/loops/golang"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -67,7 +68,7 @@ func Open(path, function string) (*Source, error) {
 	} else if function != "" {
 		return nil, &ChoiceError{path + " is a system, and has no functions to choose from"}
 	}
-	text, err := lang.ReadSource(path)
+	text, err := syntax.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ type Function struct {
 
 // ReadLoops reads a file of Go, C or Fortran. It translates nothing yet.
 func ReadLoops(path string) (*File, error) {
-	text, err := lang.ReadSource(path)
+	text, err := syntax.ReadFile(path)
 	if err != nil {
 		return nil, err
 	} else if len(text) > lang.MaxFileSize {
@@ -174,7 +175,7 @@ func (f *File) Source(function *Function) (*Source, error) {
 // Explain adds the line of the source, above a caret, to an error that is a refusal.
 func (f *File) Explain(err error) error {
 	if refusal, ok := errors.AsType[*loops.Refusal](err); ok && refusal.File == f.Path {
-		if quoted := lang.Quote(f.Text, refusal.Pos); quoted != "" {
+		if quoted := syntax.Quote(f.Text, refusal.Pos); quoted != "" {
 			return fmt.Errorf("%w\n%s", err, quoted)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -19,7 +19,7 @@ var notInName = regexp.MustCompile(`[^\pL\pN_]+`)
 func identifier(name string) string {
 	if name = notInName.ReplaceAllString(name, "_"); name == "" {
 		return "t"
-	} else if lang.IsReserved(name) {
+	} else if syntax.IsReserved(name) {
 		return name + "'"
 	}
 	return name

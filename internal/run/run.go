@@ -13,9 +13,11 @@ import (
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/memory"
 	"github.com/scandetect/scandetect/internal/schedule"
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -90,7 +92,7 @@ func (job Job) Run() ([]data.Named, error) {
 		return job.onRanks(source, c, given)
 	}
 	outputs, err := job.whole(source, c, given)
-	if errors.Is(err, eval.ErrMemory) {
+	if errors.Is(err, memory.ErrShort) {
 		return job.streamInstead(err, source, c, given)
 	}
 	return outputs, err
@@ -170,7 +172,7 @@ func (job Job) generated(
 func (job Job) key(source *load.Source) []string {
 	key := []string{job.Path, string(source.Text), fmt.Sprintf("%#v", job.Options)}
 	if source.Model != nil {
-		key = append(key, source.System.Name, source.System.Fingerprint())
+		key = append(key, source.System.Name, fingerprint.Of(source.System))
 	}
 	return key
 }
@@ -193,7 +195,7 @@ var blamed = regexp.MustCompile(`^in the equation \w+ ([^\s:,]+)`)
 // locate gives a run-time error its place in the source, as the checker's errors have.
 func locate(err error, sys *ir.System, source []byte) error {
 	if fault, ok := errors.AsType[*eval.Fault](err); ok {
-		return fmt.Errorf("%w\n%s", err, lang.Quote(source, fault.Pos))
+		return fmt.Errorf("%w\n%s", err, syntax.Quote(source, fault.Pos))
 	}
 	name := blamed.FindStringSubmatch(err.Error())
 	k := slices.IndexFunc(sys.Variables, func(v *ir.Variable) bool { return name != nil && v.Source == name[1] })
@@ -201,5 +203,5 @@ func locate(err error, sys *ir.System, source []byte) error {
 		return err
 	}
 	pos := sys.Variables[k].Pos
-	return fmt.Errorf("%s:%d:%d: %w\n%s", sys.File, pos.Line, pos.Column, err, lang.Quote(source, pos))
+	return fmt.Errorf("%s:%d:%d: %w\n%s", sys.File, pos.Line, pos.Column, err, syntax.Quote(source, pos))
 }

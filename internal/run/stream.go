@@ -13,6 +13,7 @@ import (
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/memory"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -113,7 +114,7 @@ func (p *pipeline) chooseRows(asked int64) error {
 	}
 	const leastRow = 8 // for the temporaries of a system with no streams
 	p.rows = max(min(cmp.Or(asked, max(chunkBytes, carry)/max(row, leastRow)), p.Steps.Eval(nil, p.params)), 1)
-	return eval.CheckMemory(float64(p.rows) * float64(row) * slots)
+	return memory.Check(float64(p.rows) * float64(row) * slots)
 }
 
 // openInputs gives each stream a reader, and returns the inputs that are held whole beside some other bytes.
@@ -127,7 +128,7 @@ func (p *pipeline) openInputs(c call, given *data.Inputs, others int64) (arrays,
 			held += float64(data.Count(shape) * v.Type.Bits() / 8)
 		}
 	}
-	if err := eval.CheckMemory(held); err != nil {
+	if err := memory.Check(held); err != nil {
 		return nil, err
 	}
 	whole, err := c.inputs(inPieces...)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -103,7 +104,7 @@ func Ordinary(sys *ir.System, given map[string]eval.Array) (Recipe, bool, error)
 
 // Exposed returns a system whose outputs include every real that it computes on the way.
 func Exposed(sys *ir.System) *ir.System {
-	exposed := ir.ExpandReduce(sys).Clone()
+	exposed := expand.Reduces(sys).Clone()
 	needed := exposed.Needed()
 	for _, v := range exposed.WithRole(ir.Local) {
 		if needed[v.Name] && v.Type.IsReal() {

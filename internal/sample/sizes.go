@@ -5,6 +5,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -14,7 +15,7 @@ import (
 type Sizer struct{ expanded *ir.System }
 
 // NewSizer returns the sizer of a system.
-func NewSizer(sys *ir.System) Sizer { return Sizer{ir.ExpandReduce(sys)} }
+func NewSizer(sys *ir.System) Sizer { return Sizer{expand.Reduces(sys)} }
 
 // Points measures the work of a run: it is the size of the largest bounding box of a variable, or of a reduce.
 func (s Sizer) Points(params map[string]int64) float64 {

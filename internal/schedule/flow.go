@@ -1,11 +1,12 @@
 package schedule
 
 import (
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// dependence is an ir.Dependence in the coordinates of the loops. Its expressions are over the dimensions of where:
+// dependence is an depend.Dependence in the coordinates of the loops. Its expressions are over the dimensions of where:
 // the reader's counters, then one for each computed subscript.
 type dependence struct {
 	reader, writer *Statement
@@ -15,12 +16,12 @@ type dependence struct {
 	at             []poly.Expr // the writer's counters
 }
 
-func placeDependences(graph *ir.Graph, statements map[*ir.Node]*Statement) []*dependence {
+func placeDependences(graph *depend.Graph, statements map[*depend.Node]*Statement) []*dependence {
 	placed := make([]*dependence, len(graph.Dependences))
 	for k, d := range graph.Dependences {
 		reader, writer := statements[d.Reader], statements[d.Writer]
 		read := ir.Mover(reader.Point)(d.Read)
-		point, dims := ir.Reach(read, reader.Domain.Dims())
+		point, dims := depend.Reach(read, reader.Domain.Dims())
 		written := writer.Variable.Branches[writer.Branch].Domain.Preimage(dims, point)
 		placed[k] = &dependence{
 			reader: reader, writer: writer, read: read, point: point,

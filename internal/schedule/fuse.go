@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -16,7 +17,7 @@ const (
 // group is a set of components that share one loop, or one component that needs none.
 type group struct {
 	axis
-	units []*ir.Node
+	units []*depend.Node
 	free  int
 	needs []*group
 	index int
@@ -27,8 +28,8 @@ type group struct {
 type fuser struct {
 	*nester
 	groups  []*group
-	home    map[*ir.Node]*group
-	reads   map[*ir.Node][]*ir.Dependence
+	home    map[*depend.Node]*group
+	reads   map[*depend.Node][]*depend.Dependence
 	readers map[arrayWalk]*group // the latest loop to make each walk
 }
 
@@ -39,10 +40,11 @@ type arrayWalk struct {
 }
 
 // fuse returns the loops for the components, in an order in which they can run.
-func (n *nester) fuse(components []*component, units *ir.Graph) []*group {
+func (n *nester) fuse(components []*component, units *depend.Graph) []*group {
 	f := &fuser{
 		nester: n,
-		home:   map[*ir.Node]*group{}, reads: map[*ir.Node][]*ir.Dependence{}, readers: map[arrayWalk]*group{},
+		home:   map[*depend.Node]*group{}, reads: map[*depend.Node][]*depend.Dependence{},
+		readers: map[arrayWalk]*group{},
 	}
 	for _, d := range units.Dependences {
 		f.reads[d.Reader] = append(f.reads[d.Reader], d)
@@ -51,7 +53,7 @@ func (n *nester) fuse(components []*component, units *ir.Graph) []*group {
 		f.add(c)
 	}
 	var ordered []*group
-	for _, single := range ir.Components(len(f.groups), func(k int) (needs []int) {
+	for _, single := range depend.Components(len(f.groups), func(k int) (needs []int) {
 		for _, g := range f.groups[k].needs {
 			needs = append(needs, g.index)
 		}
@@ -65,7 +67,7 @@ func (n *nester) fuse(components []*component, units *ir.Graph) []*group {
 }
 
 func (f *fuser) add(c *component) {
-	var incoming []*ir.Dependence
+	var incoming []*depend.Dependence
 	var producers []*group
 	for _, unit := range c.Nodes {
 		for _, d := range f.reads[unit] {
@@ -105,7 +107,7 @@ func (f *fuser) add(c *component) {
 }
 
 // join fuses a component with the first candidate that allows it, and then with the other producers too.
-func (f *fuser) join(c *component, candidates, producers []*group, incoming []*ir.Dependence) *group {
+func (f *fuser) join(c *component, candidates, producers []*group, incoming []*depend.Dependence) *group {
 	if c.time == nil || f.schedule.Options.NoFuse {
 		return nil
 	}
@@ -149,7 +151,7 @@ func (g *group) reaches(target *group) bool {
 }
 
 // align adds an axis to a group, shifted so that it reads nothing early, and reports whether that is possible.
-func (f *fuser) align(g *group, a axis, incoming []*ir.Dependence) bool {
+func (f *fuser) align(g *group, a axis, incoming []*depend.Dependence) bool {
 	lo, hi, ok := spread(incoming, a.time, g.time)
 	forward, backward := g.forward && a.forward, g.backward && a.backward
 	if !ok || !forward && !backward {
@@ -172,7 +174,7 @@ func (f *fuser) align(g *group, a axis, incoming []*ir.Dependence) bool {
 
 // absorb moves a second producer into the loop that its consumer has joined, if the two are independent and the
 // consumer's reads of it are already aligned.
-func (f *fuser) absorb(g, other *group, incoming []*ir.Dependence) {
+func (f *fuser) absorb(g, other *group, incoming []*depend.Dependence) {
 	lo, hi, ok := spread(incoming, g.time, other.time)
 	forward, backward := g.forward && other.forward && lo >= 0, g.backward && other.backward && hi <= 0
 	if !ok || !forward && !backward || g.reaches(other) || other.reaches(g) {
@@ -194,7 +196,7 @@ func (f *fuser) absorb(g, other *group, incoming []*ir.Dependence) {
 }
 
 // spread returns the least and greatest distance of the dependences from the writers to the readers, if both are small.
-func spread(dependences []*ir.Dependence, readers, writers ir.Time) (lo, hi int64, ok bool) {
+func spread(dependences []*depend.Dependence, readers, writers depend.Time) (lo, hi int64, ok bool) {
 	first := true
 	for _, d := range dependences {
 		writer, among := writers[d.Writer]

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // preferredOrder returns the seed's free indices, outermost first. An index goes further out the more arrays it
 // crosses row by row, so that the innermost loop runs through memory in order.
-func (n *nester) preferredOrder(component *ir.Graph, seed *ir.Node) []int {
+func (n *nester) preferredOrder(component *depend.Graph, seed *depend.Node) []int {
 	order := n.units[seed].free()
 	if n.schedule.Options.NoInterchange {
 		return order
@@ -29,8 +30,9 @@ func (n *nester) preferredOrder(component *ir.Graph, seed *ir.Node) []int {
 	}
 	for _, read := range ir.Reads(v.Values()...) {
 		// What the cycle reads of itself is mostly not in memory at all.
-		if !slices.ContainsFunc(component.Nodes, func(node *ir.Node) bool { return node.Variable.Name == read.Name }) {
-			point, _ := ir.Reach(read, v.Domain.Dims())
+		if !slices.ContainsFunc(component.Nodes,
+			func(node *depend.Node) bool { return node.Variable.Name == read.Name }) {
+			point, _ := depend.Reach(read, v.Domain.Dims())
 			count(point)
 		}
 	}

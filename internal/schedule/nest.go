@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -13,31 +13,31 @@ import (
 // for each, fuses those loops, and descends into each with the dependences that the loop leaves unordered.
 type nester struct {
 	schedule   *Schedule
-	graph      *ir.Graph
-	units      map[*ir.Node]*unit // the unit of each branch
+	graph      *depend.Graph
+	units      map[*depend.Node]*unit // the unit of each branch
 	bases      map[branchID]int
-	statements map[*ir.Node]*Statement
+	statements map[*depend.Node]*Statement
 	lines      []*Line
 }
 
 // component is a strongly connected set of units. Its graph has one node for each unit: the unit's first branch.
 type component struct {
-	*ir.Graph
+	*depend.Graph
 	axis     // of the loop that will hold it; one unit that has no free index needs none
 	free int // how many loops deep it goes
 }
 
 // axis is a legal counter for a loop, and the ways in which that loop may run.
 type axis struct {
-	time              ir.Time
+	time              depend.Time
 	forward, backward bool
 	carries           bool // some point needs one at an earlier time
 }
 
-func newNester(s *Schedule, graph *ir.Graph) *nester {
+func newNester(s *Schedule, graph *depend.Graph) *nester {
 	n := &nester{
 		schedule: s, graph: graph,
-		units: map[*ir.Node]*unit{}, bases: map[branchID]int{}, statements: map[*ir.Node]*Statement{},
+		units: map[*depend.Node]*unit{}, bases: map[branchID]int{}, statements: map[*depend.Node]*Statement{},
 	}
 	for _, base := range s.bases {
 		n.bases[base.branch] = base.step
@@ -69,7 +69,7 @@ func (n *nester) root() ([]Node, error) {
 }
 
 // sequence orders the branches of a graph within the given loops.
-func (n *nester) sequence(graph *ir.Graph, loops []*Counter) ([]Node, error) {
+func (n *nester) sequence(graph *depend.Graph, loops []*Counter) ([]Node, error) {
 	components, units, err := n.components(graph)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (n *nester) sequence(graph *ir.Graph, loops []*Counter) ([]Node, error) {
 
 // components returns the strongly connected components among units, and the graph of units. A unit whose branches
 // cannot share a loop is split into them.
-func (n *nester) components(graph *ir.Graph) ([]*component, *ir.Graph, error) {
+func (n *nester) components(graph *depend.Graph) ([]*component, *depend.Graph, error) {
 	for {
 		units := n.amongUnits(graph)
 		var components []*component
@@ -123,8 +123,8 @@ func (n *nester) components(graph *ir.Graph) ([]*component, *ir.Graph, error) {
 	}
 }
 
-func (n *nester) amongUnits(graph *ir.Graph) *ir.Graph {
-	units := &ir.Graph{}
+func (n *nester) amongUnits(graph *depend.Graph) *depend.Graph {
+	units := &depend.Graph{}
 	for _, branch := range graph.Nodes {
 		if n.leader(branch) == branch {
 			units.Nodes = append(units.Nodes, branch)
@@ -138,7 +138,7 @@ func (n *nester) amongUnits(graph *ir.Graph) *ir.Graph {
 	return units
 }
 
-func (n *nester) leader(branch *ir.Node) *ir.Node { return n.units[branch].branches[0] }
+func (n *nester) leader(branch *depend.Node) *depend.Node { return n.units[branch].branches[0] }
 
 func (n *nester) split(c *component) (changed bool) {
 	for _, leader := range c.Nodes {
@@ -153,8 +153,8 @@ func (n *nester) split(c *component) (changed bool) {
 	return changed
 }
 
-func (n *nester) component(strong *ir.Graph) *component {
-	seed := slices.MaxFunc(strong.Nodes, func(a, b *ir.Node) int {
+func (n *nester) component(strong *depend.Graph) *component {
+	seed := slices.MaxFunc(strong.Nodes, func(a, b *depend.Node) int {
 		return len(n.units[a].free()) - len(n.units[b].free())
 	})
 	u := n.units[seed]
@@ -182,11 +182,11 @@ func (n *nester) component(strong *ir.Graph) *component {
 }
 
 // divide returns, for each group, its branches and the dependences among them.
-func (n *nester) divide(graph *ir.Graph, groups []*group) []*ir.Graph {
-	inside := make([]*ir.Graph, len(groups))
-	home := map[*ir.Node]*ir.Graph{}
+func (n *nester) divide(graph *depend.Graph, groups []*group) []*depend.Graph {
+	inside := make([]*depend.Graph, len(groups))
+	home := map[*depend.Node]*depend.Graph{}
 	for k, g := range groups {
-		inside[k] = &ir.Graph{}
+		inside[k] = &depend.Graph{}
 		for _, leader := range g.units {
 			for _, branch := range n.units[leader].branches {
 				inside[k].Nodes = append(inside[k].Nodes, branch)
@@ -202,9 +202,9 @@ func (n *nester) divide(graph *ir.Graph, groups []*group) []*ir.Graph {
 	return inside
 }
 
-func (n *nester) loop(g *group, graph *ir.Graph, outer []*Counter) (Node, error) {
+func (n *nester) loop(g *group, graph *depend.Graph, outer []*Counter) (Node, error) {
 	counter := &Counter{Depth: len(outer), Name: n.counterName(g, outer), Backward: !g.forward}
-	times := ir.Times{}
+	times := depend.Times{}
 	for _, leader := range g.units {
 		u := n.units[leader].enter(g.time[leader])
 		n.assign(u)
@@ -248,7 +248,7 @@ func (n *nester) counterName(g *group, outer []*Counter) string {
 	return name
 }
 
-func (n *nester) place(branch *ir.Node, loops []*Counter) *Statement {
+func (n *nester) place(branch *depend.Node, loops []*Counter) *Statement {
 	s := n.units[branch].statement(branch)
 	s.loops, s.rank, s.Base = loops, len(n.statements), n.bases[idOf(branch)]
 	n.statements[branch] = s

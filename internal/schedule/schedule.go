@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -55,11 +56,11 @@ func New(sys *ir.System, options Options) (s *Schedule, err error) {
 	if !options.NoSplit && !options.NoFuse {
 		splitTotals(sys)
 	}
-	graph := ir.NewGraph(sys)
+	graph := depend.NewGraph(sys)
 	s = &Schedule{System: sys, Options: options, bases: timeBases(graph)}
 	if options.NoFuse {
 		s.storeOperands()
-		graph = ir.NewGraph(sys)
+		graph = depend.NewGraph(sys)
 	}
 
 	nester := newNester(s, graph)

@@ -3,7 +3,7 @@ package schedule
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect/lang/ir"
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -119,7 +119,7 @@ func (l *Line) inOrder(segments []*Segment) ([]*Segment, bool) {
 	this, other := poly.Dim(l.Depth), poly.Dim(l.Depth+1)
 	earlier := poly.Lt(other.Scale(l.Sign()), this.Scale(l.Sign()))
 	var ordered []*Segment
-	for _, members := range ir.Components(len(segments), func(k int) (before []int) {
+	for _, members := range depend.Components(len(segments), func(k int) (before []int) {
 		for b, segment := range segments {
 			elsewhere := segment.Domain.Preimage(dims, append(poly.Identity(l.Depth), other))
 			if b != k && !segments[k].Domain.Extend(dims).Intersect(elsewhere).With(earlier).IsEmpty() {

@@ -1,6 +1,9 @@
 package schedule
 
-import "github.com/scandetect/scandetect/lang/ir"
+import (
+	"github.com/scandetect/scandetect/internal/depend"
+	"github.com/scandetect/scandetect/lang/ir"
+)
 
 // timeBase is the step at which a branch can run as one array operation.
 type timeBase struct {
@@ -14,16 +17,16 @@ type branchID struct {
 	branch   int
 }
 
-func idOf(node *ir.Node) branchID { return branchID{node.Variable.Name, node.Branch} }
+func idOf(node *depend.Node) branchID { return branchID{node.Variable.Name, node.Branch} }
 
 // timeBases gives each branch the earliest step after those it reads. Inputs are ready at step 0 and a scan takes one
 // step. A copy of a scan's result takes none, since the scan can deliver it.
-func timeBases(graph *ir.Graph) []timeBase {
-	reads := map[*ir.Node][]*ir.Node{}
+func timeBases(graph *depend.Graph) []timeBase {
+	reads := map[*depend.Node][]*depend.Node{}
 	for _, d := range graph.Dependences {
 		reads[d.Reader] = append(reads[d.Reader], d.Writer)
 	}
-	steps, cyclic := map[*ir.Node]int{}, map[*ir.Node]bool{}
+	steps, cyclic := map[*depend.Node]int{}, map[*depend.Node]bool{}
 	for _, component := range graph.Components() {
 		ready := 0
 		for _, node := range component.Nodes {
@@ -57,7 +60,7 @@ func (s *Schedule) TimeBase(variable string, branch int) int {
 }
 
 // delivers reports whether a component only copies one slice of a wider variable.
-func delivers(component *ir.Graph) bool {
+func delivers(component *depend.Graph) bool {
 	node := component.Nodes[0]
 	value := node.Value()
 	return len(component.Dependences) == 0 && value.Op == ir.OpRead && len(value.Args) > node.Domain.Dims()

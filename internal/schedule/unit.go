@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -10,7 +11,7 @@ import (
 // unit is a set of branches of one variable that go into the same loops. It records the change of coordinates from
 // the variable's indices to the counters of the loops that it has entered so far.
 type unit struct {
-	branches []*ir.Node
+	branches []*depend.Node
 	counters []poly.Expr // over the variable's indices
 
 	// point and pins are over the variable's indices that are still free, and then the counters.
@@ -18,7 +19,7 @@ type unit struct {
 	pins  []poly.Constraint // on counters that no index stands for
 }
 
-func newUnit(branches []*ir.Node) *unit {
+func newUnit(branches []*depend.Node) *unit {
 	return &unit{branches: branches, point: poly.Identity(branches[0].Domain.Dims())}
 }
 
@@ -62,7 +63,7 @@ func (u *unit) enter(time poly.Expr) *unit {
 }
 
 // statement returns a branch of a unit that has no free index, in the coordinates of its loops.
-func (u *unit) statement(branch *ir.Node) *Statement {
+func (u *unit) statement(branch *depend.Node) *Statement {
 	depth := len(u.counters)
 	onlyCounters := append(make([]poly.Expr, len(u.point)), poly.Identity(depth)...)
 	point := poly.SubstAll(u.point, onlyCounters)

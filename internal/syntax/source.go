@@ -2,8 +2,9 @@ package syntax
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,6 +43,35 @@ func NewSource(file string, data []byte) (*Source, error) {
 	return &Source{file: file, text: lineEnds.Replace(string(text))}, nil
 }
 
+// ReadFile returns the bytes of a file. Of one past MaxFileSize it reads just enough for NewSource to refuse.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+}
+
+// ErrorAt returns an error at a place in a source, in the form that the checker's have.
+func ErrorAt(file string, source []byte, pos ir.Pos, message string) error {
+	text, err := NewSource(file, source)
+	if err != nil {
+		return err
+	}
+	text.Report(Place(pos), message)
+	return text.Err()
+}
+
+// Quote returns a line of a source above a caret, as errors show them, or nothing if the source has no such place.
+func Quote(source []byte, pos ir.Pos) string {
+	text, err := NewSource("", source)
+	if err != nil {
+		return ""
+	}
+	return text.Quote(pos)
+}
+
 // Text returns the decoded file, with \n for every line end.
 func (s *Source) Text() string { return s.text }
 
@@ -52,9 +82,6 @@ func (s *Source) Report(at Node, message string) {
 
 // Faults returns the number of faults recorded.
 func (s *Source) Faults() int { return len(s.faults) }
-
-// First returns the fault that was recorded first. There must be one.
-func (s *Source) First() (ir.Pos, string) { return s.faults[0].pos, s.faults[0].message }
 
 // Err returns the first MaxErrors faults in source order, each with its line and a caret, or nil if there are none.
 func (s *Source) Err() error {
@@ -73,8 +100,19 @@ func (s *Source) Err() error {
 	if len(s.faults) > MaxErrors {
 		texts = append(texts, fmt.Sprintf("%s: only the first %d errors are shown", s.file, MaxErrors))
 	}
-	return errors.New(strings.Join(texts, "\n"))
+	return &Error{strings.Join(texts, "\n"), s.faults[0]}
 }
+
+// Error lists the faults of a source.
+type Error struct {
+	text  string
+	first fault
+}
+
+func (e *Error) Error() string { return e.text }
+
+// First returns the place and the message of the earliest fault.
+func (e *Error) First() (ir.Pos, string) { return e.first.pos, e.first.message }
 
 // Quote returns the line of a place above a caret, or nothing if there is no such place.
 func (s *Source) Quote(pos ir.Pos) string {

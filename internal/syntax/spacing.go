@@ -6,6 +6,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/scandetect/scandetect/internal/precedence"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -151,7 +152,7 @@ func (s *spacer) isTight(k int) bool {
 	}
 	isArithmetic := func(k int) bool {
 		op, ok := infixes[s.token(k).Value]
-		return ok && op.Precedence() > ir.ComparisonLevel && op != ir.OpBitOr
+		return ok && precedence.Of(op.String()) > precedence.Comparison && op != ir.OpBitOr
 	}
 	if s.inside() == values || !isPlain(k-1) || !isPlain(k+1) {
 		return false
@@ -168,16 +169,16 @@ func (s *spacer) isTight(k int) bool {
 
 // breakCost ranks the joint before token k: by its depth in brackets, and then by how tightly it binds.
 func (s *spacer) breakCost(k int) int {
-	level := ir.AtomLevel
+	level := precedence.Atom
 	switch text := s.tokens[k].Value; {
 	case text == "else" || s.token(k-1).Value == ",":
-		level = ir.IfLevel
+		level = precedence.If
 	case text == "then" || text == "of" || text == "x" && s.roles[k] == infixRole:
-		level = ir.TupleLevel
+		level = precedence.Tuple
 	case s.roles[k] == infixRole:
-		level = infixes[text].Precedence()
+		level = precedence.Of(text)
 	case s.role(k-1) == infixRole || s.token(k-1).Value == "if": // an operator should not end a line
-		return (len(s.brackets) + 4) * int(ir.AtomLevel+1)
+		return (len(s.brackets) + 4) * int(precedence.Atom+1)
 	}
-	return len(s.brackets)*int(ir.AtomLevel+1) + int(level)
+	return len(s.brackets)*int(precedence.Atom+1) + int(level)
 }

@@ -3,6 +3,7 @@ package syntax
 import (
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/scandetect/scandetect/internal/precedence"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -10,7 +11,7 @@ import (
 var infixes = func() map[string]ir.Op {
 	ops := map[string]ir.Op{}
 	for op := ir.OpAdd; op <= ir.OpGe; op++ {
-		if op.Precedence() < ir.AtomLevel {
+		if precedence.Of(op.String()) < precedence.Atom {
 			ops[op.String()] = op
 		}
 	}
@@ -86,7 +87,7 @@ func (b builder) expr(r *exprRule) Expr {
 		return &If{place(r.If.If), b.expr(r.If.Test), b.expr(r.If.Yes), b.expr(r.If.No)}
 	}
 	c := chain{b, r.Links}
-	return c.from(r.First, ir.TupleLevel)
+	return c.from(r.First, precedence.Tuple)
 }
 
 // chain groups a flat run of infix operators by precedence.
@@ -96,14 +97,14 @@ type chain struct {
 }
 
 // nextLevel returns the precedence of the next operator, or the loosest of all at the end.
-func (c *chain) nextLevel() ir.Level {
+func (c *chain) nextLevel() precedence.Level {
 	if len(c.links) == 0 {
-		return ir.IfLevel
+		return precedence.If
 	}
 	if op, ok := infixes[c.links[0].Operator.Value]; ok {
-		return op.Precedence()
+		return precedence.Of(op.String())
 	}
-	return ir.TupleLevel
+	return precedence.Tuple
 }
 
 // take returns the next operator and its right operand.
@@ -114,11 +115,11 @@ func (c *chain) take() (Link, Expr) {
 }
 
 // from returns the expression that starts with an operand and holds no operator looser than loosest.
-func (c *chain) from(first *operandRule, loosest ir.Level) Expr {
+func (c *chain) from(first *operandRule, loosest precedence.Level) Expr {
 	left := c.prefixed(first, loosest)
 	for level := c.nextLevel(); level >= loosest; level = c.nextLevel() {
 		link, right := c.take()
-		if level != ir.TupleLevel && level != ir.ComparisonLevel {
+		if level != precedence.Tuple && level != precedence.Comparison {
 			left = &Binary{Place: link.Place, Op: link.Op, X: left, Y: right}
 			continue
 		}
@@ -127,24 +128,24 @@ func (c *chain) from(first *operandRule, loosest ir.Level) Expr {
 			link, term := c.take()
 			links, terms = append(links, link), append(terms, term)
 		}
-		if left = (&Comparison{link.Place, links, terms}); level == ir.TupleLevel {
+		if left = (&Comparison{link.Place, links, terms}); level == precedence.Tuple {
 			left = &Tuple{link.Place, terms}
 		}
 	}
 	return left
 }
 
-func (c *chain) prefixed(r *operandRule, loosest ir.Level) Expr {
+func (c *chain) prefixed(r *operandRule, loosest precedence.Level) Expr {
 	switch {
 	case r.Prefix == nil:
 		return c.atom(r)
 	case r.Prefix.Value == "not":
-		if loosest > ir.NotLevel {
+		if loosest > precedence.Not {
 			c.source.Report(place(*r.Prefix), "'not' binds more loosely than the operator before it; add parentheses")
 		}
-		return &Unary{place(*r.Prefix), ir.OpNot, c.from(r.Prefixed, ir.NotLevel)}
+		return &Unary{place(*r.Prefix), ir.OpNot, c.from(r.Prefixed, precedence.Not)}
 	}
-	x := c.prefixed(r.Prefixed, ir.UnaryLevel)
+	x := c.prefixed(r.Prefixed, precedence.Unary)
 	if number, ok := x.(*Number); ok && r.Prefixed.Literal != nil {
 		return &Number{place(*r.Prefix), "-" + number.Text}
 	}

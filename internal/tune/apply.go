@@ -14,8 +14,9 @@ import (
 
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/directive"
+	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/load"
-	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -56,14 +57,14 @@ func Apply(
 // Concerns reports whether a Go file may have directives or a parameter file, without modelling any of its functions.
 func Concerns(file *load.File) bool {
 	_, err := os.Stat(file.Path + extension)
-	return !errors.Is(err, fs.ErrNotExist) || bytes.Contains(file.Text, []byte(lang.DirectiveMark))
+	return !errors.Is(err, fs.ErrNotExist) || bytes.Contains(file.Text, []byte(directive.Mark))
 }
 
 // subject is a system that is being tuned, with what the earlier layers say.
 type subject struct {
 	source     *load.Source
 	options    compiler.Options
-	directives []lang.Directive
+	directives []directive.Directive
 	machine    codegen.Tuning
 	given      map[string]int64
 	notes      []string
@@ -74,7 +75,8 @@ type subject struct {
 func newSubject(source *load.Source, options compiler.Options) (*subject, error) {
 	directives, err := source.Directives()
 	if options.Strict {
-		directives = slices.DeleteFunc(directives, func(d lang.Directive) bool { return d.Subject == lang.Equations })
+		directives = slices.DeleteFunc(directives,
+			func(d directive.Directive) bool { return d.Subject == directive.Equations })
 	}
 	return &subject{source: source, options: options, directives: directives, systems: map[string]*ir.System{}}, err
 }
@@ -95,18 +97,18 @@ func (s *subject) name() string {
 // digest changes with the equations and the directives, but not with comments, layout or the system's name.
 func (s *subject) digest() (string, error) {
 	hash := sha256.New()
-	fmt.Fprint(hash, s.source.System.Fingerprint())
+	fmt.Fprint(hash, fingerprint.Of(s.source.System))
 	for _, d := range s.directives {
 		fmt.Fprintln(hash, d.Layer, d.Subject, d.Samples, len(valuesOf(d)))
 		for k, value := range valuesOf(d) {
-			if d.Subject == lang.Equations {
+			if d.Subject == directive.Equations {
 				sys, err := s.source.With(s.directives, []string{value})
 				if err != nil {
 					return "", err
 				}
-				fmt.Fprint(hash, sys.Fingerprint())
+				fmt.Fprint(hash, fingerprint.Of(sys))
 			}
-			if fmt.Fprintln(hash, value); d.Subject != lang.Unroll && d.Alternatives[k].Cost != nil {
+			if fmt.Fprintln(hash, value); d.Subject != directive.Unroll && d.Alternatives[k].Cost != nil {
 				fmt.Fprintln(hash, d.Alternatives[k].Cost.Format(ir.Names{}))
 			}
 		}
@@ -190,7 +192,7 @@ func (s *subject) condition(rule Rule) (*ir.Expr, error) {
 	if rule.When == "" {
 		return always, nil
 	}
-	when, fault := lang.ParseFormula(rule.When, s.source.System.Params, ir.Bool)
+	when, fault := directive.ParseFormula(rule.When, s.source.System.Params, ir.Bool)
 	if fault != nil {
 		return nil, fmt.Errorf("in when = %q: %w", rule.When, fault)
 	}
@@ -246,7 +248,7 @@ func (s *subject) variants(rules []Rule) (variants []compiler.Variant, _ error) 
 }
 
 // byCost splits a case among the alternatives of a directive, each for the sizes at which it is the cheapest.
-func (s *subject) byCost(d lang.Directive, c guarded) (cases []guarded) {
+func (s *subject) byCost(d directive.Directive, c guarded) (cases []guarded) {
 	values := valuesOf(d)
 	if c.value(d) != "" {
 		return []guarded{c}
@@ -274,14 +276,14 @@ func (s *subject) byCost(d lang.Directive, c guarded) (cases []guarded) {
 }
 
 // costs returns the costs of a directive with all that is known at its layer filled in, or none if that is too little.
-func (s *subject) costs(d lang.Directive) (costs []*ir.Expr) {
+func (s *subject) costs(d directive.Directive) (costs []*ir.Expr) {
 	known := map[*ir.Expr]*ir.Expr{}
 	for name, figure := range load.Figures(s.machine.Over(codegen.DefaultTuning)) {
 		known[ir.Read(name, ir.Real)] = ir.Number(ir.Real, int64(figure))
 	}
 	for _, name := range s.source.System.Params {
 		delete(known, ir.Read(name, ir.Real))
-		if size, isGiven := s.given[name]; isGiven && d.Layer == lang.Before {
+		if size, isGiven := s.given[name]; isGiven && d.Layer == directive.Before {
 			known[ir.Read(name, ir.Real)] = ir.Number(ir.Real, size)
 		}
 	}
@@ -290,7 +292,7 @@ func (s *subject) costs(d lang.Directive) (costs []*ir.Expr) {
 			return nil
 		}
 		cost := ir.Replacer(known)(a.Cost)
-		if unknown := ir.Reads(cost); len(unknown) > 0 && d.Layer == lang.Before {
+		if unknown := ir.Reads(cost); len(unknown) > 0 && d.Layer == directive.Before {
 			s.note(fmt.Sprintf("%s:%d: this select takes %s until `scandetect tune` is given %s=SIZE",
 				s.source.System.File, d.Pos.Line, d.Alternatives[0].Name, unknown[0].Name))
 			return nil

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/load"
-	"github.com/scandetect/scandetect/lang"
 )
 
 // Choice is one way to run a system. What it leaves out falls to the directives, the machine and the cost model.
@@ -34,7 +34,7 @@ func (c Choice) String() string {
 }
 
 // valuesOf returns what a directive chooses among.
-func valuesOf(d lang.Directive) (values []string) {
+func valuesOf(d directive.Directive) (values []string) {
 	for _, a := range d.Alternatives {
 		values = append(values, a.Name)
 	}
@@ -45,16 +45,16 @@ func valuesOf(d lang.Directive) (values []string) {
 }
 
 // isMeasured reports whether only timing can settle a directive.
-func isMeasured(d lang.Directive) bool {
-	return len(valuesOf(d)) > 1 && (d.Subject == lang.Unroll || d.Alternatives[0].Cost == nil)
+func isMeasured(d directive.Directive) bool {
+	return len(valuesOf(d)) > 1 && (d.Subject == directive.Unroll || d.Alternatives[0].Cost == nil)
 }
 
 // value returns what the choice says to a directive, if anything.
-func (c Choice) value(d lang.Directive) string {
-	said := map[lang.Subject][]string{
-		lang.Equations: strings.Fields(c.Equations),
-		lang.Way:       {string(c.Method)},
-		lang.Unroll:    {strconv.Itoa(c.Unroll)},
+func (c Choice) value(d directive.Directive) string {
+	said := map[directive.Subject][]string{
+		directive.Equations: strings.Fields(c.Equations),
+		directive.Way:       {string(c.Method)},
+		directive.Unroll:    {strconv.Itoa(c.Unroll)},
 	}[d.Subject]
 	for _, value := range valuesOf(d) {
 		if slices.Contains(said, value) {
@@ -65,13 +65,13 @@ func (c Choice) value(d lang.Directive) string {
 }
 
 // with returns the choice with one of the values of a directive to which it says nothing yet.
-func (c Choice) with(d lang.Directive, value string) Choice {
+func (c Choice) with(d directive.Directive, value string) Choice {
 	switch d.Subject {
-	case lang.Equations:
+	case directive.Equations:
 		c.Equations = strings.TrimSpace(c.Equations + " " + value)
-	case lang.Way:
+	case directive.Way:
 		c.Method = codegen.Method(value)
-	case lang.Unroll:
+	case directive.Unroll:
 		c.Unroll, _ = strconv.Atoi(value)
 	}
 	return c

@@ -10,11 +10,12 @@ import (
 
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/verify"
-	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -28,7 +29,7 @@ func Check(source *load.Source) (err error) {
 		return err
 	}
 	for _, d := range s.directives {
-		for k := 0; d.Subject == lang.Equations && k < len(d.Alternatives); k++ {
+		for k := 0; d.Subject == directive.Equations && k < len(d.Alternatives); k++ {
 			if _, err := s.equations(d.Alternatives[k].Name); err != nil {
 				return err
 			}
@@ -47,11 +48,12 @@ func (s *subject) equations(names string) (*ir.System, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sys.Fingerprint() == s.source.System.Fingerprint() {
+	if fingerprint.Of(sys) == fingerprint.Of(s.source.System) {
 		sys = nil
 	} else if err := agree(s.source.System, sys); err != nil {
 		choice := Choice{Equations: names}
-		d := s.directives[slices.IndexFunc(s.directives, func(d lang.Directive) bool { return choice.value(d) != "" })]
+		d := s.directives[slices.IndexFunc(s.directives,
+			func(d directive.Directive) bool { return choice.value(d) != "" })]
 		return nil, s.source.ErrorAt(d.Pos, fmt.Sprintf("these are not equivalent: with %s, %v", names, err))
 	}
 	s.systems[names] = sys

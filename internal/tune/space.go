@@ -6,20 +6,21 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/load"
-	"github.com/scandetect/scandetect/lang"
 )
 
-func (s *subject) directiveOn(subject lang.Subject) (lang.Directive, bool) {
-	if k := slices.IndexFunc(s.directives, func(d lang.Directive) bool { return d.Subject == subject }); k >= 0 {
+func (s *subject) directiveOn(subject directive.Subject) (directive.Directive, bool) {
+	if k := slices.IndexFunc(s.directives, func(d directive.Directive) bool { return d.Subject == subject }); k >= 0 {
 		return s.directives[k], true
 	}
-	return lang.Directive{}, false
+	return directive.Directive{}, false
 }
 
 // allows reports whether a choice settles every directive that needs measuring.
 func (s *subject) allows(c Choice) bool {
-	return !slices.ContainsFunc(s.directives, func(d lang.Directive) bool { return isMeasured(d) && c.value(d) == "" })
+	return !slices.ContainsFunc(s.directives,
+		func(d directive.Directive) bool { return isMeasured(d) && c.value(d) == "" })
 }
 
 func crossed[T any](choices []Choice, values []T, with func(Choice, T) Choice) (all []Choice) {
@@ -35,11 +36,11 @@ func crossed[T any](choices []Choice, values []T, with func(Choice, T) Choice) (
 func (s *subject) families() []Choice {
 	choices := []Choice{{}}
 	for _, d := range s.directives {
-		if isMeasured(d) && d.Subject != lang.Unroll {
+		if isMeasured(d) && d.Subject != directive.Unroll {
 			choices = crossed(choices, valuesOf(d), func(c Choice, value string) Choice { return c.with(d, value) })
 		}
 	}
-	if _, directed := s.directiveOn(lang.Way); !directed {
+	if _, directed := s.directiveOn(directive.Way); !directed {
 		methods := append([]codegen.Method{""}, codegen.Methods...)
 		choices = crossed(choices, methods, func(c Choice, method codegen.Method) Choice {
 			c.Method = method
@@ -61,7 +62,7 @@ func (s *subject) families() []Choice {
 
 // unrollings returns the values of Unroll for a family, and those of them to measure first.
 func (s *subject) unrollings(family Choice) (all, samples []int) {
-	d, directed := s.directiveOn(lang.Unroll)
+	d, directed := s.directiveOn(directive.Unroll)
 	switch {
 	case directed && isMeasured(d):
 		all = load.Unrollings(d)

@@ -14,8 +14,8 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
+	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/load"
-	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -107,7 +107,7 @@ func (s *subject) search(time timer, progress Progress) (*Report, error) {
 	shaper := newShaper(s.source.System, s.given)
 	count := min(64+32*len(shaper.free), 160)
 	sizes, anySizes := shaper.spread(count/2, heatSeed), []Size{}
-	if len(s.given) > 0 && slices.ContainsFunc(s.directives, isAt(lang.Install)) {
+	if len(s.given) > 0 && slices.ContainsFunc(s.directives, isAt(directive.Install)) {
 		anySizes = newShaper(s.source.System, nil).spread(count/2, heatSeed)
 	}
 	heats, err := time(s.ways(true), slices.Concat(anySizes, sizes), heat, progress.part(0, 0.55))
@@ -125,8 +125,8 @@ func (s *subject) search(time timer, progress Progress) (*Report, error) {
 		}
 	}
 	var settled Choice
-	contenders := s.settle(heats.keep(s.allows), lang.Install, &settled)
-	contenders = s.settle(contenders.from(len(anySizes)), lang.Before, &settled)
+	contenders := s.settle(heats.keep(s.allows), directive.Install, &settled)
+	contenders = s.settle(contenders.from(len(anySizes)), directive.Before, &settled)
 
 	finalists := contenders.shortlist(2 * mostVariants)
 	large := slices.IndexFunc(sizes, func(size Size) bool { return size.Points >= 4*codegen.LeastShared })
@@ -147,8 +147,8 @@ func (s *subject) search(time timer, progress Progress) (*Report, error) {
 	return report, nil
 }
 
-func isAt(layer lang.Layer) func(lang.Directive) bool {
-	return func(d lang.Directive) bool { return d.Layer == layer && isMeasured(d) }
+func isAt(layer directive.Layer) func(directive.Directive) bool {
+	return func(d directive.Directive) bool { return d.Layer == layer && isMeasured(d) }
 }
 
 // promising returns the unrollings that were not sampled, and that a polynomial through those that were predicts to
@@ -182,7 +182,7 @@ func (s *subject) promising(t table) (choices []Choice) {
 }
 
 // settle gives each directive of a layer the one value that is best over all the sizes, and drops the other choices.
-func (s *subject) settle(t table, layer lang.Layer, settled *Choice) table {
+func (s *subject) settle(t table, layer directive.Layer, settled *Choice) table {
 	for _, d := range s.directives {
 		if !isAt(layer)(d) {
 			continue

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -109,7 +110,7 @@ func operate(op ir.Op, x, y pair) pair {
 
 // widened returns a system that also has a pair of variables for each real that it computes.
 func widened(source *ir.System) *ir.System {
-	sys := ir.ExpandReduce(source)
+	sys := expand.Reduces(source)
 	variables, pairs := sys.ByName(), map[*ir.Expr]pair{}
 	widen := func(e *ir.Expr) pair {
 		switch {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -38,7 +39,7 @@ func Evaluate(args *driver.Arguments, tolerance float64) *Reference {
 	if r.values, r.Fault = eval.Run(args.System, args.Params, args.Inputs); r.Fault != nil {
 		return r
 	}
-	points := sample.NewSizer(ir.ExpandReduce(args.System)).Points(args.Params)
+	points := sample.NewSizer(expand.Reduces(args.System)).Points(args.Params)
 	for _, output := range args.System.WithRole(ir.Output) {
 		var rounding float64
 		for _, v := range upstream(args.System, output) {
@@ -146,7 +147,7 @@ func (r *Reference) checkFault(fault error) error {
 	case fault == nil:
 		return fmt.Errorf("it did not fail, but plain evaluation does: %w", r.Fault)
 	}
-	for _, v := range ir.ExpandReduce(r.args.System).Variables {
+	for _, v := range expand.Reduces(r.args.System).Variables {
 		for _, e := range ir.Nodes(v.Values()...) {
 			if e.Op == ir.OpCheck && strings.HasSuffix(fault.Error(), e.Reason) {
 				return nil

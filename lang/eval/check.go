@@ -1,14 +1,11 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -58,29 +55,6 @@ func (l layout) shape(v *ir.Variable) ([]int, error) {
 		shape[k], count = int(axis.extent), count*max(axis.extent, 1)
 	}
 	return shape, nil
-}
-
-// ErrMemory matches each error of CheckMemory.
-var ErrMemory = errors.New("not enough memory")
-
-type memoryError string
-
-func (e memoryError) Error() string      { return string(e) }
-func (memoryError) Is(target error) bool { return target == ErrMemory }
-
-// CheckMemory returns an error if this process may not have so many bytes. Go cannot recover from running out.
-func CheckMemory(bytes float64) error {
-	const gigabyte = 1e9
-	if bytes < gigabyte/16 {
-		return nil // not worth the time that asking takes
-	}
-	for _, ask := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
-		if limit, err := ask(); err == nil && bytes > float64(limit) {
-			return memoryError(fmt.Sprintf("this run needs at least %.1f GB of memory, and there is %.1f GB",
-				bytes/gigabyte, float64(limit)/gigabyte))
-		}
-	}
-	return nil
 }
 
 func checkInput(v *ir.Variable, params map[string]int64, inputs map[string]Array) error {

@@ -21,25 +21,25 @@ var (
 
 // Fault is an error that arose while computing a point.
 type Fault struct {
-	File     string
+	file     string
 	Pos      ir.Pos
-	Equation string   // the variable of the source whose equation is to blame
-	Indices  []string // the names of the indices of Point, those of an enclosing reduce too
-	Point    []int64
-	Err      error
+	equation string   // the variable of the source whose equation is to blame
+	indices  []string // the names of the indices of point, those of an enclosing reduce too
+	point    []int64
+	err      error
 }
 
 // Error returns, for example, "f.sys:7:1: in the equation of y, at i = 3: integer division by zero".
 func (f *Fault) Error() string {
-	where := "in the equation of " + f.Equation
-	if len(f.Point) > 0 {
-		where += ", at " + assignments(f.Indices, f.Point)
+	where := "in the equation of " + f.equation
+	if len(f.point) > 0 {
+		where += ", at " + assignments(f.indices, f.point)
 	}
-	return fmt.Sprintf("%s:%d:%d: %s: %v", f.File, f.Pos.Line, f.Pos.Column, where, f.Err)
+	return fmt.Sprintf("%s:%d:%d: %s: %v", f.file, f.Pos.Line, f.Pos.Column, where, f.err)
 }
 
 // Unwrap returns the cause.
-func (f *Fault) Unwrap() error { return f.Err }
+func (f *Fault) Unwrap() error { return f.err }
 
 // fault describes the obstacle that stopped the attempt at the top of the stack.
 func (m *machine) fault(t *table, pos ir.Pos) *Fault {

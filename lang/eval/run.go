@@ -9,6 +9,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/memory"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -104,7 +105,7 @@ func layOut(sys *ir.System, params map[string]int64, parts [][]*ir.Variable) (*m
 		}
 	}
 	m.point = make([]int64, dims)
-	return m, CheckMemory(m.bytes)
+	return m, memory.Check(m.bytes)
 }
 
 // prepare allocates the tables, and compiles their equations.
@@ -189,7 +190,7 @@ func (m *machine) demand(goal frame) error {
 func (m *machine) push(f frame) error {
 	if len(m.stack) == cap(m.stack) {
 		const bytesPerFrame = 3 * 16 // the old stack, and the new one of twice its size
-		if err := CheckMemory(m.bytes + bytesPerFrame*float64(len(m.stack))); err != nil {
+		if err := memory.Check(m.bytes + bytesPerFrame*float64(len(m.stack))); err != nil {
 			return err
 		}
 		m.stack = append(make([]frame, 0, 2*len(m.stack)), m.stack...)

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -64,7 +65,7 @@ func groups(sys *ir.System, keep func(*ir.Variable) bool) (parts [][]*ir.Variabl
 
 // components returns the strongly connected components of the groups, producers first.
 func components(parts [][]*ir.Variable, groupOf map[string]int) [][]int {
-	return ir.Components(len(parts), func(k int) []int {
+	return depend.Components(len(parts), func(k int) []int {
 		var producers []int
 		for _, read := range ir.Reads(expressions(parts[k][0])...) {
 			producers = append(producers, groupOf[read.Name])

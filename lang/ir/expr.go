@@ -55,6 +55,15 @@ func Read(name string, t Type, point ...poly.Expr) *Expr {
 	return Lookup(name, t, subscripts...)
 }
 
+// ReadAll returns the value of each variable at one point.
+func ReadAll(variables []*Variable, point []poly.Expr) []*Expr {
+	reads := make([]*Expr, len(variables))
+	for k, v := range variables {
+		reads[k] = Read(v.Name, v.Type, point...)
+	}
+	return reads
+}
+
 // Lookup returns the value of a variable at subscripts that may be computed from data.
 func Lookup(name string, t Type, subscripts ...*Expr) *Expr {
 	return share(Expr{Op: OpRead, Type: t, Name: name, Args: subscripts})

@@ -8,47 +8,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/precedence"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// Level says how tightly a form of expression binds in the language.
-type Level uint8
-
-// The levels, loosest first.
-const (
-	IfLevel Level = iota
-	TupleLevel
-	OrLevel
-	AndLevel
-	NotLevel
-	ComparisonLevel
-	SumLevel
-	ProductLevel
-	UnaryLevel
-	AtomLevel
-)
-
-// Precedence returns the level of the form that spells op.
-func (op Op) Precedence() Level {
-	switch op {
-	case OpSelect:
-		return IfLevel
-	case OpOr:
-		return OrLevel
-	case OpAnd:
-		return AndLevel
-	case OpNot:
-		return NotLevel
-	case OpEq, OpNe, OpLt, OpLe, OpGt, OpGe:
-		return ComparisonLevel
-	case OpAdd, OpSub, OpBitOr, OpXor:
-		return SumLevel
-	case OpMul, OpDiv, OpRem, OpShl, OpShr, OpBitAnd:
-		return ProductLevel
-	case OpNeg:
-		return UnaryLevel
+// level returns how tightly the form that spells op binds.
+func (op Op) level() precedence.Level {
+	if op == OpNeg {
+		return precedence.Unary
 	}
-	return AtomLevel
+	return precedence.Of(op.String())
 }
 
 // Names says how to spell what an expression refers to.
@@ -61,7 +30,7 @@ type Names struct {
 // Format returns e as .sys text that reads back with the same type and bits. A shared node is spelt at each use.
 func (e *Expr) Format(names Names) string {
 	p := printer{Names: names}
-	p.alone(e, IfLevel)
+	p.alone(e, precedence.If)
 	return p.String()
 }
 
@@ -112,10 +81,10 @@ func (p *printer) needsPin(together ...*Expr) bool {
 }
 
 // alone prints e where nothing gives it a type.
-func (p *printer) alone(e *Expr, loosest Level) { p.print(e, loosest, p.needsPin(e)) }
+func (p *printer) alone(e *Expr, loosest precedence.Level) { p.print(e, loosest, p.needsPin(e)) }
 
 // print writes e, in parentheses if it is looser than loosest. To pin an open e, its first leaf gets a conversion.
-func (p *printer) print(e *Expr, loosest Level, pin bool) {
+func (p *printer) print(e *Expr, loosest precedence.Level, pin bool) {
 	if text, ok := p.leaf(e); ok {
 		p.WriteString(text)
 		return
@@ -128,7 +97,7 @@ func (p *printer) print(e *Expr, loosest Level, pin bool) {
 		p.operand(e, loosest, pin)
 		return
 	}
-	level := e.Op.Precedence()
+	level := e.Op.level()
 	if level < loosest {
 		p.WriteByte('(')
 		defer p.WriteByte(')')
@@ -140,15 +109,15 @@ func (p *printer) print(e *Expr, loosest Level, pin bool) {
 		p.read(e)
 	case OpConvert:
 		p.WriteString(e.Type.String() + "(")
-		p.alone(e.Args[0], IfLevel)
+		p.alone(e.Args[0], precedence.If)
 		p.WriteByte(')')
 	case OpSelect:
 		p.WriteString("if ")
-		p.print(e.Args[0], OrLevel, false)
+		p.print(e.Args[0], precedence.Or, false)
 		p.WriteString(" then ")
-		p.print(e.Args[1], OrLevel, pin)
+		p.print(e.Args[1], precedence.Or, pin)
 		p.WriteString(" else ")
-		p.print(e.Args[2], IfLevel, false)
+		p.print(e.Args[2], precedence.If, false)
 	default:
 		p.operation(e, pin || p.needsPin(typedArgs(e)...))
 	}
@@ -159,26 +128,26 @@ var slotNames = [...]string{
 }
 
 func (p *printer) operation(e *Expr, pin bool) {
-	switch level := e.Op.Precedence(); level {
-	case NotLevel:
+	switch level := e.Op.level(); level {
+	case precedence.Not:
 		p.WriteString("not ")
-		p.print(e.Args[0], SumLevel, false)
-	case UnaryLevel:
+		p.print(e.Args[0], precedence.Sum, false)
+	case precedence.Unary:
 		p.WriteByte('-')
 		if respell(e.Args[0]).Op == OpConst {
-			level = AtomLevel // or the minus would belong to the literal
+			level = precedence.Atom // or the minus would belong to the literal
 		}
 		p.print(e.Args[0], level+1, pin)
-	case AtomLevel:
+	case precedence.Atom:
 		p.WriteString(e.Op.String() + "(")
 		for k, arg := range e.Args {
 			if k > 0 {
 				p.WriteString(", ")
 			}
-			p.print(arg, IfLevel, pin && k == 0)
+			p.print(arg, precedence.If, pin && k == 0)
 		}
 		p.WriteByte(')')
-	case ComparisonLevel:
+	case precedence.Comparison:
 		p.print(e.Args[0], level+1, pin)
 		p.right(e)
 	default:
@@ -193,14 +162,14 @@ func (p *printer) right(e *Expr) {
 	y := e.Args[1]
 	switch {
 	case e.Op == OpShl || e.Op == OpShr:
-		p.alone(y, UnaryLevel)
+		p.alone(y, precedence.Unary)
 	case e.Op != OpXor:
-		p.print(y, e.Op.Precedence()+1, false)
+		p.print(y, e.Op.level()+1, false)
 	default: // a decimal literal may not follow ^
 		if _, named := p.leaf(y); !named && respell(y).Op == OpConst && y.Type != Bool {
 			p.WriteString(integerText(y.Type, respell(y).Value, "%#x"))
 		} else {
-			p.print(y, AtomLevel, false)
+			p.print(y, precedence.Atom, false)
 		}
 	}
 }
@@ -212,7 +181,7 @@ func (p *printer) read(e *Expr) {
 		if subscript.Op == OpIndex {
 			p.WriteString(subscript.Affine.Format(p.Indices))
 		} else {
-			p.print(subscript, IfLevel, p.isOpen(subscript)) // an open subscript would round down
+			p.print(subscript, precedence.If, p.isOpen(subscript)) // an open subscript would round down
 		}
 	}
 	if len(e.Args) > 0 {
@@ -221,21 +190,21 @@ func (p *printer) read(e *Expr) {
 }
 
 // operand prints a constant or an affine expression without quotients.
-func (p *printer) operand(e *Expr, loosest Level, pin bool) {
+func (p *printer) operand(e *Expr, loosest precedence.Level, pin bool) {
 	var text string
 	if e.Op == OpConst {
 		text = e.Value.Format(e.Type)
 	} else {
 		text = e.Affine.Format(p.Indices)
 	}
-	level := AtomLevel
+	level := precedence.Atom
 	switch {
 	case e.Op == OpIndex && strings.ContainsAny(text[1:], "+-"):
-		level = SumLevel
+		level = precedence.Sum
 	case strings.Contains(text, "*"):
-		level = ProductLevel
+		level = precedence.Product
 	case text[0] == '-':
-		level = UnaryLevel
+		level = precedence.Unary
 	}
 	switch {
 	case pin:
@@ -253,8 +222,6 @@ func respell(e *Expr) *Expr {
 		return indexValue(e.Affine)
 	case e.Op == OpConst && e.Type.IsReal() && math.IsNaN(e.Value.Real()):
 		return Binary(OpDiv, Number(e.Type, 0), Number(e.Type, 0))
-	case e.Op == OpCheck:
-		return checkAsShift(e)
 	case e.Op != OpSame:
 		return e
 	}
@@ -266,21 +233,6 @@ func respell(e *Expr) *Expr {
 	sameSign := Binary(OpEq, Binary(OpDiv, one, x), Binary(OpDiv, one, y))
 	bothNaN := Binary(OpAnd, Unary(OpIsNaN, x), Unary(OpIsNaN, y)) // the language cannot tell one NaN from another
 	return Binary(OpOr, Binary(OpAnd, Binary(OpEq, x, y), sameSign), bothNaN)
-}
-
-// checkAsShift returns a shift that faults just where e does, if that is a check. Only the reason is lost.
-func checkAsShift(e *Expr) *Expr {
-	if e.Op != OpCheck {
-		return e
-	}
-	holds, passes, fails := e.Args[1], Number(Int, 0), Number(Int, -1)
-	count := Select(holds, passes, fails)
-	if holds.Op == OpNot {
-		count = Select(holds.Args[0], fails, passes)
-	} else if holds == Truth(false) {
-		count = fails
-	}
-	return Binary(OpShl, e.Args[0], count)
 }
 
 // indexValue spells out the quotients of a, which round down, with the operations on values, which truncate.

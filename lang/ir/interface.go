@@ -35,25 +35,3 @@ func declarations(variables []*Variable) string {
 	}
 	return "(" + strings.Join(texts, "; ") + ")"
 }
-
-// Fingerprint spells all that a system computes. It leaves out the system's name, its comments and its layout.
-func (s *System) Fingerprint() string {
-	var text strings.Builder
-	fmt.Fprintln(&text, s.Params, s.Context.Format(nil))
-	spelt := Rewriter(checkAsShift) // the words of an error do not count
-	for _, v := range ExpandReduce(s).Variables {
-		fmt.Fprintln(&text, v.Name, v.Role, v.Type, v.Domain.Format(v.Indices))
-		numbers := map[*Expr]int{}
-		for k, e := range Nodes(Map(v.Values(), spelt)...) {
-			numbers[e] = k
-			fmt.Fprintf(&text, "\n%q %v %d %q %q", e.Op, e.Type, e.Value, e.Affine.Key(), e.Name)
-			for _, arg := range e.Args {
-				fmt.Fprint(&text, " ", numbers[arg])
-			}
-		}
-		for _, branch := range v.Branches {
-			fmt.Fprintln(&text, branch.Domain.Format(v.Indices), numbers[spelt(branch.Value)])
-		}
-	}
-	return text.String()
-}

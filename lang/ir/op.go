@@ -49,7 +49,6 @@ const (
 	OpSame // equal bits, so that zeros of opposite signs differ; the language cannot spell it
 
 	// OpCheck is the integer Args[0] where Args[1] holds, and elsewhere a run-time error with the expression's Reason.
-	// The language cannot spell it.
 	OpCheck
 
 	OpSelect // if Args[0] then Args[1] else Args[2]; only the chosen side is evaluated

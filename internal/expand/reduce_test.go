@@ -1,4 +1,4 @@
-package ir_test
+package expand_test
 
 import (
 	"fmt"
@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/scandetect/scandetect/internal/expand"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/eval"
-	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // The operator composes affine maps, so that a point that is missed, repeated or out of order changes the result.
@@ -17,7 +17,7 @@ op compose((a, b), (c, d)) = (a * c, b * c + d);
 output y : { i | 0 <= i < n } of int x int;
 y[i] = reduce(compose, { %s }, (3, %s));`
 
-func TestExpandReduce(t *testing.T) {
+func TestReduces(t *testing.T) {
 	for _, test := range []struct {
 		points, data, directions string
 	}{
@@ -37,7 +37,7 @@ func TestExpandReduce(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			expanded := ir.ExpandReduce(system)
+			expanded := expand.Reduces(system)
 			var directions [][]int64
 			for _, direction := range expanded.ByName()["y.1.acc"].Written.Directions {
 				var steps []int64

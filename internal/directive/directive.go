@@ -1,6 +1,5 @@
-package lang
-
-// Tuning directives. They are comments, so one reader serves systems and loop code.
+// Package directive reads tuning directives. They are comments, so one reader serves systems and loop code.
+package directive
 
 import (
 	"fmt"
@@ -54,35 +53,35 @@ type Alternative struct {
 	Cost *ir.Expr // a real formula; nil if the choice is by measurement
 }
 
-// DirectiveScope says which directives of a file to read, and what their costs may name.
-type DirectiveScope struct {
+// Scope says which directives of a file to read, and what their costs may name.
+type Scope struct {
 	Params, Figures []string // a cost at the install layer has only the figures of the machine
 
 	// Owns, if not nil, is given the line of each directive and, if that is all comment, the next line of code.
 	Owns func(line, next int) bool
 }
 
-// DirectiveMark starts a directive, at the start of a comment.
-const DirectiveMark = "scandetect:"
+// Mark starts a directive, at the start of a comment.
+const Mark = "scandetect:"
 
 var (
 	// A quote before the comment may mean that it is within a string.
-	directiveStart = regexp.MustCompile("^([^\"`]*?(//|/\\*|#|!)|[cC*]|\\s*\\*)[ \t]*" + DirectiveMark + `\pL`)
+	directiveStart = regexp.MustCompile("^([^\"`]*?(//|/\\*|#|!)|[cC*]|\\s*\\*)[ \t]*" + Mark + `\pL`)
 	commentLine    = regexp.MustCompile(`^(\s*($|//|/?\*|#|!)|[cC](\s|$))`)
 	directiveWord  = regexp.MustCompile(`^[\pL_][\pL\d_.]*'*`)
 	directiveCount = regexp.MustCompile(`^\d+`)
 )
 
-// ReadDirectives returns the directives in the comments of a system or of loop code.
-func ReadDirectives(file string, source []byte, scope DirectiveScope) ([]Directive, error) {
+// Read returns the directives in the comments of a system or of loop code.
+func Read(file string, source []byte, scope Scope) ([]Directive, error) {
 	text, err := syntax.NewSource(file, source)
-	if err != nil || !strings.Contains(text.Text(), DirectiveMark) {
+	if err != nil || !strings.Contains(text.Text(), Mark) {
 		return nil, err
 	}
 	var directives []Directive
 	lines := strings.Split(text.Text(), "\n")
 	for k, line := range lines {
-		if !strings.Contains(line, DirectiveMark) || !directiveStart.MatchString(line) {
+		if !strings.Contains(line, Mark) || !directiveStart.MatchString(line) {
 			continue
 		}
 		next := k
@@ -90,11 +89,11 @@ func ReadDirectives(file string, source []byte, scope DirectiveScope) ([]Directi
 			next++
 		}
 		line, _, _ = strings.Cut(line, "*/")
-		_, rest, _ := strings.Cut(line, DirectiveMark)
+		_, rest, _ := strings.Cut(line, Mark)
 		if strings.HasPrefix(rest, "dropin ") || scope.Owns != nil && !scope.Owns(k+1, next+1) {
 			continue
 		}
-		r := directiveReader{source: text, scope: scope, number: k + 1, line: line, rest: rest}
+		r := reader{source: text, scope: scope, number: k + 1, line: line, rest: rest}
 		directives = append(directives, r.directive())
 	}
 	if err := text.Err(); err != nil {
@@ -103,22 +102,22 @@ func ReadDirectives(file string, source []byte, scope DirectiveScope) ([]Directi
 	return directives, nil
 }
 
-// directiveReader reads one line. It reports only its first fault.
-type directiveReader struct {
+// reader reads one line. It reports only its first fault.
+type reader struct {
 	source     *syntax.Source
-	scope      DirectiveScope
+	scope      Scope
 	number     int
 	line, rest string
 	failed     bool
 }
 
 // pos skips spaces, and returns the place after them.
-func (r *directiveReader) pos() ir.Pos {
+func (r *reader) pos() ir.Pos {
 	r.rest = strings.TrimLeft(r.rest, " \t")
 	return ir.Pos{Line: r.number, Column: utf8.RuneCountInString(r.line[:len(r.line)-len(r.rest)]) + 1}
 }
 
-func (r *directiveReader) fail(pos ir.Pos, message string) {
+func (r *reader) fail(pos ir.Pos, message string) {
 	if !r.failed {
 		r.source.Report(syntax.Place(pos), message)
 	}
@@ -126,7 +125,7 @@ func (r *directiveReader) fail(pos ir.Pos, message string) {
 }
 
 // accept takes a word or a symbol, if it comes next.
-func (r *directiveReader) accept(text string) bool {
+func (r *reader) accept(text string) bool {
 	r.pos()
 	word := directiveWord.FindString(r.rest)
 	rest, found := strings.CutPrefix(r.rest, text)
@@ -136,7 +135,7 @@ func (r *directiveReader) accept(text string) bool {
 	return found
 }
 
-func (r *directiveReader) expect(pattern *regexp.Regexp, what string) string {
+func (r *reader) expect(pattern *regexp.Regexp, what string) string {
 	pos := r.pos()
 	text := pattern.FindString(r.rest)
 	if r.rest = r.rest[len(text):]; text == "" {
@@ -145,7 +144,7 @@ func (r *directiveReader) expect(pattern *regexp.Regexp, what string) string {
 	return text
 }
 
-func oneOf[T ~string](r *directiveReader, expected string, words ...T) T {
+func oneOf[T ~string](r *reader, expected string, words ...T) T {
 	for _, word := range words {
 		if r.accept(string(word)) {
 			return word
@@ -155,7 +154,7 @@ func oneOf[T ~string](r *directiveReader, expected string, words ...T) T {
 	return ""
 }
 
-func (r *directiveReader) directive() (d Directive) {
+func (r *reader) directive() (d Directive) {
 	d.Layer = oneOf(r, "a layer: install, before or run", Install, Before, Run)
 	if d.Pos = r.pos(); oneOf(r, "unroll or select", "unroll", "select") == "unroll" {
 		r.unroll(&d)
@@ -169,7 +168,7 @@ func (r *directiveReader) directive() (d Directive) {
 	return d
 }
 
-func (r *directiveReader) count(least, most int) int {
+func (r *reader) count(least, most int) int {
 	pos := r.pos()
 	n, err := strconv.Atoi(r.expect(directiveCount, "a number"))
 	if err != nil || n < least || n > most {
@@ -178,7 +177,7 @@ func (r *directiveReader) count(least, most int) int {
 	return n
 }
 
-func (r *directiveReader) unroll(d *Directive) {
+func (r *reader) unroll(d *Directive) {
 	const most = 64
 	d.Subject, d.Least = Unroll, r.count(1, most)
 	if d.Most = d.Least; r.accept("..") {
@@ -189,7 +188,7 @@ func (r *directiveReader) unroll(d *Directive) {
 	}
 }
 
-func (r *directiveReader) alternatives(d *Directive) {
+func (r *reader) alternatives(d *Directive) {
 	for more := true; more && !r.failed; more = r.accept(",") {
 		a := Alternative{Pos: r.pos(), Name: r.expect(directiveWord, "a name")}
 		if r.accept("cost") {
@@ -205,7 +204,7 @@ func (r *directiveReader) alternatives(d *Directive) {
 }
 
 // cost reads a formula, up to a comma that is outside all brackets.
-func (r *directiveReader) cost(layer Layer) *ir.Expr {
+func (r *reader) cost(layer Layer) *ir.Expr {
 	pos, depth := r.pos(), 0
 	end := strings.IndexFunc(r.rest+",", func(c rune) bool {
 		depth += strings.Count("(", string(c)) - strings.Count(")", string(c))

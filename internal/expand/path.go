@@ -1,8 +1,10 @@
-package ir
+// Package expand spells out a Scan or a reduce as accumulators with plain branches.
+package expand
 
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
@@ -13,15 +15,15 @@ type Path struct {
 }
 
 // ScanPath returns the path of a Scan. Several directions must be constant and independent of one another.
-func (s *System) ScanPath(domain poly.Set, directions []Direction) Path {
+func ScanPath(s *ir.System, domain poly.Set, directions []ir.Direction) Path {
 	if len(directions) == 1 {
-		return s.path(domain, directions[0], nil)
+		return pathAlong(s, domain, directions[0], nil)
 	}
-	return s.path(domain, directions[len(directions)-1], directions)
+	return pathAlong(s, domain, directions[len(directions)-1], directions)
 }
 
-// path goes back by step where the domain allows, and elsewhere to the nearest earlier point that jumps reach.
-func (s *System) path(domain poly.Set, step Direction, jumps []Direction) Path {
+// pathAlong goes back by step where the domain allows, and elsewhere to the nearest earlier point that jumps reach.
+func pathAlong(s *ir.System, domain poly.Set, step ir.Direction, jumps []ir.Direction) Path {
 	dims := domain.Dims()
 	back := poly.Identity(dims)
 	for k := range back {
@@ -29,14 +31,14 @@ func (s *System) path(domain poly.Set, step Direction, jumps []Direction) Path {
 	}
 	steps := []poly.Choice{{Where: domain.Intersect(domain.Preimage(dims, back)), Point: back}}
 	if len(jumps) > 0 {
-		steps = append(steps, s.nearestEarlier(uncovered(domain, steps), domain, jumps)...)
+		steps = append(steps, nearestEarlier(s, uncovered(domain, steps), domain, jumps)...)
 	}
-	return Path{First: uncovered(domain, steps), Steps: s.tidy(steps)}
+	return Path{First: uncovered(domain, steps), Steps: tidy(s, steps)}
 }
 
 // nearestEarlier finds, for the points of from that have one, the latest point of a domain that comes before them in
 // the lexicographic order of the jumps.
-func (s *System) nearestEarlier(from, domain poly.Set, jumps []Direction) []poly.Choice {
+func nearestEarlier(s *ir.System, from, domain poly.Set, jumps []ir.Direction) []poly.Choice {
 	dims := domain.Dims()
 	all := dims + len(jumps) // a point, then how many of each jump lead from it
 	target := poly.Identity(dims)
@@ -65,7 +67,7 @@ func (s *System) nearestEarlier(from, domain poly.Set, jumps []Direction) []poly
 }
 
 // tidy drops the choices that no allowed parameters reach, joins those that agree, and simplifies their sets.
-func (s *System) tidy(choices []poly.Choice) []poly.Choice {
+func tidy(s *ir.System, choices []poly.Choice) []poly.Choice {
 	var kept []poly.Choice
 	for _, choice := range choices {
 		if s.Allowed(choice.Where).IsEmpty() {
@@ -93,30 +95,21 @@ func uncovered(domain poly.Set, choices []poly.Choice) poly.Set {
 
 // Accumulate gives the parts their branches: init at the first points, and at the others the operator applied to the
 // point before and the data. It completes written with the parts' names, and records it in each.
-func (p Path) Accumulate(parts []*Variable, written Written, init []*Expr) {
+func (p Path) Accumulate(parts []*ir.Variable, written ir.Written, init []*ir.Expr) {
 	for _, v := range parts {
 		written.Parts = append(written.Parts, v.Name)
 		v.Written = &written
 	}
 	define(parts, p.First, init)
 	for _, step := range p.Steps {
-		sides := map[SlotKind][]*Expr{Earlier: ReadAll(parts, step.Point), Later: written.Data}
-		define(parts, step.Where, Fill(written.Operator.Combine, sides))
+		sides := map[ir.SlotKind][]*ir.Expr{ir.Earlier: ir.ReadAll(parts, step.Point), ir.Later: written.Data}
+		define(parts, step.Where, ir.Fill(written.Operator.Combine, sides))
 	}
 }
 
 // define adds a branch to each of the parts.
-func define(parts []*Variable, domain poly.Set, values []*Expr) {
+func define(parts []*ir.Variable, domain poly.Set, values []*ir.Expr) {
 	for k, v := range parts {
-		v.Branches = append(v.Branches, &Branch{Domain: domain, Value: values[k], Pos: v.Pos})
+		v.Branches = append(v.Branches, &ir.Branch{Domain: domain, Value: values[k], Pos: v.Pos})
 	}
-}
-
-// ReadAll returns the value of each variable at one point.
-func ReadAll(variables []*Variable, point []poly.Expr) []*Expr {
-	reads := make([]*Expr, len(variables))
-	for k, v := range variables {
-		reads[k] = Read(v.Name, v.Type, point...)
-	}
-	return reads
 }

@@ -1,23 +1,23 @@
-package lang_test
+package directive_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/directive"
 )
 
-var sizeN = lang.DirectiveScope{Params: []string{"n"}, Figures: []string{"strip"}}
+var sizeN = directive.Scope{Params: []string{"n"}, Figures: []string{"strip"}}
 
 func TestDirectivesInEveryKindOfComment(t *testing.T) {
-	const directive = "scandetect:before unroll 2..8 sample 2, 4"
+	const text = "scandetect:before unroll 2..8 sample 2, 4"
 	for line, want := range map[string]int{
 		"#@": 1, "y = 1; # @": 1, "\t//@": 1, "/* @ */ int k;": 1, " * @": 1, "  !@": 1, "C     @": 1, "*@": 1,
 		`s := "//@"`: 0, "// see @": 0, "// scandetect: a remark": 0, `//scandetect:dropin {"func":"F"}`: 0,
 	} {
-		got, err := lang.ReadDirectives("f", []byte("\r\n"+strings.Replace(line, "@", directive, 1)+"\r\n"), sizeN)
+		got, err := directive.Read("f", []byte("\r\n"+strings.Replace(line, "@", text, 1)+"\r\n"), sizeN)
 		if err != nil || len(got) != want || want > 0 &&
-			(got[0].Pos.Line != 2 || got[0].Layer != lang.Before || got[0].Most != 8 || len(got[0].Samples) != 2) {
+			(got[0].Pos.Line != 2 || got[0].Layer != directive.Before || got[0].Most != 8 || len(got[0].Samples) != 2) {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
 	}
@@ -41,7 +41,7 @@ func TestDirectiveErrorsHavePlaces(t *testing.T) {
 		"run select way a cost real(1/int(n))": "1:35: a formula cannot hold",
 		"install select way a cost n + strip":  "1:39: n is not known at the install layer",
 	} {
-		_, err := lang.ReadDirectives("f", []byte("#scandetect:"+text), sizeN)
+		_, err := directive.Read("f", []byte("#scandetect:"+text), sizeN)
 		if err == nil || !strings.HasPrefix(err.Error(), "f:"+want) || !strings.Contains(err.Error(), text) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}

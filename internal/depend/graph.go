@@ -1,20 +1,22 @@
-package ir
+// Package depend holds the graph of dependences between the branches of a system, and finds an order for it.
+package depend
 
 import (
 	"fmt"
 
+	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // Node is a vertex of the dependence graph: one branch of a variable.
 type Node struct {
-	Variable *Variable
+	Variable *ir.Variable
 	Branch   int
 	Domain   poly.Set // the part of the branch that exists for allowed parameters
 }
 
 // Value returns the branch's expression.
-func (n *Node) Value() *Expr { return n.Variable.Branches[n.Branch].Value }
+func (n *Node) Value() *ir.Expr { return n.Variable.Branches[n.Branch].Value }
 
 // String names the branch as the thesis does: y.0 is the first branch of y.
 func (n *Node) String() string { return fmt.Sprintf("%s.%d", n.Variable.Name, n.Branch) }
@@ -22,7 +24,7 @@ func (n *Node) String() string { return fmt.Sprintf("%s.%d", n.Variable.Name, n.
 // Dependence says that points of Reader need points of Writer.
 type Dependence struct {
 	Reader, Writer *Node
-	Read           *Expr
+	Read           *ir.Expr
 
 	// Where holds the reading points. It has one more dimension for each computed subscript, which counts as reading
 	// every point along its index.
@@ -42,7 +44,7 @@ type Graph struct {
 }
 
 // NewGraph returns the dependences of a system that has no Reduce. Inputs and empty branches have no node.
-func NewGraph(sys *System) *Graph {
+func NewGraph(sys *ir.System) *Graph {
 	g := &Graph{}
 	writers := map[string][]*Node{}
 	for _, v := range sys.Variables {
@@ -55,7 +57,7 @@ func NewGraph(sys *System) *Graph {
 		}
 	}
 	for _, reader := range g.Nodes {
-		for _, read := range Reads(reader.Value()) {
+		for _, read := range ir.Reads(reader.Value()) {
 			point, dims := Reach(read, reader.Domain.Dims())
 			for _, writer := range writers[read.Name] {
 				written := writer.Variable.Branches[writer.Branch].Domain.Preimage(dims, point)
@@ -70,10 +72,10 @@ func NewGraph(sys *System) *Graph {
 
 // Reach returns the points that a read may touch from a space of the given dimensions. Each computed subscript is a
 // further, free dimension; the second result counts them all.
-func Reach(read *Expr, dims int) ([]poly.Expr, int) {
+func Reach(read *ir.Expr, dims int) ([]poly.Expr, int) {
 	point := make([]poly.Expr, len(read.Args))
 	for k, subscript := range read.Args {
-		if subscript.Op == OpIndex {
+		if subscript.Op == ir.OpIndex {
 			point[k] = subscript.Affine
 		} else {
 			point[k] = poly.Dim(dims)

@@ -1,11 +1,13 @@
-package lang
+package directive
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/scandetect/scandetect/internal/syntax"
+	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -29,19 +31,13 @@ func ParseFormula(text string, names []string, t ir.Type) (*ir.Expr, *FormulaErr
 	for _, name := range names {
 		heading += "input " + name + " : real;"
 	}
-	source, err := syntax.NewSource("", fmt.Appendf(nil, "%soutput %s : %v; %[2]s =\n%[4]s;", heading, result, t, text))
+	sys, err := lang.Parse("", fmt.Appendf(nil, "%soutput %s : %v; %[2]s =\n%[4]s;", heading, result, t, text))
 	if err != nil {
-		return nil, &FormulaError{1, "this formula is too long"}
-	}
-	var sys *ir.System
-	tree, err := syntax.Parse(source)
-	if err == nil {
-		sys, err = check("", source, tree)
-	}
-	if err != nil && source.Faults() == 0 {
-		return nil, &FormulaError{1, err.Error()}
-	} else if err != nil {
-		pos, message := source.First()
+		fault, placed := errors.AsType[*syntax.Error](err)
+		if !placed {
+			return nil, &FormulaError{1, "this formula is too long"}
+		}
+		pos, message := fault.First()
 		if pos.Line != line {
 			pos.Column = 1
 		}

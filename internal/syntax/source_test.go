@@ -1,0 +1,19 @@
+package syntax_test
+
+import (
+	"testing"
+
+	"github.com/scandetect/scandetect/internal/syntax"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+func TestQuote(t *testing.T) {
+	source := []byte("\ufeffa = 1;\r\nb = 2;")
+	for pos, want := range map[ir.Pos]string{
+		{Line: 2, Column: 5}: "    b = 2;\n        ^", {Line: 3, Column: 1}: "", {Line: 1, Column: 9}: "", {}: "",
+	} {
+		if got := syntax.Quote(source, pos); got != want {
+			t.Errorf("at %v: got %q, want %q", pos, got, want)
+		}
+	}
+}
