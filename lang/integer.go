@@ -12,28 +12,13 @@ func convert(t ir.Type, x *ir.Expr) *ir.Expr {
 	if x.Type == t {
 		return x
 	}
-	return foldConstant(ir.Convert(t, x))
-}
-
-// foldConstant returns the value of an operation on constants, unless it faults.
-func foldConstant(e *ir.Expr) *ir.Expr {
-	args := make([]ir.Value, len(e.Args))
-	for k, arg := range e.Args {
-		if arg.Op != ir.OpConst {
-			return e
-		}
-		args[k] = arg.Value
-	}
-	if value, err := ir.Compute(e, args...); err == nil {
-		return ir.Const(e.Type, value)
-	}
-	return e
+	return ir.Literals.Fold(ir.Convert(t, x))
 }
 
 // foldInteger returns an operation on indices, parameters and literals as a constant or as an affine expression, if it
 // is one. Quotients are left alone, since as values they truncate.
 func foldInteger(e *ir.Expr) *ir.Expr {
-	if e = foldConstant(e); e.Op == ir.OpNeg {
+	if e = ir.Literals.Fold(e); e.Op == ir.OpNeg {
 		if x, ok := smallAffine(e.Args[0]); ok {
 			return ir.Index(x.Neg())
 		}

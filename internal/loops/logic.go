@@ -12,70 +12,28 @@ import (
 
 var yes, no = ir.Truth(true), ir.Truth(false)
 
-func not(x *ir.Expr) *ir.Expr {
-	switch x.Op {
-	case ir.OpConst:
-		return ir.Truth(x == no)
-	case ir.OpNot:
-		return x.Args[0]
-	}
-	return ir.Unary(ir.OpNot, x)
-}
+const logic = ir.Logic | ir.DropFaults
+
+func not(x *ir.Expr) *ir.Expr { return logic.Fold(ir.Unary(ir.OpNot, x)) }
 
 func and(conditions ...*ir.Expr) *ir.Expr { return connective(ir.OpAnd, yes, conditions) }
 func or(conditions ...*ir.Expr) *ir.Expr  { return connective(ir.OpOr, no, conditions) }
 
-func connective(op ir.Op, unit *ir.Expr, conditions []*ir.Expr) *ir.Expr {
-	result := unit
+func connective(op ir.Op, result *ir.Expr, conditions []*ir.Expr) *ir.Expr {
 	for _, c := range conditions {
-		switch {
-		case c == not(unit) || c == not(result):
-			return not(unit)
-		case result == unit:
-			result = c
-		case c != unit && c != result:
-			result = ir.Binary(op, result, c)
-		}
+		result = logic.Fold(ir.Binary(op, result, c))
 	}
 	return result
 }
 
-func choose(condition, a, b *ir.Expr) *ir.Expr {
-	switch {
-	case condition == yes || a == b:
-		return a
-	case condition == no:
-		return b
-	case condition.Op == ir.OpNot:
-		return choose(condition.Args[0], b, a)
-	case a == yes:
-		return or(condition, b)
-	case a == no:
-		return and(not(condition), b)
-	case b == yes:
-		return or(not(condition), a)
-	case b == no:
-		return and(condition, a)
-	}
-	return ir.Select(condition, a, b)
-}
+func choose(condition, a, b *ir.Expr) *ir.Expr { return logic.Fold(ir.Select(condition, a, b)) }
 
 // fold simplifies the operation of e itself. Arithmetic on reals stays as the source has it.
 func fold(e *ir.Expr) *ir.Expr {
-	if value, ok := e.Constant(); ok && e.Op != ir.OpIndex && (!e.Type.IsReal() || e.Op == ir.OpConvert) {
-		return ir.Const(e.Type, value)
+	if e.Type.IsReal() && e.Op != ir.OpConvert {
+		return logic.Fold(e)
 	}
-	switch e.Op {
-	case ir.OpNot:
-		return not(e.Args[0])
-	case ir.OpAnd:
-		return and(e.Args...)
-	case ir.OpOr:
-		return or(e.Args...)
-	case ir.OpSelect:
-		return choose(e.Args[0], e.Args[1], e.Args[2])
-	}
-	return e
+	return (logic | ir.Constants).Fold(e)
 }
 
 // mover returns a function that evaluates an expression at another point, and folds what that makes constant.

@@ -5,7 +5,6 @@ package expr
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -34,52 +33,8 @@ func AddsNothing(t ir.Type) *ir.Expr {
 	return Zero(t)
 }
 
-// Fold simplifies e's own operation where constant arguments decide it.
-func Fold(e *ir.Expr) *ir.Expr {
-	switch e.Op {
-	case ir.OpRead, ir.OpMulAdd, ir.OpMulSub, ir.OpSubMul:
-		return e
-	case ir.OpSelect:
-		return Choose(e.Args[0], e.Args[1], e.Args[2])
-	case ir.OpNot:
-		return Not(e.Args[0])
-	}
-	if len(e.Args) > 0 && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return arg.Op != ir.OpConst }) {
-		values := make([]ir.Value, len(e.Args))
-		for k, arg := range e.Args {
-			values[k] = arg.Value
-		}
-		if value, err := ir.Compute(e, values...); err == nil {
-			return ir.Const(e.Type, value)
-		}
-	}
-	switch e.Op {
-	case ir.OpAnd, ir.OpBitAnd:
-		return foldIdentities(e, Ones(e.Type), Zero(e.Type))
-	case ir.OpOr, ir.OpBitOr:
-		return foldIdentities(e, Zero(e.Type), Ones(e.Type))
-	case ir.OpXor:
-		return foldIdentities(e, Zero(e.Type), nil)
-	case ir.OpMul:
-		return foldIdentities(e, ir.Number(e.Type, 1), nil)
-	case ir.OpAdd:
-		return foldIdentities(e, AddsNothing(e.Type), nil)
-	}
-	return e
-}
-
-// foldIdentities simplifies a commutative operation on its neutral or absorbing element.
-func foldIdentities(e, neutral, absorbing *ir.Expr) *ir.Expr {
-	for k, arg := range e.Args {
-		switch other := e.Args[1-k]; {
-		case arg == neutral:
-			return other
-		case arg == absorbing && (!other.CanFault() || k == 0 && IsLazy(e)):
-			return arg
-		}
-	}
-	return e
-}
+// Fold simplifies e's own operation.
+func Fold(e *ir.Expr) *ir.Expr { return (ir.Literals | ir.Units | ir.Logic).Fold(e) }
 
 func Binary(op ir.Op, a, b *ir.Expr) *ir.Expr { return Fold(ir.Binary(op, a, b)) }
 
@@ -87,38 +42,12 @@ func And(a, b *ir.Expr) *ir.Expr { return Binary(ir.OpAnd, a, b) }
 
 func Or(a, b *ir.Expr) *ir.Expr { return Binary(ir.OpOr, a, b) }
 
-func Not(a *ir.Expr) *ir.Expr {
-	switch a.Op {
-	case ir.OpConst:
-		return ir.Truth(!a.Value.Bool())
-	case ir.OpNot:
-		return a.Args[0]
-	}
-	return ir.Unary(ir.OpNot, a)
-}
+func Not(a *ir.Expr) *ir.Expr { return Fold(ir.Unary(ir.OpNot, a)) }
 
 func IsNaN(a *ir.Expr) *ir.Expr { return Fold(ir.Unary(ir.OpIsNaN, a)) }
 
 // Choose returns `if test then yes else no`.
-func Choose(test, yes, no *ir.Expr) *ir.Expr {
-	switch {
-	case test == ir.Truth(true), yes == no && !test.CanFault():
-		return yes
-	case test == ir.Truth(false):
-		return no
-	case test.Op == ir.OpNot:
-		return Choose(test.Args[0], no, yes)
-	case no == ir.Truth(false):
-		return And(test, yes)
-	case yes == ir.Truth(true):
-		return Or(test, no)
-	case yes == ir.Truth(false):
-		return And(Not(test), no)
-	case no == ir.Truth(true):
-		return Or(Not(test), yes)
-	}
-	return ir.Select(test, yes, no)
-}
+func Choose(test, yes, no *ir.Expr) *ir.Expr { return Fold(ir.Select(test, yes, no)) }
 
 func Negated(a *ir.Expr) *ir.Expr {
 	if a.Op == ir.OpNeg {

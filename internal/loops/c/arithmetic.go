@@ -43,7 +43,7 @@ func convert(t ir.Type, x *ir.Expr) *ir.Expr {
 	case x.Type == t:
 		return x
 	case t == ir.Bool:
-		return build.Fold(compare(ir.OpNe, x, ir.Number(x.Type, 0)))
+		return ir.Constants.Fold(compare(ir.OpNe, x, ir.Number(x.Type, 0)))
 	case t.Bits() >= 32 || !x.Type.IsInteger():
 		return build.Convert(t, x)
 	}
@@ -85,16 +85,16 @@ func (l *lowering) arithmetic(spelling string, x, y *ir.Expr) *ir.Expr {
 	}
 	switch {
 	case op == ir.OpShl || op == ir.OpShr:
-		return build.Fold(ir.Binary(op, promote(x), promote(y)))
+		return ir.Constants.Fold(ir.Binary(op, promote(x), promote(y)))
 	case x.Type == ir.Bool && y.Type == ir.Bool && (spelling == "&" || spelling == "|"):
-		return build.Fold(ir.Binary(operators[spelling+spelling], x, y))
+		return ir.Constants.Fold(ir.Binary(operators[spelling+spelling], x, y))
 	case x.Type == ir.Bool && y.Type == ir.Bool && (op == ir.OpXor || op == ir.OpNe):
-		return build.Fold(ir.Binary(ir.OpXor, x, y))
+		return ir.Constants.Fold(ir.Binary(ir.OpXor, x, y))
 	}
 	if x, y = balance(x, y); op.IsComparison() {
-		return build.Fold(compare(op, x, y))
+		return ir.Constants.Fold(compare(op, x, y))
 	}
-	return build.Fold(ir.Binary(op, x, y))
+	return ir.Constants.Fold(ir.Binary(op, x, y))
 }
 
 func (l *lowering) literal(e *cc.PrimaryExpression) *ir.Expr {

@@ -145,13 +145,13 @@ func (l *lowering) unary(e *cc.UnaryExpression, isUsed bool) value {
 	case cc.UnaryExpressionDeref:
 		return l.load(l.object(e))
 	case cc.UnaryExpressionNot:
-		return value{number: build.Fold(ir.Unary(ir.OpNot, l.condition(e.CastExpression)))}
+		return value{number: ir.Constants.Fold(ir.Unary(ir.OpNot, l.condition(e.CastExpression)))}
 	case cc.UnaryExpressionPlus:
 		return value{number: promote(l.number(e.CastExpression))}
 	case cc.UnaryExpressionMinus:
-		return value{number: build.Fold(ir.Unary(ir.OpNeg, promote(l.number(e.CastExpression))))}
+		return value{number: ir.Constants.Fold(ir.Unary(ir.OpNeg, promote(l.number(e.CastExpression))))}
 	case cc.UnaryExpressionCpl:
-		return value{number: build.Fold(build.Against(ir.OpXor, promote(l.integer(e.CastExpression)), -1))}
+		return value{number: ir.Constants.Fold(build.Against(ir.OpXor, promote(l.integer(e.CastExpression)), -1))}
 	case cc.UnaryExpressionSizeofType, cc.UnaryExpressionSizeofExpr:
 		return value{number: convert(ir.Uint, l.sizeOf(l.measured(e)))}
 	}
@@ -195,7 +195,7 @@ func (l *lowering) logical(left cc.ExpressionNode, op string, right cc.Expressio
 	var second *ir.Expr
 	effects := l.Nested(func() { second = l.condition(right) })
 	if len(effects) == 0 {
-		return build.Fold(ir.Binary(operators[op], first, second))
+		return ir.Constants.Fold(ir.Binary(operators[op], first, second))
 	}
 	result := l.Local("", ir.Bool)
 	rest := func() { l.Emit(effects...); l.Set(result, second) }
@@ -223,7 +223,7 @@ func (l *lowering) conditional(e *cc.ConditionalExpression, isUsed bool) value {
 		yes, no = balance(yes, no)
 	}
 	if len(then)+len(otherwise) == 0 {
-		return value{number: build.Fold(ir.Select(test, yes, no))}
+		return value{number: ir.Constants.Fold(ir.Select(test, yes, no))}
 	}
 	result := l.Local("", yes.Type)
 	l.If(test, func() { l.Emit(then...); l.Set(result, yes) }, func() { l.Emit(otherwise...); l.Set(result, no) })

@@ -72,9 +72,9 @@ func (l *lowering) sign(op string, x number, pos ir.Pos) number {
 	case (op == ".not.") != (x.Re.Type == ir.Bool):
 		panic(l.Refusal(pos, build.Type, op+" does not take this type"))
 	case op == ".not.":
-		return number{Re: build.Fold(ir.Unary(ir.OpNot, x.Re))}
+		return number{Re: ir.Constants.Fold(ir.Unary(ir.OpNot, x.Re))}
 	case op == "-":
-		return x.each(func(part *ir.Expr) *ir.Expr { return build.Fold(ir.Unary(ir.OpNeg, part)) })
+		return x.each(func(part *ir.Expr) *ir.Expr { return ir.Constants.Fold(ir.Unary(ir.OpNeg, part)) })
 	}
 	return x
 }
@@ -100,7 +100,7 @@ func (l *lowering) operate(spelling string, x, y number, pos ir.Pos) number {
 	switch {
 	case op == 0:
 	case !k.isComplex:
-		return number{Re: build.Fold(ir.Binary(op, a.Re, b.Re))}
+		return number{Re: ir.Constants.Fold(ir.Binary(op, a.Re, b.Re))}
 	case y.Im == nil && (op == ir.OpMul || op == ir.OpDiv):
 		return a.each(func(part *ir.Expr) *ir.Expr { return ir.Binary(op, part, b.Re) })
 	case x.Im == nil && op == ir.OpMul:

@@ -100,5 +100,5 @@ func atLeastZero(extent *ir.Expr) *ir.Expr {
 	if extent.Op == ir.OpRead && strings.HasSuffix(extent.Name, "#") { // a length
 		return extent
 	}
-	return build.Fold(build.Against(ir.OpMax, extent, 0))
+	return ir.Constants.Fold(build.Against(ir.OpMax, extent, 0))
 }

@@ -76,7 +76,7 @@ func (l *lowering) intrinsic(call *parse.Expr) operand {
 	return l.elementwise(call.Pos, func(x ...number) number {
 		if len(x) > 0 {
 			if result := l.elemental(name, wanted, call.Pos, x); result.Re != nil {
-				return result.each(build.Fold)
+				return result.each(ir.Constants.Fold)
 			}
 		}
 		panic(l.Refusal(call.Pos, build.Call, call.Text+" is not modelled for these arguments"))
@@ -169,8 +169,8 @@ func ofBits(name string, x, count *ir.Expr) *ir.Expr {
 	case "ishft":
 		unsigned := ir.Convert(x.Type-ir.Int8+ir.Uint8, x)
 		left := ir.Binary(ir.OpShl, x, count)
-		right := ir.Convert(x.Type, ir.Binary(ir.OpShr, unsigned, build.Fold(ir.Unary(ir.OpNeg, count))))
-		switch leftward := build.Fold(build.Against(ir.OpGe, count, 0)); leftward {
+		right := ir.Convert(x.Type, ir.Binary(ir.OpShr, unsigned, ir.Constants.Fold(ir.Unary(ir.OpNeg, count))))
+		switch leftward := ir.Constants.Fold(build.Against(ir.OpGe, count, 0)); leftward {
 		case ir.Truth(true):
 			return left
 		case ir.Truth(false):

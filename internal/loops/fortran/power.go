@@ -62,7 +62,7 @@ func (r raising) raise(base operand) operand {
 
 // fixed returns an operand that is one constant.
 func fixed(o operand) (x number, isFixed bool) {
-	x = o.sample().each(build.Fold)
+	x = o.sample().each(ir.Constants.Fold)
 	varies := func(part *ir.Expr) bool { return part.Op != ir.OpConst }
 	return x, o.extents == nil && !slices.ContainsFunc(x.parts(), varies)
 }
@@ -77,7 +77,7 @@ func (r raising) one() number { return r.convert(number{Re: build.Int(1)}, r.kin
 func (r raising) inverse(x number) number {
 	if r.kind.part.IsInteger() {
 		isUnit := build.Against(ir.OpEq, ir.Unary(ir.OpAbs, x.Re), 1)
-		return x.choose(isUnit, x.zero()).each(build.Fold)
+		return x.choose(isUnit, x.zero()).each(ir.Constants.Fold)
 	}
 	return r.operate("/", r.one(), x, r.pos)
 }

@@ -108,7 +108,7 @@ func (l *lowering) reduce(name string, array, mask operand, pos ir.Pos) number {
 func (l *lowering) extreme(name string, t ir.Type, each func(func(number, []*ir.Expr))) *ir.Expr {
 	beats, worst, ofNone := ir.OpGt, t.Lowest(), ir.Const(t, t.Lowest())
 	if t.IsReal() {
-		ofNone = build.Fold(ir.Unary(ir.OpNeg, huge(t)))
+		ofNone = ir.Constants.Fold(ir.Unary(ir.OpNeg, huge(t)))
 	}
 	if name[:3] == "min" {
 		beats, worst, ofNone = ir.OpLt, t.Highest(), huge(t)

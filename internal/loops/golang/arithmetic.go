@@ -24,12 +24,10 @@ func minus(x, y *ir.Expr) *ir.Expr { return binary(ir.OpSub, x, y) }
 // fold computes an operation on constants, so that a branch which the arguments of a call rule out is never lowered.
 // A product of reals stays, as Go may fuse it.
 func fold(e *ir.Expr) *ir.Expr {
-	if number(e.Args).isConstant() && !isProduct(e) {
-		if value, ok := e.Constant(); ok {
-			return ir.Const(e.Type, value)
-		}
+	if isProduct(e) {
+		return e
 	}
-	return e
+	return ir.Literals.Fold(e)
 }
 
 func binary(op ir.Op, x, y *ir.Expr) *ir.Expr { return fold(ir.Binary(op, x, y)) }
@@ -38,36 +36,21 @@ func convert(t ir.Type, x *ir.Expr) *ir.Expr { return fold(ir.Convert(t, x)) }
 
 // plus adds two ints, of which the first may be nil for none.
 func plus(x, y *ir.Expr) *ir.Expr {
-	switch {
-	case x == nil || x == integer(0):
+	if x == nil {
 		return y
-	case y == integer(0):
-		return x
 	}
-	return binary(ir.OpAdd, x, y)
+	return ir.Units.Fold(binary(ir.OpAdd, x, y))
 }
 
 func allOf(conditions ...*ir.Expr) *ir.Expr {
 	all := ir.Truth(true)
 	for _, c := range conditions {
-		if all == ir.Truth(true) {
-			all = c
-		} else if c != ir.Truth(true) {
-			all = binary(ir.OpAnd, all, c)
-		}
+		all = ir.Units.Fold(binary(ir.OpAnd, all, c))
 	}
 	return all
 }
 
-func choose(test, yes, no *ir.Expr) *ir.Expr {
-	switch test {
-	case ir.Truth(true):
-		return yes
-	case ir.Truth(false):
-		return no
-	}
-	return ir.Select(test, yes, no)
-}
+func choose(test, yes, no *ir.Expr) *ir.Expr { return ir.Units.Fold(ir.Select(test, yes, no)) }
 
 func complement(x *ir.Expr) *ir.Expr { return binary(ir.OpXor, x, ir.Const(x.Type, x.Type.Wrap(-1))) }
 

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"math"
 
+	"github.com/scandetect/scandetect/internal/loops/internal/build"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -23,8 +24,8 @@ var library = map[string]func(x ...*ir.Expr) number{
 	"math.Pow":   func(x ...*ir.Expr) number { return number{ir.Binary(ir.OpPow, x[0], x[1])} },
 	"math.Max":   func(x ...*ir.Expr) number { return number{extreme(ir.OpMax, math.Inf(1), x[0], x[1])} },
 	"math.Min":   func(x ...*ir.Expr) number { return number{extreme(ir.OpMin, math.Inf(-1), x[0], x[1])} },
-	"math.Ceil":  func(x ...*ir.Expr) number { return number{ceil(x[0])} },
-	"math.Trunc": func(x ...*ir.Expr) number { return number{trunc(x[0])} },
+	"math.Ceil":  func(x ...*ir.Expr) number { return number{build.Ceil(x[0])} },
+	"math.Trunc": func(x ...*ir.Expr) number { return number{build.Trunc(x[0])} },
 	"math.Round": func(x ...*ir.Expr) number { return number{round(x[0])} },
 	"math.Dim":   func(x ...*ir.Expr) number { return number{ir.Binary(ir.OpMax, minus(x[0], x[1]), real64(0))} },
 	"math.IsInf": func(x ...*ir.Expr) number { return number{isInf(x[0], x[1])} },
@@ -64,18 +65,13 @@ func extreme(op ir.Op, winner float64, x, y *ir.Expr) *ir.Expr {
 	return ir.Select(ir.Binary(ir.OpOr, ir.Binary(ir.OpEq, x, inf), ir.Binary(ir.OpEq, y, inf)), inf, builtin)
 }
 
-func ceil(x *ir.Expr) *ir.Expr {
-	return ir.Unary(ir.OpNeg, ir.Unary(ir.OpFloor, ir.Unary(ir.OpNeg, x)))
-}
-
-func trunc(x *ir.Expr) *ir.Expr {
-	return ir.Select(ir.Binary(ir.OpLt, x, real64(0)), ceil(x), ir.Unary(ir.OpFloor, x))
-}
+// round and hypot are spelt otherwise than in build.Library, and fingerprints hold each spelling.
 
 // round takes halves away from zero. The fraction x - trunc(x) is exact, which x + 0.5 is not.
 func round(x *ir.Expr) *ir.Expr {
-	away := ir.Select(ir.Binary(ir.OpLt, x, real64(0)), ir.Unary(ir.OpFloor, x), ceil(x))
-	return ir.Select(ir.Binary(ir.OpGe, ir.Unary(ir.OpAbs, minus(x, trunc(x))), real64(0.5)), away, trunc(x))
+	away := ir.Select(ir.Binary(ir.OpLt, x, real64(0)), ir.Unary(ir.OpFloor, x), build.Ceil(x))
+	return ir.Select(ir.Binary(ir.OpGe, ir.Unary(ir.OpAbs, minus(x, build.Trunc(x))), real64(0.5)), away,
+		build.Trunc(x))
 }
 
 func isInf(x, sign *ir.Expr) *ir.Expr {

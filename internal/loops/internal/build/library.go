@@ -9,16 +9,8 @@ import (
 // Int returns a constant of type int.
 func Int(n int64) *ir.Expr { return ir.Number(ir.Int, n) }
 
-// Fold returns e as one constant if it is made of constants alone.
-func Fold(e *ir.Expr) *ir.Expr {
-	if value, constant := e.Constant(); constant {
-		return ir.Const(e.Type, value)
-	}
-	return e
-}
-
 // Convert returns e as a value of type t, folded.
-func Convert(t ir.Type, e *ir.Expr) *ir.Expr { return Fold(ir.Convert(t, e)) }
+func Convert(t ir.Type, e *ir.Expr) *ir.Expr { return ir.Constants.Fold(ir.Convert(t, e)) }
 
 // Add returns the sum of two integers of any types as an int, for a subscript or an extent.
 func Add(x, y *ir.Expr) *ir.Expr {
@@ -41,7 +33,7 @@ func withUnit(op ir.Op, x, y *ir.Expr, unit int64) *ir.Expr {
 	if x, y = Convert(ir.Int, x), Convert(ir.Int, y); y == Int(unit) {
 		return x
 	}
-	return Fold(ir.Binary(op, x, y))
+	return ir.Constants.Fold(ir.Binary(op, x, y))
 }
 
 // Against applies an operation to x and a small constant of its type.
@@ -59,7 +51,7 @@ var Library = map[string]Function{
 	"sin": primitive(ir.OpSin), "cos": primitive(ir.OpCos), "tanh": primitive(ir.OpTanh),
 	"floor": primitive(ir.OpFloor), "isnan": primitive(ir.OpIsNaN),
 
-	"ceil": ofOne(ceil), "trunc": ofOne(trunc), "round": ofOne(round), "tan": ofOne(tan),
+	"ceil": ofOne(Ceil), "trunc": ofOne(Trunc), "round": ofOne(round), "tan": ofOne(tan),
 	"isinf":    ofOne(func(x *ir.Expr) *ir.Expr { return magnitudeAgainstInfinity(ir.OpEq, x) }),
 	"isfinite": ofOne(func(x *ir.Expr) *ir.Expr { return magnitudeAgainstInfinity(ir.OpLt, x) }),
 
@@ -90,15 +82,18 @@ func ofConstant(f func(float64) float64) Function {
 
 func negate(x *ir.Expr) *ir.Expr { return ir.Unary(ir.OpNeg, x) }
 func abs(x *ir.Expr) *ir.Expr    { return ir.Unary(ir.OpAbs, x) }
-func ceil(x *ir.Expr) *ir.Expr   { return negate(ir.Unary(ir.OpFloor, negate(x))) }
 
-func trunc(x *ir.Expr) *ir.Expr {
-	return ir.Select(Against(ir.OpLt, x, 0), ceil(x), ir.Unary(ir.OpFloor, x))
+// Ceil rounds a real up.
+func Ceil(x *ir.Expr) *ir.Expr { return negate(ir.Unary(ir.OpFloor, negate(x))) }
+
+// Trunc rounds a real towards zero.
+func Trunc(x *ir.Expr) *ir.Expr {
+	return ir.Select(Against(ir.OpLt, x, 0), Ceil(x), ir.Unary(ir.OpFloor, x))
 }
 
 // round takes halves away from zero. Adding a half and rounding down would be wrong just below one half.
 func round(x *ir.Expr) *ir.Expr {
-	whole := trunc(x)
+	whole := Trunc(x)
 	away := ir.Select(Against(ir.OpLt, x, 0), Against(ir.OpSub, whole, 1), Against(ir.OpAdd, whole, 1))
 	return ir.Select(Against(ir.OpGe, Against(ir.OpMul, abs(ir.Binary(ir.OpSub, x, whole)), 2), 1), away, whole)
 }
@@ -118,7 +113,7 @@ func extremeNumber(beats ir.Op, x, y *ir.Expr) *ir.Expr {
 	if _, fixedY := y.Constant(); fixedX || !fixedY && len(ir.Reads(x)) < len(ir.Reads(y)) {
 		x, y = y, x
 	}
-	wins, missing := ir.Binary(beats, x, y), Fold(ir.Unary(ir.OpIsNaN, y))
+	wins, missing := ir.Binary(beats, x, y), ir.Constants.Fold(ir.Unary(ir.OpIsNaN, y))
 	if missing != ir.Truth(false) {
 		wins = ir.Binary(ir.OpOr, wins, missing)
 	}
