@@ -94,10 +94,13 @@ func (s exprSource) expr(t ir.Type, depth int) *ir.Expr {
 // outcome spells the value of e at index i, or its fault. A read gives a value that depends on its subscript.
 func outcome(e *ir.Expr, i int64) string {
 	withoutTables := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
-		if e.Op == ir.OpRead && len(e.Args) > 0 {
-			return ir.Convert(e.Type, ir.Convert(ir.Int, e.Args[0]))
+		switch {
+		case e.Op != ir.OpRead || len(e.Args) == 0:
+			return e
+		case e.Type == ir.Bool:
+			return ir.Binary(ir.OpGt, e.Args[0], ir.Number(e.Args[0].Type, 0))
 		}
-		return e
+		return ir.Convert(e.Type, ir.Convert(ir.Int, e.Args[0]))
 	})
 	values, err := ir.Evaluate([]*ir.Expr{withoutTables(e)}, func(leaf *ir.Expr) ir.Value {
 		if leaf.Op == ir.OpIndex {
