@@ -35,6 +35,9 @@ type Options struct {
 	// quicker to generate and to build. A processor whose own is left out runs the next narrower.
 	BackEnds []string
 
+	// Tried holds the untested releases of Go that get vectors all the same, since the operations have passed there.
+	Tried []release.Build
+
 	// GivesUp has the function return an error where it would run again as written. Its outputs are then void.
 	GivesUp bool
 

@@ -49,9 +49,19 @@ func (g *generator) runtime() ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := []File{{"scandetect.go", text}}
+	files, err := packages(g.Tried)
+	return append([]File{{"scandetect.go", text}}, files...), err
+}
 
-	vectorBuilds := slices.Concat(release.Tested("amd64"), release.Tested("arm64"))
+// Library returns the source of every package that generated code may import, by its path from that code.
+func Library(tried []release.Build) ([]File, error) {
+	files, err := packages(tried)
+	return append(files, savedFile()), err
+}
+
+// packages returns those that every function needs.
+func packages(tried []release.Build) (files []File, _ error) {
+	vectorBuilds := slices.Concat(release.Tested("amd64"), release.Tested("arm64"), tried)
 	const root = "internal/runtime"
 	paths, err := fs.Glob(runtimeSource, root+"/*/*.go")
 	if err != nil {
@@ -84,6 +94,10 @@ func runtimeFiles(path string, source []byte, vectorBuilds []release.Build) (fil
 		}
 	}
 	return files
+}
+
+func savedFile() File {
+	return File{runtimeFolder + "/saved/saved.go", []byte(Header + "\n\n" + savedSource)}
 }
 
 const experiment = "goexperiment.simd"

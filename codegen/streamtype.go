@@ -63,7 +63,7 @@ func GenerateStream(cut *chunk.Cut, block []Variant, options Options) (p *Packag
 		[][]string{{"errors", "slices"}, {own + "/saved", own + "/scan"}}, t.w.String())
 	p.Function = t.name
 	p.Files = append(p.Files, File{strings.ToLower(t.name) + "_scan.go", text})
-	p.Runtime = append(p.Runtime, File{runtimeFolder + "/saved/saved.go", []byte(Header + "\n\n" + savedSource)})
+	p.Runtime = append(p.Runtime, savedFile())
 	return p, err
 }
 

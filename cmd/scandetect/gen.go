@@ -1,17 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/dropin"
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/release"
 	"github.com/scandetect/scandetect/internal/tune"
 )
 
@@ -23,9 +26,11 @@ type genCommand struct {
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
 	Replace bool   `help:"Give a drop-in the function's own name, and rename the loop: Ema becomes emaPlain."`
 	Regroup bool   `help:"Let a drop-in regroup reals, which then differ by rounding. --strict takes it back."`
-	Reset   bool   `help:"Forget the --regroup, --disable and --untuned that a drop-in was given before."`
+	Reset   bool   `help:"Forget the --regroup, --back-ends, --disable and --untuned that a drop-in was given before."`
 	Stream  string `enum:"plain,fast,none" default:"plain" help:"${stream}"`
 	Check   bool   `help:"Write nothing; list the files that are stale, and fail if there are any."`
+
+	BackEnds []string `placeholder:"NAME" help:"Write vector code only for these of avx512, avx2 and neon; portable gives none."`
 	mpiFlags
 }
 
@@ -57,10 +62,19 @@ func (c genCommand) Validate() error {
 	case c.Package != "" && !gen.IsPackageName(c.Package):
 		return fmt.Errorf("--package: %q cannot name a Go package", c.Package)
 	}
+	for _, name := range c.BackEnds {
+		if !slices.Contains([]string{"avx512", "avx2", "neon", "portable"}, name) {
+			return fmt.Errorf("--back-ends: there is no %q; choose among avx512, avx2, neon and portable", name)
+		}
+	}
 	return nil
 }
 
+// folder returns that of the package.
+func (c genCommand) folder() string { return cmp.Or(c.Output, filepath.Dir(c.Files[0])) }
+
 func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
+	var tried []release.Build
 	if c.Output == "" {
 		file, err := load.ReadLoops(c.Files[0])
 		if err != nil {
@@ -68,8 +82,8 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 		}
 		return dropin.Plan(file, dropin.Request{
 			Func: c.Func, Replace: c.Replace, Regroup: c.Regroup, Disable: c.Disable, Untuned: c.Untuned,
-			Strict: c.Strict, Reset: c.Reset,
-		})
+			Strict: c.Strict, Reset: c.Reset, BackEnds: c.BackEnds,
+		}, tried)
 	}
 	var programs []*compiler.Program
 	if err := c.each(func(path string) error {
@@ -79,16 +93,15 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 	}); err != nil {
 		return nil, nil, err
 	}
-	plan, err = gen.NewPlan(programs, c.Output, c.Package, gen.Streams(c.Stream).With(c.options()), c.forRanks)
+	options := codegen.Options{Package: c.Package, BackEnds: c.BackEnds, Tried: tried}
+	plan, err = gen.NewPlan(programs, c.Output, options, gen.Streams(c.Stream).With(c.options()), c.forRanks)
 	return plan, nil, err
 }
 
 func (c genCommand) Run() error {
 	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
 	debug.SetGCPercent(800)
-	if c.Output == "" {
-		defer gen.Lock(filepath.Dir(c.Files[0]))()
-	}
+	defer gen.Lock(c.folder())()
 	plan, notes, err := c.plan()
 	if err != nil {
 		return err
@@ -106,6 +119,6 @@ func (c genCommand) Run() error {
 	if !driver.UserEnablesSIMD() {
 		notes = append(notes, "GOEXPERIMENT=simd is not set; without it, Go builds only the portable back end")
 	}
-	printNotes(notes)
+	printNotes(append(notes, plan.Notes...))
 	return nil
 }

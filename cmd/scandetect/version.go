@@ -6,11 +6,11 @@ import (
 	"runtime/debug"
 )
 
-// release is set by scripts/release. Any other build has the version that Go takes from the module or from git.
-var release string
+// stated is set by scripts/release. Any other build has the version that Go takes from the module or from git.
+var stated string
 
 func version() string {
-	name := release
+	name := stated
 	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = info.Main.Version
 	}

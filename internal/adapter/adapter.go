@@ -17,7 +17,7 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// Bridge holds the folder bridge, the package that adapters import from within their own.
+// Bridge holds the folder bridge, which becomes part of the runtime of a module that has adapters.
 //
 //go:embed bridge
 var Bridge embed.FS
@@ -83,8 +83,8 @@ type Function struct {
 	LeastShared   int
 }
 
-// Write returns the file that holds an adapter, for the package that options name.
-func Write(f Function, options codegen.Options) (_ codegen.File, err error) {
+// Write returns a file that holds an adapter, for the package that options name.
+func Write(f Function, options codegen.Options) (_ []byte, err error) {
 	defer poly.Catch(&err)
 	a := &adapter{
 		Function: f, variables: f.System.ByName(), params: map[string]string{}, spellings: map[string]string{},
@@ -103,11 +103,10 @@ func Write(f Function, options codegen.Options) (_ codegen.File, err error) {
 		f.Name, f.System.Name)
 	a.Func(doc, gotext.Call(f.Name, arguments...)+" "+gotext.Call("", append(results, "ok bool")...), a.body)
 	if a.err != nil {
-		return codegen.File{}, a.err
+		return nil, a.err
 	}
 	imports := [][]string{{"math"}, {options.ImportPath + "/bridge", options.ImportPath + "/internal/scan"}}
-	text, err := gotext.File(codegen.Header+"\n", options.Package, imports, a.String())
-	return codegen.File{Path: strings.ToLower(f.Name) + "_adapter.go", Text: text}, err
+	return gotext.File(codegen.Header+"\n", options.Package, imports, a.String())
 }
 
 type adapter struct {

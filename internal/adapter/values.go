@@ -198,7 +198,7 @@ func (a *adapter) prepareResult(v *value, finish *gotext.Writer) {
 	default:
 		flat := a.declare(v.name+"Flat", gotext.Call("make", "[]"+v.element(), v.size()))
 		a.prepareFlat(v, flat, finish)
-		finish.Line(v.name, " = ", gotext.Call("bridge.Rows", flat, v.extents[1]))
+		finish.Line(v.name, " = ", gotext.Call("bridge.Cut", flat, v.extents[1]))
 	}
 }
 

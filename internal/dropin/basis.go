@@ -11,12 +11,9 @@ import (
 
 	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/loops/golang"
-	"github.com/scandetect/scandetect/internal/origin"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/lang/ir"
 )
-
-var stampSource = origin.Stamp
 
 // basis is that of the drop-ins of one file.
 type basis struct {
@@ -99,7 +96,7 @@ func hasReals(sys *ir.System) bool {
 
 // checkStamp writes the start of a drop-in's test.
 func (f *goFile) checkStamp(d *dropIn) {
-	f.line("if err := %s.Check(%q); err != nil {\nt.Error(err)\n}", f.support("stamp"), d.Func)
+	f.line("if err := %s.Check(%q); err != nil {\nt.Error(err)\n}", f.support("probe"), d.Func)
 }
 
 // checkCallees refuses to promise the bits of an original that calls a drop-in whose reals are regrouped.

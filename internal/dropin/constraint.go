@@ -3,34 +3,27 @@ package dropin
 // The builds that each generated file is for.
 
 import (
-	"bytes"
 	"fmt"
 	"go/build/constraint"
-	"go/version"
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/gen"
 )
-
-// language is the version of Go that generated code is written in.
-const language = "go1.26"
 
 // addFiles puts the drop-ins and their tests beside the source. Their code holds only where some conditions do, and
 // needs a recent Go, so the source's other builds get drop-ins that call the originals.
 func (p *project) addFiles(dropIns []*dropIn, conditions []constraint.Expr, wrappers, tests []byte) error {
-	var recent constraint.Expr // which also raises a file's version of the language
-	if p.isOlderThan(language) {
-		recent = buildtag.Tag(language)
-	}
+	recent := p.target.Recent()
 	for _, files := range [][]codegen.File{p.output.Own, p.output.Runtime} {
 		for k := range files {
-			files[k].Text = p.constrained(files[k].Text, recent)
+			files[k].Text = p.target.Constrain(files[k].Text, recent)
 		}
 	}
 	var chosen constraint.Expr
 	for _, condition := range conditions {
-		if condition != nil && buildtag.Possible(p.condition, buildtag.Tag(language), chosen, buildtag.Not(condition)) {
+		if condition != nil && buildtag.Possible(p.condition, buildtag.Tag(gen.Language), chosen, buildtag.Not(condition)) {
 			chosen = buildtag.And(chosen, condition)
 		}
 	}
@@ -39,7 +32,7 @@ func (p *project) addFiles(dropIns []*dropIn, conditions []constraint.Expr, wrap
 			"so they call the originals in builds without %v", p.output.Source, chosen))
 	}
 	add := func(suffix string, text []byte, condition constraint.Expr) {
-		text = p.constrained(text, buildtag.And(p.condition, condition))
+		text = p.target.Constrain(text, buildtag.And(p.condition, condition))
 		p.output.Own = append(p.output.Own, codegen.File{Path: p.stem() + suffix, Text: text})
 	}
 	fast := buildtag.And(chosen, recent)
@@ -55,21 +48,4 @@ func (p *project) addFiles(dropIns []*dropIn, conditions []constraint.Expr, wrap
 		add("_plain.go", plain, buildtag.Not(fast))
 	}
 	return err
-}
-
-func (p *project) isOlderThan(release string) bool {
-	return version.Compare(version.Lang(p.target.GoVersion), release) < 0
-}
-
-// constrained adds a condition to any that a generated text has.
-func (p *project) constrained(text []byte, condition constraint.Expr) []byte {
-	if condition == nil {
-		return text
-	}
-	header, rest, _ := bytes.Cut(text, []byte("\n\n"))
-	line, after, _ := bytes.Cut(rest, []byte("\n\n"))
-	if own, err := constraint.Parse(string(line)); err == nil {
-		condition, rest = buildtag.And(condition, own), after
-	}
-	return fmt.Appendf(nil, "%s\n\n%s\n\n%s", header, buildtag.Lines(condition, p.isOlderThan("go1.17")), rest)
 }

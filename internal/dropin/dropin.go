@@ -2,12 +2,11 @@
 //
 // For F.go, F_scan.go holds the drop-ins and lists how each was asked for, so that asking for one more keeps the rest.
 // F_scan_test.go compares them with the originals. Where some builds of F.go cannot have the generated code,
-// F_scan_plain.go has drop-ins for them that only call the originals. All else goes in the package
+// F_scan_plain.go has drop-ins for them that only call the originals. Their code goes in the package
 // internal/scandetect below.
 package dropin
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -21,9 +20,10 @@ import (
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/loops/golang"
+	"github.com/scandetect/scandetect/internal/release"
 )
 
-const kernelFolder = "internal/scandetect"
+const kernelFolder = gen.KernelFolder
 
 // project is the drop-ins of one file, while they are being written.
 type project struct {
@@ -51,7 +51,7 @@ type dropIn struct {
 
 // Plan returns the changes that give a file a drop-in and bring its others up to date, and notes for the user. They also
 // cover the package's other files, where functions have moved or the runtime that all share is not this version's.
-func Plan(file *load.File, request Request) (*gen.Plan, []string, error) {
+func Plan(file *load.File, request Request, tried []release.Build) (*gen.Plan, []string, error) {
 	if strings.HasSuffix(file.Path, "_test.go") {
 		return nil, nil, fmt.Errorf("%s is a test, and its functions cannot have drop-ins", file.Path)
 	}
@@ -59,6 +59,7 @@ func Plan(file *load.File, request Request) (*gen.Plan, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	l.tried = tried
 	first, err := l.generate(file, &request)
 	if err != nil {
 		return nil, nil, err
@@ -76,7 +77,7 @@ func Plan(file *load.File, request Request) (*gen.Plan, []string, error) {
 			}
 			outputs = append(outputs, output)
 		}
-		return l.Plan(pkg, outputs)
+		return l.Plan(pkg, outputs, tried)
 	}
 	plan, err := planWith(func(source string) bool { return l.moved[source] })
 	if err == nil && plan.ChangesRuntime() {
@@ -182,13 +183,6 @@ func (p *project) write(dropIns []*dropIn) error {
 	tests, err := p.testFile(dropIns)
 	if err != nil {
 		return err
-	}
-	// Drop-ins that only call their originals need no support, but any that is there must be kept up to date.
-	isKernel := func(f gen.GoFile) bool { return path.Dir(f.Path) == kernelFolder }
-	if bytes.Contains(tests, []byte(p.kernelPath())) || slices.ContainsFunc(p.ledger.Files, isKernel) {
-		if err := p.addSupport(); err != nil {
-			return err
-		}
 	}
 	return p.addFiles(dropIns, basis.conditions, wrappers, tests)
 }

@@ -43,7 +43,7 @@ func (f *goFile) imported(importPath, name string) string {
 	return f.imports[importPath]
 }
 
-// support returns the name of a package in the generated folder.
+// support returns the name of the generated package, or of one of the runtime, whose true path is filled in later.
 func (f *goFile) support(folder string) string {
 	importPath := path.Join(f.kernelPath(), folder)
 	return f.imported(importPath, path.Base(importPath))

@@ -33,7 +33,7 @@ func (f *goFile) noteFusing(dropIns []*dropIn) {
 		return in.Fusion == golang.FusionKnown || in.Fusion == golang.FusionUnlessLoaded
 	}
 	if slices.ContainsFunc(dropIns, func(d *dropIn) bool { return slices.ContainsFunc(d.instances, asks) }) {
-		f.line("\nvar _ = %s.NoteFusing(func(x, y, z float64) float64 { return x*y + z })", f.support("bridge"))
+		f.line("\nvar _ = %s.NoteFusing(func(x, y, z float64) float64 { return x*y + z })", f.support("scan"))
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/adapter"
 	"github.com/scandetect/scandetect/internal/compiler"
-	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/link"
 	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -81,11 +80,14 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 			return instance{}, err
 		}
 	}
-	file, err := adapter.Write(k.adapter, p.kernelOptions(name))
+	entry, err := adapter.Write(k.adapter, p.kernelOptions(d, name))
 	if err != nil {
 		return instance{}, p.cannotHave(d, k.instance, err)
 	}
-	p.output.Own = append(p.output.Own, inKernelFolder(append(k.generated.Files, file))...)
+	if k.generated.Files[0].Text, err = link.Concatenate(entry, k.generated.Files[0].Text); err != nil {
+		return instance{}, err
+	}
+	p.output.Own = append(p.output.Own, inKernelFolder(k.generated.Files)...)
 	p.output.Runtime = inKernelFolder(k.generated.Runtime)
 	return k.instance, nil
 }
@@ -137,15 +139,18 @@ func (p *project) build(d *dropIn, function *golang.Function, name string, regro
 	if err := k.checkMemory(k.program); err != nil {
 		return k, err
 	}
-	if k.generated, err = k.program.Generate(p.kernelOptions(name)); err != nil {
+	if k.generated, err = k.program.Generate(p.kernelOptions(d, name)); err != nil {
 		return k, err
 	}
 	k.adapter.System, k.adapter.Callee = k.program.Source, k.generated.Function
 	return k, nil
 }
 
-func (p *project) kernelOptions(name string) codegen.Options {
-	return codegen.Options{Package: "scandetect", ImportPath: p.kernelPath(), Function: "run" + name, GivesUp: true}
+func (p *project) kernelOptions(d *dropIn, name string) codegen.Options {
+	return codegen.Options{
+		Package: "scandetect", ImportPath: p.kernelPath(), Function: "run" + name, GivesUp: true,
+		BackEnds: d.BackEnds, Tried: p.ledger.tried,
+	}
 }
 
 func (p *project) cannotHave(d *dropIn, in instance, err error) error {
@@ -201,27 +206,6 @@ func inKernelFolder(files []codegen.File) []codegen.File {
 		files[k].Path = path.Join(kernelFolder, files[k].Path)
 	}
 	return files
-}
-
-// addSupport adds the packages that adapters, drop-ins and their tests import.
-func (p *project) addSupport() error {
-	for _, source := range []fs.FS{adapter.Bridge, harness.Probe, stampSource} {
-		names, err := fs.Glob(source, "*/*.go")
-		if err != nil {
-			return err
-		}
-		for _, name := range names {
-			text, err := fs.ReadFile(source, name)
-			if err != nil {
-				return err
-			}
-			if !strings.HasSuffix(name, "_test.go") && name != "probe/serve.go" {
-				text = append([]byte(codegen.Header+"\n\n"), text...)
-				p.output.Runtime = append(p.output.Runtime, codegen.File{Path: path.Join(kernelFolder, name), Text: text})
-			}
-		}
-	}
-	return nil
 }
 
 // describe lists the adapter's arguments and results.

@@ -15,6 +15,7 @@ import (
 	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/release"
 )
 
 const requestMark = "//scandetect:dropin "
@@ -25,10 +26,11 @@ type ledger struct {
 	requests map[string][]Request // by the name of the file that now declares the function
 	moved    map[string]bool      // the files that a function has entered or left
 	notes    []string
+	tried    []release.Build // the untested builds that get vectors
 }
 
 func readLedger(dir string) (*ledger, error) {
-	folder, err := gen.ReadFolder(dir, kernelFolder)
+	folder, err := gen.ReadFolder(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -107,12 +107,12 @@ func writeBatch(t *testing.T, dir string, first uint64) int {
 	adapters := 0
 	for k, f := range output.Own {
 		// Each adapter says when it has done the work, since a drop-in that only called its original would pass too.
-		if name, isAdapter := strings.CutSuffix(filepath.Base(f.Path), "_adapter.go"); isAdapter {
+		if name, isAdapter := strings.CutSuffix(filepath.Base(f.Path), "_scan.go"); isAdapter && filepath.Dir(f.Path) != "." {
 			output.Own[k].Text = bytes.Replace(f.Text, []byte("ok = true"), fmt.Appendf(nil, "ok = true; println(\"ran %s\")", name), 1)
 			adapters++
 		}
 	}
-	plan, err := l.Plan("sample", []gen.Loops{output})
+	plan, err := l.Plan("sample", []gen.Loops{output}, nil)
 	must(t, err)
 	must(t, plan.Apply())
 	for _, note := range l.notes {

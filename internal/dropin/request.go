@@ -18,8 +18,10 @@ type Request struct {
 	Disable []string `json:"disable,omitempty"`
 	Untuned bool     `json:"untuned,omitempty"`
 
+	BackEnds []string `json:"backEnds,omitempty"` // as in codegen.Options
+
 	Strict bool `json:"-"` // takes Regroup back
-	Reset  bool `json:"-"` // takes Regroup, Disable and Untuned back
+	Reset  bool `json:"-"` // takes Regroup, Disable, Untuned and BackEnds back
 
 	withdrawn bool // the user has deleted its line, so the loop gets its name back
 }
@@ -47,6 +49,9 @@ func (p *project) recall(request Request, earlier []Request) Request {
 	}
 	if earlier[k].Untuned && !request.Untuned {
 		request.Untuned, kept = true, append(kept, "--untuned")
+	}
+	if earlier[k].BackEnds != nil && request.BackEnds == nil {
+		request.BackEnds, kept = earlier[k].BackEnds, append(kept, "--back-ends "+strings.Join(earlier[k].BackEnds, ","))
 	}
 	if kept != nil {
 		p.notes = append(p.notes, fmt.Sprintf("%s keeps %s from before; --reset takes that back",

@@ -17,11 +17,12 @@ func planFor(t *testing.T, function string, regroup bool) (adapter, notes string
 	must(t, os.WriteFile(filepath.Join(dir, "p.go"), []byte("package p\n\n"+function), 0o666))
 	file, err := load.ReadLoops(filepath.Join(dir, "p.go"))
 	must(t, err)
-	plan, said, err := Plan(file, Request{Func: "F", Regroup: regroup})
+	plan, said, err := Plan(file, Request{Func: "F", Regroup: regroup}, nil)
 	must(t, err)
 	must(t, plan.Apply())
-	text, _ := os.ReadFile(filepath.Join(dir, kernelFolder, "f_adapter.go"))
-	return string(text), strings.Join(said, "\n")
+	text, _ := os.ReadFile(filepath.Join(dir, kernelFolder, "runf_scan.go"))
+	adapter, _, _ = strings.Cut(string(text), "\n}\n")
+	return adapter, strings.Join(said, "\n")
 }
 
 func TestNoDropInDoesFarMoreWorkThanItsOriginal(t *testing.T) {
@@ -114,7 +115,7 @@ func TestGenSaysWhatRegroupingWouldGain(t *testing.T) {
 
 func TestOneRowOfAMatrixIsNotWorthLookingAtAll(t *testing.T) {
 	adapter, _ := planFor(t, "func F(d [][]int32, r int) {\nfor j := 1; j < len(d[r]); j++ { d[r][j] += d[r][j-1] }\n}\n", false)
-	if weighs := strings.Index(adapter, "uint(len(d))/8 > work"); weighs < 0 || weighs > strings.Index(adapter, "bridge.Width") {
+	if weighs := strings.Index(adapter, "uint(len(d))/8 > work"); weighs < 0 || weighs > strings.Index(adapter, "scan.Width") {
 		t.Errorf("the rows are not counted before they are looked at:\n%s", adapter)
 	}
 }

@@ -102,7 +102,7 @@ func (w *wrapper) spell(t types.Type) string {
 }
 
 func (w *wrapper) write() {
-	w.bridge = w.support("bridge")
+	w.bridge = w.support("scan")
 	h := w.heading()
 	w.line("")
 	w.comment(w.doc())

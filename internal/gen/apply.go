@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/atomicfile"
@@ -17,13 +18,18 @@ import (
 // Plan is the changes that bring a package up to date.
 type Plan struct {
 	Write, Remove []string // paths, in order
+	Notes         []string // for the user
 	texts         map[string][]byte
 	assumed       map[string][]byte // what the files that it rests on held; nil for one that did not exist
+	renews        bool              // it changes code that all the package's generated functions share
 }
 
-// Lock waits until no other run is changing the drop-ins of a folder. Where the file system has no locks, the later of
+// Lock waits until no other run is changing the module of a folder. Where the file system has no locks, the later of
 // two runs fails in [Plan.Apply].
 func Lock(dir string) (unlock func()) {
+	if target, err := Locate(dir); err == nil {
+		dir = target.Root
+	}
 	unlock, err := lock(dir)
 	if err != nil {
 		return func() {}
@@ -47,5 +53,20 @@ func (p *Plan) Apply() error {
 	for _, path := range p.Write {
 		contents = append(contents, atomicfile.Content{Path: path, Text: p.texts[path]})
 	}
-	return atomicfile.Change(contents, p.Remove)
+	if err := atomicfile.Change(contents, p.Remove); err != nil {
+		return err
+	}
+	for _, path := range p.Remove {
+		// Only a folder that has become empty can be removed.
+		for dir := filepath.Dir(path); isFolder(dir) && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
+	return nil
+}
+
+// isFolder is false for a symbolic link to one.
+func isFolder(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
 }

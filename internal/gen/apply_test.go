@@ -16,14 +16,17 @@ func TestAnEditDuringARunIsKept(t *testing.T) {
 	if err := os.WriteFile(source, []byte(before), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	folder, err := ReadFolder(dir, "below")
+	if err := os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module p\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	folder, err := ReadFolder(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	plan, err := folder.Plan("p", []Loops{{
 		Source: "a.go", Text: []byte(before), Edited: []byte("package p // renamed\n"),
 		Own: []codegen.File{{Path: "a_scan.go", Text: []byte(codegen.Header + "\n\npackage p\n")}},
-	}})
+	}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +37,7 @@ func TestAnEditDuringARunIsKept(t *testing.T) {
 		t.Errorf("the plan gives %v", err)
 	}
 	text, _ := os.ReadFile(source)
-	if listing, _ := os.ReadDir(dir); string(text) != edited || len(listing) != 1 {
+	if listing, _ := os.ReadDir(dir); string(text) != edited || len(listing) != 2 {
 		t.Errorf("the folder holds %v, and the source %q", listing, text)
 	}
 }

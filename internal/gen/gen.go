@@ -21,6 +21,7 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
+	"github.com/scandetect/scandetect/internal/release"
 )
 
 // owner is the function that a generated file belongs to, and the name of its source. The drop-ins of one Go file have
@@ -74,46 +75,34 @@ func parseFile(text []byte) file {
 // Extra generates more code for a program, which belongs with its function. It may return none.
 type Extra func(*compiler.Program, codegen.Options) (*codegen.Package, error)
 
-// NewPlan generates a function for each program, for the package in dir, which is named after it unless pkg is given.
-// It changes nothing, and fails if the result would overwrite or clash with anything that is not theirs.
-func NewPlan(programs []*compiler.Program, dir, pkg string, extras ...Extra) (*Plan, error) {
+// NewPlan generates a function for each program, for the package in dir, which is named after it unless the options give
+// a name. It changes nothing, and fails if the result would overwrite or clash with anything that is not theirs.
+func NewPlan(programs []*compiler.Program, dir string, options codegen.Options, extras ...Extra) (*Plan, error) {
 	target, err := Locate(dir)
 	if err != nil {
 		return nil, err
 	}
-	if pkg == "" {
-		if pkg, err = packageName(dir); err != nil {
+	if options.ImportPath = target.ImportPath; options.Package == "" {
+		if options.Package, err = packageName(dir); err != nil {
 			return nil, err
 		}
 	}
-	wanted, err := generate(programs, codegen.Options{Package: pkg, ImportPath: target.ImportPath}, extras)
-	if err != nil {
+	c := change{dir: dir, below: ".", pkg: options.Package, owners: map[owner]bool{}, tried: options.Tried}
+	if c.wanted, err = generate(programs, options, extras); err != nil {
 		return nil, err
 	}
-	present, err := readFolders(dir, foldersOf(wanted))
-	if err != nil {
+	if c.present, err = readFolders(dir, c.folders()); err != nil {
 		return nil, err
 	}
-	owners := map[owner]bool{}
-	plan, err := compare(dir, pkg, present, wanted, owners)
-	if err != nil {
-		return nil, err
+	plan, err := c.plan()
+	if err == nil && plan.ChangesRuntime() {
+		err = checkLeftBehind(dir, programs, c.present, c.owners)
 	}
-	if plan.ChangesRuntime() {
-		if err := checkLeftBehind(dir, programs, present, owners); err != nil {
-			return nil, err
-		}
-	}
-	return plan, nil
+	return plan, err
 }
 
 // ChangesRuntime reports whether a plan changes code that all the package's generated functions share.
-func (p *Plan) ChangesRuntime() bool {
-	return slices.ContainsFunc(slices.Concat(p.Write, p.Remove), func(path string) bool {
-		old := parseFile(p.assumed[path])
-		return old.generated && old.owner == owner{}
-	})
-}
+func (p *Plan) ChangesRuntime() bool { return p.renews }
 
 // checkLeftBehind returns an error if some functions would stay as they were generated for the old runtime. Their files
 // record neither the folder of their source nor their flags, so only the user can generate them again.
@@ -142,26 +131,55 @@ func checkLeftBehind(dir string, programs []*compiler.Program, present map[strin
 		dir, strings.Join(functions, " and "), stamp.Quote(sources...), stamp.Quote(dir), stamp.Quote(files...))
 }
 
-// compare returns the changes from the files that are present to those that are wanted. Their owners, and those
-// given, keep no others.
-func compare(dir, pkg string, present, wanted map[string]file, owners map[owner]bool) (*Plan, error) {
+// change is what a package has and what it should have, by slash-separated path.
+type change struct {
+	dir, pkg        string
+	below           string // the folder of the functions, which their runtime was generated for
+	present, wanted map[string]file
+	owners          map[owner]bool // these keep no other files, nor do those of the wanted ones
+	tried           []release.Build
+}
+
+// folders returns those that are written in, and those in which an earlier version kept the package's own runtime.
+func (c *change) folders() []string {
+	folders := map[string]bool{}
+	for name := range c.wanted {
+		folders[path.Dir(name)] = true
+	}
+	for folder := range homes {
+		folders[path.Join(c.below, folder)] = true
+	}
+	return slices.Sorted(maps.Keys(folders))
+}
+
+// isLinked reports whether the module's runtime takes the place of a file.
+func (c *change) isLinked(name string) bool {
+	if c.below == "." && !strings.HasPrefix(name, "internal/") {
+		return false // such a folder may be another package of systems
+	}
+	return homes[strings.TrimPrefix(path.Dir(name), c.below+"/")] != ""
+}
+
+func (c *change) plan() (*Plan, error) {
+	maps.DeleteFunc(c.wanted, func(name string, _ file) bool { return c.isLinked(name) })
 	runtimeFolders := map[string]bool{}
-	for name, f := range wanted {
-		if owners[f.owner] = true; f.owner == (owner{}) {
+	for name, f := range c.wanted {
+		if c.owners[f.owner] = true; f.owner == (owner{}) {
 			runtimeFolders[path.Dir(name)] = true
 		}
 	}
 	isOurs := func(name string, f file) bool {
 		if f.owner == (owner{}) {
-			return f.generated && runtimeFolders[path.Dir(name)]
+			isPackage := c.present[path.Join(path.Dir(name), "scandetect.go")].generated
+			return f.generated && (runtimeFolders[path.Dir(name)] || c.isLinked(name) && !isPackage)
 		}
-		_, hasSource := present[f.owner.source]
-		return f.generated && (owners[f.owner] || f.owner.function == "" && !hasSource)
+		_, hasSource := c.present[f.owner.source]
+		return f.generated && !c.isLinked(name) && (c.owners[f.owner] || f.owner.function == "" && !hasSource)
 	}
 	plan, kept := &Plan{texts: map[string][]byte{}, assumed: map[string][]byte{}}, map[string]file{}
-	for _, name := range slices.Sorted(maps.Keys(present)) {
-		old, full := present[name], filepath.Join(dir, name)
-		_, replaced := wanted[name]
+	for _, name := range slices.Sorted(maps.Keys(c.present)) {
+		old, full := c.present[name], filepath.Join(c.dir, name)
+		_, replaced := c.wanted[name]
 		switch ours := isOurs(name, old); {
 		case replaced && !old.generated:
 			return nil, fmt.Errorf("%s was not written by scandetect, so it is not overwritten", full)
@@ -174,18 +192,30 @@ func compare(dir, pkg string, present, wanted map[string]file, owners map[owner]
 			kept[name] = old
 		}
 	}
-	if err := checkDeclarations(dir, pkg, kept, wanted); err != nil {
+	if err := checkDeclarations(c.dir, c.pkg, kept, c.wanted); err != nil {
+		return nil, err
+	} else if err := plan.link(c.dir, c.below, c.wanted, c.tried); err != nil {
 		return nil, err
 	}
+	plan.write(c.dir, c.present, c.wanted)
+	for name, old := range c.present {
+		if old.owner == (owner{}) && isOurs(name, old) && !bytes.Equal(old.text, c.wanted[name].text) {
+			plan.renews = true
+		}
+	}
+	return plan, nil
+}
+
+// write adds the wanted files below a folder that are not as they should be.
+func (p *Plan) write(dir string, present, wanted map[string]file) {
 	// A package comes after those that it imports, which lie below it.
 	deepestFirst := func(a, b string) int { return cmp.Or(strings.Count(b, "/")-strings.Count(a, "/"), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(wanted), deepestFirst) {
 		if full := filepath.Join(dir, name); !bytes.Equal(present[name].text, wanted[name].text) {
-			plan.Write, plan.texts[full] = append(plan.Write, full), wanted[name].text
-			plan.assumed[full] = present[name].text
+			p.Write, p.texts[full] = append(p.Write, full), wanted[name].text
+			p.assumed[full] = present[name].text
 		}
 	}
-	return plan, nil
 }
 
 // generate returns the files of the programs' functions and of their runtime, by slash-separated path.
@@ -220,18 +250,13 @@ func generate(programs []*compiler.Program, options codegen.Options, extras []Ex
 	return files, nil
 }
 
-func foldersOf(files map[string]file) (folders []string) {
-	for name := range files {
-		folders = append(folders, path.Dir(name))
-	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
-}
-
 // readFolders returns the Go files in some folders below a package's.
 func readFolders(dir string, folders []string) (map[string]file, error) {
 	present := map[string]file{}
 	for _, folder := range folders {
+		if isFile(filepath.Join(dir, folder)) {
+			continue
+		}
 		listing, err := os.ReadDir(filepath.Join(dir, folder))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

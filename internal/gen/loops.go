@@ -16,7 +16,11 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
+	"github.com/scandetect/scandetect/internal/release"
 )
+
+// KernelFolder holds the generated code of a package's drop-ins.
+const KernelFolder = "internal/scandetect"
 
 // GoFile is what a Go file declares, and for which builds.
 type GoFile struct {
@@ -56,9 +60,9 @@ type Folder struct {
 	present map[string]file
 }
 
-// ReadFolder reads a package, and one folder below it.
-func ReadFolder(dir, below string) (*Folder, error) {
-	present, err := readFolders(dir, []string{".", below})
+// ReadFolder reads a package, and its KernelFolder.
+func ReadFolder(dir string) (*Folder, error) {
+	present, err := readFolders(dir, []string{".", KernelFolder})
 	folder := &Folder{Dir: dir, present: present}
 	for _, name := range slices.Sorted(maps.Keys(present)) {
 		f := ParseGoFile(name, present[name].text)
@@ -78,7 +82,7 @@ type Loops struct {
 }
 
 // Plan is [NewPlan] for the loops of some of a package's files. It also removes what was written for those that have gone.
-func (f *Folder) Plan(pkg string, all []Loops) (*Plan, error) {
+func (f *Folder) Plan(pkg string, all []Loops, tried []release.Build) (*Plan, error) {
 	wanted, owners := map[string]file{}, map[owner]bool{}
 	for _, l := range all {
 		for _, generated := range l.Runtime {
@@ -89,7 +93,8 @@ func (f *Folder) Plan(pkg string, all []Loops) (*Plan, error) {
 			wanted[generated.Path] = owner{source: l.Source}.mark(generated.Text)
 		}
 	}
-	present, err := readFolders(f.Dir, foldersOf(wanted))
+	c := change{dir: f.Dir, pkg: pkg, below: KernelFolder, wanted: wanted, owners: owners, tried: tried}
+	present, err := readFolders(f.Dir, c.folders())
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +104,8 @@ func (f *Folder) Plan(pkg string, all []Loops) (*Plan, error) {
 			present[l.Source] = file{text: l.Edited}
 		}
 	}
-	plan, err := compare(f.Dir, pkg, present, wanted, owners)
+	c.present = present
+	plan, err := c.plan()
 	if err != nil {
 		return nil, err
 	}

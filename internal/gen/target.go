@@ -1,9 +1,12 @@
 package gen
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"go/build/constraint"
 	"go/token"
+	"go/version"
 	"io/fs"
 	"os"
 	"path"
@@ -13,12 +16,18 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/scandetect/scandetect/internal/buildtag"
 )
 
 // Target is the place of a package in its module.
 type Target struct {
 	ImportPath string
 	GoVersion  string // of the module, as in go1.26
+
+	Module string // the start of every import path in it
+	Root   string // its folder, named as the package's was: from the working folder, or in full
+	Folder string // the package's, from the root and with slashes
 }
 
 // ErrNoModule is wrapped by the error for a folder that no go.mod encloses.
@@ -35,7 +44,9 @@ func Locate(dir string) (Target, error) {
 		text, err := os.ReadFile(name)
 		switch {
 		case err == nil:
-			return locateIn(name, text, below)
+			target, err := locateIn(name, text, below)
+			target.Root = rootAsNamed(dir, root)
+			return target, err
 		case !errors.Is(err, fs.ErrNotExist):
 			return Target{}, err
 		case root == filepath.Dir(root):
@@ -45,6 +56,18 @@ func Locate(dir string) (Target, error) {
 	}
 }
 
+func rootAsNamed(dir, root string) string {
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(dir) {
+		// Through a symbolic link, ".." may lead somewhere else.
+		relative, _ := filepath.Rel(here, root)
+		named, _ := os.Stat(relative)
+		if actual, _ := os.Stat(root); os.SameFile(named, actual) {
+			return relative
+		}
+	}
+	return root
+}
+
 func locateIn(name string, text []byte, below string) (Target, error) {
 	parsed, err := modfile.ParseLax(name, text, nil)
 	if err != nil {
@@ -52,14 +75,44 @@ func locateIn(name string, text []byte, below string) (Target, error) {
 	} else if parsed.Module == nil {
 		return Target{}, fmt.Errorf("%s has no module line", name)
 	}
-	target := Target{path.Join(parsed.Module.Mod.Path, below), "go1.16"} // which a go.mod that names none means
-	if parsed.Module.Mod.Path == "std" {
-		target.ImportPath = below
+	target := Target{Module: parsed.Module.Mod.Path, Folder: path.Clean(below), GoVersion: "go1.16"} // if none is named
+	if target.Module == "std" {
+		target.Module = ""
 	}
+	target.ImportPath = path.Join(target.Module, below)
 	if parsed.Go != nil {
 		target.GoVersion = "go" + parsed.Go.Version
 	}
 	return target, module.CheckImportPath(target.ImportPath)
+}
+
+// Language is the version of Go that generated code is written in.
+const Language = "go1.26"
+
+// Recent returns the condition that Go can compile generated code, or nil if the module asks for such a Go anyway. It
+// also raises a file's version of the language.
+func (t Target) Recent() constraint.Expr {
+	if t.isOlderThan(Language) {
+		return buildtag.Tag(Language)
+	}
+	return nil
+}
+
+// Constrain adds a condition to any that a generated text has.
+func (t Target) Constrain(text []byte, condition constraint.Expr) []byte {
+	if condition == nil {
+		return text
+	}
+	header, rest, _ := bytes.Cut(text, []byte("\n\n"))
+	line, after, _ := bytes.Cut(rest, []byte("\n\n"))
+	if own, err := constraint.Parse(string(line)); err == nil {
+		condition, rest = buildtag.And(condition, own), after
+	}
+	return fmt.Appendf(nil, "%s\n\n%s\n\n%s", header, buildtag.Lines(condition, t.isOlderThan("go1.17")), rest)
+}
+
+func (t Target) isOlderThan(release string) bool {
+	return version.Compare(version.Lang(t.GoVersion), release) < 0
 }
 
 // IsPackageName reports whether a Go package can have a name.

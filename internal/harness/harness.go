@@ -3,7 +3,6 @@
 package harness
 
 import (
-	"embed"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -12,11 +11,6 @@ import (
 	"github.com/scandetect/scandetect/internal/harness/probe"
 	"github.com/scandetect/scandetect/internal/loops/golang"
 )
-
-// Probe holds the folder probe.
-//
-//go:embed probe
-var Probe embed.FS
 
 // Parameters returns the receiver of a signature, if it has one, and then its parameters.
 func Parameters(signature *types.Signature) []*types.Var {

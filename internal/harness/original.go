@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"go/parser"
 	"go/token"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -160,7 +159,7 @@ func (o *Originals) files(name string) (map[string][]byte, error) {
 	files["scandetect_inside_test.go"] = fmt.Appendf(nil, insideTemplate, name, &targets)
 	files["scandetect_outside_test.go"] = fmt.Appendf(nil, outsideTemplate, name, target.ImportPath)
 	for _, part := range []string{"probe", "serve"} {
-		text, err := fs.ReadFile(Probe, "probe/"+part+".go")
+		text, err := probe.Source.ReadFile(part + ".go")
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,9 @@ package release
 
 import (
 	"fmt"
+	"go/build/constraint"
 	"go/version"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -29,6 +31,25 @@ func Tested(arch string) (builds []Build) {
 	return builds
 }
 
+func (b Build) String() string { return b.Release + "/" + b.Arch }
+
+// ParseBuilds reads a list of builds as they are printed, with spaces between.
+func ParseBuilds(text string) (builds []Build) {
+	for word := range strings.FieldsSeq(text) {
+		if release, arch, _ := strings.Cut(word, "/"); version.IsValid(release) && first[arch] != "" {
+			builds = append(builds, Build{release, arch})
+		}
+	}
+	return builds
+}
+
+// Join returns the untested builds among some, in order and each once.
+func Join(builds []Build, more ...Build) []Build {
+	all := slices.DeleteFunc(slices.Concat(builds, more), Build.IsTested)
+	slices.SortFunc(all, func(a, b Build) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(all)
+}
+
 // IsTested reports whether the release is no later than the last that the project has run.
 func (b Build) IsTested() bool { return version.Compare(b.Release, LastTested) <= 0 }
 
@@ -51,6 +72,17 @@ func Constraint(builds ...Build) string {
 		experiment = "(goexperiment.simd || goexperiment.simdstable)"
 	}
 	return fmt.Sprintf("%s && %s && %s && !%s && !purego", experiment, oldest.Arch, oldest.Release, next(latest.Release))
+}
+
+// ArchOf returns the architecture of a condition that has one from Constraint among its terms, and otherwise nothing.
+func ArchOf(condition constraint.Expr) string {
+	terms := strings.Fields(fmt.Sprint(condition))
+	for arch := range first {
+		if slices.Contains(terms, arch) && slices.Contains(terms, "!purego") {
+			return arch
+		}
+	}
+	return ""
 }
 
 func next(release string) string {

@@ -1,15 +1,21 @@
 // Package bridge carries a Go function's own arguments and results to and from generated code, which takes only flat
-// slices of the basic types. It imports only the standard library.
+// slices of the basic types. It imports only the standard library, and is merged with package scan, so the two must
+// declare different names.
 package bridge
 
 import (
 	"reflect"
+	"runtime/debug"
+	"slices"
 	"unsafe"
 )
 
 // Racing says that the race detector is on. Vector code reads elements that a condition in the loop would have skipped,
 // which it could report.
-var Racing bool
+var Racing = func() bool {
+	info, known := debug.ReadBuildInfo()
+	return known && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "-race" })
+}()
 
 // CallerFuses says that the calling package fuses a product and a sum. Unoptimised, it may not do so where others do.
 var CallerFuses bool
@@ -26,13 +32,6 @@ func Cast[To, From any](value From) (cast To) {
 		return cast // an int of 32 bits, for which the result is not used
 	}
 	return *(*To)(unsafe.Pointer(&value))
-}
-
-// Reslice returns the memory of a slice as elements of another size: arrays as their numbers, or the reverse.
-func Reslice[To, From any](slice []From) []To {
-	var to To
-	size := uintptr(len(slice)) * unsafe.Sizeof(slice[0])
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(slice))), size/unsafe.Sizeof(to))
 }
 
 // Alike reports whether a type argument has the same basic type beneath it as another.

@@ -29,7 +29,7 @@ var (
 func TestClash(t *testing.T) {
 	x, here, there := numbers[:], &marks[0], &marks[1]
 	for name, test := range map[string]struct {
-		spans []Span
+		spans []Extent
 		want  bool
 	}{
 		"neighbours":            {Slice(Slice(nil, here, x[5:], true), here, x[:5], true), false},

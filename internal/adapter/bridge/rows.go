@@ -39,8 +39,8 @@ func Gather[T any](flat []T, rows [][]T, width int) {
 	}
 }
 
-// Rows cuts a flat slice into rows, none of which has room to grow into the next.
-func Rows[T any](flat []T, width int) [][]T {
+// Cut returns the rows of a flat slice, none of which has room to grow into the next.
+func Cut[T any](flat []T, width int) [][]T {
 	rows := make([][]T, len(flat)/width)
 	for k := range rows {
 		rows[k] = flat[k*width:][:width:width]
