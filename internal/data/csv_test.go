@@ -144,7 +144,50 @@ var doubtTests = []readTest{
 	{"point beside thousands", reals, "a.csv", "k\tx\n1,250\t1.234\n", "n=1 {x:[1.234]}"},
 }
 
-var csvTests = slices.Concat(layoutTests, missingTests, clockTests, headerTests, doubtTests)
+// lines makes a test of the reals x, in a file whose lines are given with slashes between them.
+func lines(name, text, want string) readTest {
+	return readTest{name, reals, "a.csv", strings.ReplaceAll(text, " / ", "\n") + "\n", want}
+}
+
+var footerTests = []readTest{
+	lines("total above a share", "name,x / Bob,1 / Al,2 / Total,3 / Share,100", `error: a.csv:4: a row near the end, "To`),
+	lines("extremes above a range", "name,x / Bob,1 / Al,2 / Min,1 / Max,2 / Range,1", "error: a.csv:4: a row near"),
+	lines("long footer", "name,x / Bob,1 / Mean,1 / a,1 / b,1 / c,1 / d,1 / e,1 / f,1 / g,1", "error: a.csv:3: a row near"),
+	lines("too far up for a footer", "name,x / Bob,1 / Mean,2 / a,3 / b,4 / c,5 / d,6 / e,7 / f,8 / g,9 / h,0",
+		"n=10 {x:[1,2,3,4,5,6,7,8,9,0]}"),
+	lines("two without labels", "name,x / Bob,1 / Al,2 / ,3 / ,1.5", "error: a.csv:4: only a row near the end has no label"),
+	lines("two without years", "year,x / 2020,1 / 2021,2 / ,3 / ,1.5", "error: a.csv:4: only a row near the end has no"),
+	lines("no label above a share", "name,x / Bob,1 / Al,2 / ,3 / Share,100", "error: a.csv:4: only a row near the end"),
+	lines("no label on the right", "x,name / 1,Bob / 2,Al / 3,", "error: a.csv:4: only the last row has no label in column 2"),
+	lines("subtotal without a year", "region,year,x / N,2020,1 / N,2021,2 / N,,3", "error: has no label in column 2"),
+	lines("average under years", "region,year,x / N,2020,1 / N,2021,2 / N,Average,1.5", `error: a.csv:4: the last row, "Av`),
+	lines("average of each group", "region,year,x / N,2020,1 / N,Mean,1 / S,2020,2 / S,Mean,2", "error: looks like a summary"),
+	lines("average under products", "shop,kind,x / N,tea,1 / N,rice,2 / N,Mean price,1.5", "error: looks like a summary"),
+	lines("average on the right", "name,x,kind / Bob,1,a / Al,2,b / Both,1.5,Mean", "error: looks like a summary"),
+	lines("word under years", "year,x / 2020,1 / 2021,2 / Change,3", `error: a.csv:4: "Change" is at the foot of a column`),
+	lines("words under numbers", "d,k,x / N,,1 / N,1.5,2 / N,Rise,3 / N,Fall,4", `error: a.csv:4: "Rise" is at the foot`),
+	lines("word under later dates", "d,when,x / N,2024-03-04,1 / N,Change,3", `error: "Change" is at the foot`),
+	lines("two notes", "d,x / Chad,1 / Source: UN, / Draft,", "error: a.csv:3: the row that starts with"),
+
+	lines("categories", "grade,x / good,1 / average,2 / poor,3 / good,4", "n=4 {x:[1,2,3,4]}"),
+	lines("categories beside names", "name,grade,x / A,good,1 / B,average,2 / C,good,3 / D,average,4", "n=4 {x:[1,2,3,4]}"),
+	lines("categories beside dates", "d,grade,x / 2024-03-04,good,1 / 2024-03-05,average,2", "n=2 {x:[1,2]}"),
+	lines("remarks", "name,x,remark / Bob,1,late / Al,2,all good / Cy,3,", "n=3 {x:[1,2,3]}"),
+	lines("remark after none", "name,x,remark / Bob,1, / Al,2,late", "n=2 {x:[1,2]}"),
+	lines("word among numbers", "name,age,x / Bob,30,1 / Al,unknown,2 / Cy,41,3", "n=3 {x:[1,2,3]}"),
+	lines("words here and there", "floor,x / 1,1 / G,2 / 2,3 / G,4", "n=4 {x:[1,2,3,4]}"),
+	lines("missing under numbers", "name,age,x / Bob,30,1 / Al,NA,2 / Cy,,3", "n=3 {x:[1,2,3]}"),
+	lines("shorter column first", "w,x / 0.5,1 / 0.25,2 / ,3 / ,4", "n=4 {x:[1,2,3,4]}"),
+	lines("label for a group", "region,town,x / N,a,1 / ,b,2 / ,c,3", "n=3 {x:[1,2,3]}"),
+
+	lines("unit or label", "name,x / day, / 1,2", `error: a.csv:2: the row that starts with "day" may be data`),
+	lines("index or label", "name,x / date, / 1,2", `error: "date" may be data`),
+	lines("word under a price", "price,x / halted, / 1,2", `error: "halted" may be data`),
+	lines("name of an index", ",x / day, / 1,2", "n=1 {x:[2]}"),
+	lines("unit of the first column", "x,z / m, / 1,2", "n=1 {x:[1]}"),
+}
+
+var csvTests = slices.Concat(layoutTests, missingTests, clockTests, headerTests, doubtTests, footerTests)
 
 func TestCSV(t *testing.T) { runAll(t, csvTests) }
 

@@ -6,7 +6,6 @@ package data
 import (
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // outline is what the checks need to know of a row once its text is gone.
@@ -57,27 +56,16 @@ func (t *table) checkAfter(before, next outline) error {
 	return nil
 }
 
-// checkLast checks a row that no other follows.
-func (t *table) checkLast(before outline, r *row) error {
-	if before.line > 0 {
-		if slices.ContainsFunc(r.cells, isTotal) {
-			return t.fault(r.line, "the last row looks like a total and not data: remove it")
-		}
-		if t.names >= 0 && summaryLabel.MatchString(r.cell(t.names)) && !summaryLabel.MatchString(t.top[0].cells[t.names]) {
-			return t.fault(r.line, "the last row, %.40q, looks like a summary and not data: "+
-				"remove it, or if it is data, change its label", r.cell(t.names))
-		}
-		// A number in the first row alone may be a scalar, and no label.
-		if r.cells[0] == "" && t.labelled && t.unlabelled == 1 && (t.names == 0 || before.line > t.top[0].line) {
-			return t.fault(r.line, "only the last row has no label, so it looks like a footer: remove it, or label it")
-		}
-		isNote := t.columns > 1 && r.width() == 1 && isWord(r.cells[0]) &&
-			(r.line > before.lastLine+1 || len(t.top) > 0 && isProseBeside(r.cells[0], t.top[0].cells[0]))
-		if isNote || t.key == dateKey && r.cells[0] == "" {
-			return t.footer(r)
-		}
+// checkLast checks the rows that no other follows, after one that is there for comparison.
+func (t *table) checkLast(foot []row) error {
+	if err := t.checkFoot(foot); err != nil {
+		return err
 	}
-	if last := t.outline(r); last.cells < before.cells {
+	before := t.start()
+	if len(foot) > 1 {
+		before = t.outline(&foot[len(foot)-2])
+	}
+	if last := t.outline(&foot[len(foot)-1]); last.cells < before.cells {
 		return t.cutShort(last)
 	}
 	return nil
@@ -94,11 +82,6 @@ func (t *table) checkReaches(last outline, column int) error {
 func (t *table) cutShort(r outline) error {
 	return t.fault(r.line, "the row is cut short: it has %d of the %d cells; "+
 		"complete it, with a separator for each empty cell, or remove it", r.cells, t.columns)
-}
-
-func (t *table) footer(r *row) error {
-	return t.fault(r.line, "the row that starts with %.40q looks like a footer or a heading, not data: remove it",
-		r.cells[0])
 }
 
 func (t *table) doubtfulHeader(r *row) error {
@@ -125,24 +108,4 @@ func kindOfKey(cell string) keyKind {
 	return anyKey
 }
 
-// summaryWords are the labels that spreadsheets and pandas give to a row that sums up the others, in the usual languages.
-const summaryWords = `totals?|sum|summary|all|overall|average|avg|mean|median|min|max|minimum|maximum|count|std|stdev|` +
-	`(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt|ergebnis|mittelwert|durchschnitt|anzahl|` +
-	`somme|totaux|moyenne|ensemble|suma|totales|promedio|m[eé]dia|totale|somma|soma|totaal|som|gemiddelde?|` +
-	`summa|totalt|i alt|yhteensä|razem|ogółem|średnia|celkem|součet|összesen|(genel )?toplam|ortalama|jumlah|` +
-	`σύνολο|(общий )?итог[ои]?|всего|сумма|среднее|разом|всього|合计|总计|小计|合計|総計|總計|小計|平均值?|합계|총계|평균|المجموع`
-
-var (
-	localDate    = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}( |$)`)
-	totalLabel   = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
-	summaryLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(` + summaryWords + `)($|[^\pL\pN])`)
-	noteStart    = regexp.MustCompile(`^([#*©]|[\pL ]+:( |$))`)
-)
-
-func isTotal(cell string) bool { return !startsWithDigit(cell) && totalLabel.MatchString(cell) }
-
-// isProseBeside reports whether a cell reads as a sentence, beside a label of the same column.
-func isProseBeside(cell, label string) bool {
-	return noteStart.MatchString(cell) && !noteStart.MatchString(label) ||
-		len(strings.Fields(cell)) > len(strings.Fields(label))+1
-}
+var localDate = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}( |$)`)

@@ -32,8 +32,11 @@ type Feed struct {
 	columns map[string]int
 	streams []string
 	next    func() (*row, bool)
-	waiting *row // one that has been checked, until it is read
-	ahead   *row // one that has not
+	waiting *row  // one that has been checked, until it is read
+	recent  []row // those that are cleared and then those that are held, after at least one before them
+	cleared int   // how many are ready to be read
+	held    int   // how many may be a footer, or cut short
+	doubt   error // why, should no more follow
 	marks   decimalMarks
 	latest  outline
 	err     error
@@ -85,36 +88,48 @@ func (f *Feed) row() (*row, error) {
 		f.waiting = nil
 		return r, nil
 	}
-	t, r := f.table, f.ahead
-	if f.ahead = nil; r == nil {
-		if r, _ = f.next(); r == nil {
-			return nil, f.err
+	// Rows that cannot be the last wait for more.
+	t := f.table
+	for f.cleared == 0 {
+		r, _ := f.next()
+		if r == nil {
+			return nil, cmp.Or(f.err, f.doubt)
+		}
+		if err := f.take(r); err != nil {
+			return nil, err
 		}
 	}
-	before, next := f.latest, t.outline(r)
-	if err := cmp.Or(t.checkAfter(before, next), t.checkRow(r)); err != nil {
-		return nil, err
+	r := &f.recent[len(f.recent)-f.held-f.cleared]
+	f.cleared--
+	for _, name := range f.streams {
+		if err := t.checkReaches(t.outline(r), f.columns[name]); err != nil {
+			return nil, err
+		}
+	}
+	f.marks.see(r, t.used)
+	return r, t.settleDecimalMark(f.marks)
+}
+
+// take checks a row that has arrived, once all those that were cleared have been read.
+func (f *Feed) take(r *row) error {
+	t := f.table
+	if err := cmp.Or(t.checkAfter(f.latest, t.outline(r)), t.checkRow(r)); err != nil {
+		return err
 	}
 	if r.cells[0] == "" {
 		t.unlabelled++
 	}
-	// A row that cannot be the last waits for the next.
-	if fault := t.checkLast(before, r); fault != nil {
-		r = r.clone()
-		if f.ahead, _ = f.next(); f.ahead == nil {
-			return nil, cmp.Or(f.err, fault)
-		} else if err := t.checkAfter(next, t.outline(f.ahead)); err != nil {
-			return nil, err
-		}
+	if len(t.top) < maxTitleRows && r.line > t.top[len(t.top)-1].line {
+		t.top = append(t.top, *r.clone())
 	}
-	for _, name := range f.streams {
-		if err := t.checkReaches(next, f.columns[name]); err != nil {
-			return nil, err
-		}
+	f.latest, f.recent = t.outline(r), append(slices.Delete(f.recent, 0, max(0, len(f.recent)-f.held-1)), *r.clone())
+	if f.held++; f.held > footRows {
+		f.held, f.cleared = footRows, 1
 	}
-	f.latest = next
-	f.marks.see(r, t.used)
-	return r, t.settleDecimalMark(f.marks)
+	if f.doubt = t.checkLast(f.recent[f.cleared:]); f.doubt == nil {
+		f.held, f.cleared = 0, f.cleared+f.held
+	}
+	return nil
 }
 
 // Read fills an array for each stream, all of one length, and returns the elements that each got. That is short of the

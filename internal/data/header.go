@@ -37,7 +37,7 @@ func findTable(path string, text *io.SectionReader, countNames func(labels []str
 				continue
 			}
 			t := &table{path: path, text: text, separator: separator, header: r, above: r.lastLine, top: rows[k+1:]}
-			t.passHeaderRows()
+			t.passHeaderRows(countNames(r.cells[:1]) > 0)
 			t.titled = k > 0 || t.above > r.lastLine
 			if rank += 2 * countNames(t.header.cells); rank > most {
 				best, most = t, rank
@@ -49,12 +49,12 @@ func findTable(path string, text *io.SectionReader, countNames func(labels []str
 
 // passHeaderRows passes over the further rows of a header, such as units or tickers. Each must show that it is one, as
 // a row of other words may as well be data with faulty values.
-func (t *table) passHeaderRows() {
+func (t *table) passHeaderRows(readsFirst bool) {
 	first := slices.IndexFunc(t.top, isData)
 	if first < 0 {
 		return
 	}
-	data, hasLevels := t.top[first], levelName.MatchString(t.header.cells[0])
+	data, corner, hasLevels := t.top[first], t.header.cells[0], false
 	for _, r := range t.top[:first] {
 		for column, cell := range r.cells {
 			if cell != "" && isWord(data.cell(column)) { // a label, like those below it
@@ -64,11 +64,14 @@ func (t *table) passHeaderRows() {
 				return
 			}
 		}
-		switch label := r.cells[0]; {
+		// pandas names its index in a row of its own, but so may a row of missing values be labelled.
+		label, isAlone := r.cells[0], len(t.header.cells) > 1 && r.width() == 1
+		namesIndex := hasLevels || indexName.MatchString(label) && (corner == "" || levelName.MatchString(corner))
+		switch {
 		case r.width() > 1 && (levelName.MatchString(label) || label == "" && mostly(ticker, r.cells)):
 			hasLevels = true
-		case slices.ContainsFunc(r.cells, unit.MatchString) || mostly(bareUnit, r.cells):
-		case len(r.cells) > 1 && r.width() == 1 && (hasLevels || indexName.MatchString(label)): // pandas names its index so
+		case slices.ContainsFunc(r.cells, unit.MatchString) || mostly(bareUnit, r.cells) && (!isAlone || readsFirst):
+		case isAlone && len(r.cells) > 1 && namesIndex:
 			t.header.cells = slices.Concat([]string{label}, t.header.cells[1:])
 		default:
 			t.doubtful = r.line
@@ -119,12 +122,14 @@ func isData(r row) bool {
 	})
 }
 
+var plainSigns = strings.NewReplacer(",", ".", "−", "-")
+
 // isWord reports whether a cell has letters, and is no value, not even a missing one.
 func isWord(cell string) bool {
-	if !strings.ContainsFunc(cell, unicode.IsLetter) || valueWord.MatchString(cell) || findClock(cell) != nil {
+	if !hasLetter(cell) || valueWord.MatchString(cell) || findClock(cell) != nil {
 		return false
 	}
-	_, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-").Replace(cell), 64)
+	_, err := strconv.ParseFloat(plainSigns.Replace(cell), 64)
 	return err != nil
 }
 

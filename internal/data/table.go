@@ -26,8 +26,7 @@ type table struct {
 	fullCells int      // a row with as many cells lacks at most scalars
 	clocks    []*clock // for each column; nil for one of numbers
 	key       keyKind
-	labelled  bool // the first column is not read, and the first row fills it
-	names     int  // the first column of text that is not read, or -1
+	names     int // the first column of text that is not read, or -1
 
 	// These are known after survey.
 	parts        []part
@@ -75,7 +74,7 @@ func (t *table) use(arrays, scalars []int) {
 	}
 	first := t.top[0].cells
 	if !slices.Contains(t.used, 0) {
-		t.key, t.labelled = kindOfKey(first[0]), first[0] != ""
+		t.key = kindOfKey(first[0])
 		if len(t.top) > 1 && kindOfKey(t.top[1].cells[0]) == dateKey {
 			t.key = dateKey // the first row may be one of the header that could not be told from data
 		}
@@ -110,31 +109,38 @@ func (t *table) survey() error {
 			return err
 		}
 		t.unlabelled += p.unlabelled
-		if p.start, t.rows = t.rows, t.rows+p.rows; k == len(t.parts)-1 {
-			if err := t.checkEnd(before, p); err != nil {
-				return err
-			}
-		}
+		p.start, t.rows = t.rows, t.rows+p.rows
 		before = p.last
 		marks.add(p.marks)
 	}
 	t.last = before
+	if err := t.checkEnd(); err != nil {
+		return err
+	}
 	return t.settleDecimalMark(marks)
 }
 
-// checkEnd checks the last row of the last part, given the row before that part.
-func (t *table) checkEnd(before outline, p *part) (fault error) {
-	err := t.visit(p, func(number int, r *row) bool {
-		if number == t.rows-1 {
-			fault = t.checkLast(before, r)
-		}
-		before = t.outline(r)
-		return true
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", t.path, err)
+// checkEnd checks the last rows.
+func (t *table) checkEnd() error {
+	if t.rows == 0 {
+		return nil
 	}
-	return fault
+	var foot []row
+	first := max(0, t.rows-footRows-1)
+	for k := t.partsBefore(first+1) - 1; k < len(t.parts); k++ {
+		if err := t.visit(&t.parts[k], func(number int, r *row) bool {
+			if number >= first {
+				foot = append(foot, *r.clone())
+				for column, cell := range r.cells {
+					foot[len(foot)-1].cells[column] = strings.Clone(cell) // the block is only lent
+				}
+			}
+			return true
+		}); err != nil {
+			return fmt.Errorf("%s: %w", t.path, err)
+		}
+	}
+	return t.checkLast(foot)
 }
 
 func (t *table) surveyBlock(b block) (part, error) {
