@@ -169,7 +169,7 @@ func (f *file) checkStages(t *testing.T) {
 	f.checkWays(t)
 	rewritten, err := result.Source()
 	check(t, err)
-	f.checkSameMeaning(t, "rewritten", []byte(rewritten), verify.Regrouped(f.system, result.Findings))
+	f.checkSameMeaning(t, "rewritten", []byte(rewritten), verify.Regrouped(f.system, result))
 
 	for _, want := range f.texts {
 		if got := f.stage(t, want); strings.Contains(got, want.text) != want.holds {

@@ -88,7 +88,7 @@ func compareGenerated(t *testing.T, cut *chunk.Cut, options compiler.Options, ru
 	check(t, err)
 	detected, err := compiler.Detect(sys, options)
 	check(t, err)
-	regrouped := verify.Regrouped(sys, detected.Findings)
+	regrouped := verify.Regrouped(sys, detected)
 	for _, points := range []int{1, 40, 20_000} {
 		params := sample.NewSizer(sys).Within(nil, points)
 		inputs, err := recipe.Inputs(sys, params, 1, nil)

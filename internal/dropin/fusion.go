@@ -3,7 +3,6 @@ package dropin
 // Where Go fuses products into sums, a drop-in fuses the same ones, or else calls the original.
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/compiler"
@@ -37,41 +36,34 @@ func (f *goFile) noteFusing(dropIns []*dropIn) {
 	}
 }
 
-// regroupedIn returns the variables of the source that lie on the regrouped recurrences of a system, or nil.
-func regroupedIn(sys *ir.System, options compiler.Options) (map[string]bool, error) {
-	detected, err := compiler.Detect(unfuse(sys, nil), options)
+// regroupedIn returns the variables that lie on the regrouped recurrences of a system, or nil.
+func regroupedIn(sys *ir.System, options compiler.Options) (compiler.Regrouped, error) {
+	sys = unfuseAll(sys)
+	detected, err := compiler.Detect(sys, options)
 	if err != nil {
 		return nil, err
 	}
-	regrouped := map[string]bool{}
-	for _, f := range detected.Findings {
-		for _, name := range f.Variables {
-			regrouped[name] = regrouped[name] || !f.Exact
-		}
-	}
-	if maps.DeleteFunc(regrouped, func(_ string, is bool) bool { return !is }); len(regrouped) == 0 {
-		return nil, nil
-	}
-	return regrouped, nil
+	return compiler.RegroupedIn(sys, detected), nil
 }
 
-// readers returns the nodes of a system that read one of some variables of the source, or all nodes if that is nil.
-func readers(sys *ir.System, names map[string]bool) func(*ir.Expr) bool {
-	variables, known := sys.ByName(), map[*ir.Expr]bool{}
+// readers tells the expressions that read a variable which is regrouped throughout. A part of any other may decide
+// something.
+func readers(regrouped compiler.Regrouped) func(*ir.Expr) bool {
+	known := map[*ir.Expr]bool{}
 	var reads func(*ir.Expr) bool
 	reads = func(e *ir.Expr) bool {
 		if _, done := known[e]; !done {
-			known[e] = names == nil || e.Op == ir.OpRead && names[variables[e.Name].Source] || slices.ContainsFunc(e.Args, reads)
+			known[e] = e.Op == ir.OpRead && regrouped[e.Name] || slices.ContainsFunc(e.Args, reads)
 		}
 		return known[e]
 	}
 	return reads
 }
 
-// unfuse spells out the fused operations that read regrouped variables, so that detection sees through them. How they
-// round is one more of the errors that it follows. The others keep the original's bits.
-func unfuse(sys *ir.System, regrouped map[string]bool) *ir.System {
-	sys, isInexact := sys.Clone(), readers(sys, regrouped)
+// unfuse spells out the fused operations that are inexact anyway, so that detection sees through them. How they round
+// is one more of the errors that it follows. The others keep the original's bits.
+func unfuse(sys *ir.System, isInexact func(*ir.Expr) bool) *ir.System {
+	sys = sys.Clone()
 	spell := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
 		if e.Op.MayFuse() && isInexact(e) {
 			return e.Spelt()
@@ -90,17 +82,19 @@ func unfuse(sys *ir.System, regrouped map[string]bool) *ir.System {
 	return sys
 }
 
+func unfuseAll(sys *ir.System) *ir.System { return unfuse(sys, func(*ir.Expr) bool { return true }) }
+
 // mayFuse reports whether a system has a sum that Go may fuse, and that reads no regrouped variable. The first step
 // of a recurrence is exempt as the later ones are, unless delicate checks take it to be exact.
-func mayFuse(sys *ir.System, regrouped map[string]bool, delicate bool) bool {
-	variables, isInexact := sys.ByName(), readers(sys, regrouped)
+func mayFuse(sys *ir.System, regrouped compiler.Regrouped, delicate bool) bool {
+	variables, isInexact := sys.ByName(), readers(regrouped)
 	isComputed := func(e *ir.Expr) bool { return e.Op == ir.OpRead && variables[e.Name].Role != ir.Input }
 	mayBeProduct := func(e *ir.Expr) bool {
 		return slices.Contains([]ir.Op{ir.OpMul, ir.OpDiv, ir.OpNeg, ir.OpSelect}, e.Op) || isComputed(e)
 	}
 	return slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool {
 		var exempt map[*ir.Expr]bool
-		if regrouped[v.Source] && !delicate {
+		if regrouped[v.Name] && !delicate {
 			exempt = firstSteps(v, isInexact)
 		}
 		return slices.ContainsFunc(ir.Nodes(v.Values()...), func(e *ir.Expr) bool {

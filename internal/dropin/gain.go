@@ -112,7 +112,7 @@ func doesLessWork(program *compiler.Program) bool {
 
 func whyNoGain(program *compiler.Program, strict bool) string {
 	// Detection does not look into fused operations, so it is asked about the source's own.
-	detected, err := compiler.Detect(unfuse(program.Source, nil), compiler.Options{Strict: strict})
+	detected, err := compiler.Detect(unfuseAll(program.Source), compiler.Options{Strict: strict})
 	if err != nil {
 		detected = program.Detection
 	}

@@ -29,8 +29,8 @@ type instance struct {
 	*golang.Translation
 	adapter adapter.Function
 
-	regrouped map[string]bool // the variables of the source whose reals are, or nil
-	sums      bool            // one of those never forgets an error, as a sum does not
+	regrouped compiler.Regrouped // nil if no real is
+	sums      bool               // one of those never forgets an error, as a sum does not
 }
 
 // generate fails only if no instance can be modelled. The others are left to the original.

@@ -24,6 +24,7 @@ import (
 var (
 	functions = flag.Uint64("functions", 2*batchSize, "how many random functions to compare with their drop-ins")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
+	regrouped = flag.Uint64("regroup", batchSize, "how many more to compare with drop-ins that have --regroup")
 	kept      = flag.String("keep", "", "a folder in which to keep the module of each batch")
 )
 
@@ -51,30 +52,35 @@ func platforms() []platform {
 }
 
 // TestRandomFunctions runs the generated tests of random functions, which compare every bit with the original's.
-func TestRandomFunctions(t *testing.T) {
+func TestRandomFunctions(t *testing.T) { compareRandom(t, *functions, false) }
+
+// TestRandomRegrouped does so with --regroup. Reals may then differ by rounding, and nothing else at all.
+func TestRandomRegrouped(t *testing.T) { compareRandom(t, *regrouped, true) }
+
+func compareRandom(t *testing.T, functions uint64, regroup bool) {
 	ran, generated := map[string]int{}, 0
-	for first := *firstSeed; first < *firstSeed+*functions; first += batchSize {
+	for first := *firstSeed; first < *firstSeed+functions; first += batchSize {
 		t.Run(fmt.Sprint("from_", first), func(t *testing.T) {
 			dir := t.TempDir()
 			if *kept != "" {
-				dir = filepath.Join(*kept, fmt.Sprint(first))
+				dir = filepath.Join(*kept, t.Name())
 			}
-			generated += writeBatch(t, dir, first)
+			generated += writeBatch(t, dir, first, regroup)
 			for _, p := range platforms() {
 				ran[p.name] += p.test(t, dir)
 			}
 		})
 	}
-	t.Logf("of %d functions, %d have generated code; it ran for %v", *functions, generated, ran)
+	t.Logf("of %d functions, %d have generated code; it ran for %v", functions, generated, ran)
 	for name, count := range ran {
-		if 3*count < int(*functions) {
+		if 3*count < int(functions) {
 			t.Errorf("%s: generated code ran for only %d functions", name, count)
 		}
 	}
 }
 
 // writeBatch writes a module with some functions and their drop-ins, and returns how many have generated code.
-func writeBatch(t *testing.T, dir string, first uint64) int {
+func writeBatch(t *testing.T, dir string, first uint64, regroup bool) int {
 	usualPoints, usualTuning := testedPoints, codegen.DefaultTuning
 	defer func() { testedPoints, codegen.DefaultTuning = usualPoints, usualTuning }()
 	switch batch := first / batchSize; {
@@ -89,8 +95,8 @@ func writeBatch(t *testing.T, dir string, first uint64) int {
 	}
 	source, requests := random.Preamble, ""
 	for seed := first; seed < first+batchSize; seed++ {
-		source += random.Function(fmt.Sprint("F", seed), seed)
-		requests += fmt.Sprintf("%s{\"func\":\"F%d\"}\n", requestMark, seed)
+		source += random.Function(fmt.Sprint("F", seed), seed, regroup)
+		requests += fmt.Sprintf("%s{\"func\":\"F%d\",\"regroup\":%t}\n", requestMark, seed, regroup)
 	}
 	write := func(name, text string) { must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666)) }
 	must(t, os.MkdirAll(dir, 0o777))

@@ -87,7 +87,7 @@ func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
 func (in instance) narrowestRegrouped() int {
 	bits := 64
 	for _, v := range in.Model.System.Variables {
-		if in.regrouped[v.Source] && v.Type.IsReal() {
+		if in.regrouped.Touches(v) {
 			bits = min(bits, v.Type.Bits())
 		}
 	}

@@ -14,16 +14,13 @@ import (
 )
 
 // compile returns a program that writes no element of an argument that the loop code neither writes nor reads.
-func compile(model *loops.Model, name string, regrouped map[string]bool, options compiler.Options) (
+func compile(model *loops.Model, name string, regrouped compiler.Regrouped, options compiler.Options) (
 	_ *compiler.Program, err error,
 ) {
 	defer poly.Catch(&err)
 	var trimmed []*ir.Variable // those that are still stored over their whole box
-	prepare := func(original *ir.System) *ir.System {
-		sys := original.Clone()
-		if regrouped != nil {
-			sys = unfuse(sys, regrouped)
-		}
+	prepare := func(original *ir.System, regrouped compiler.Regrouped) *ir.System {
+		sys := unfuse(original, readers(regrouped))
 		sys.Name = name
 		for _, b := range model.Bindings {
 			if b.Input != nil && b.Output != nil && len(b.Output.Indices) > 0 && trim(sys, b) && !adapter.IsLine(b) {
@@ -35,11 +32,17 @@ func compile(model *loops.Model, name string, regrouped map[string]bool, options
 	prepared := map[*ir.System]*ir.System{nil: nil}
 	for k, v := range options.Variants {
 		if _, done := prepared[v.System]; !done {
-			prepared[v.System] = prepare(v.System)
+			var own compiler.Regrouped // other equations have other variables, whatever their names
+			if regrouped != nil {
+				if own, err = regroupedIn(v.System, compiler.Options{Disable: options.Disable}); err != nil {
+					return nil, err
+				}
+			}
+			prepared[v.System] = prepare(v.System, own)
 		}
 		options.Variants[k].System = prepared[v.System]
 	}
-	program, err := compiler.Compile(prepare(model.System), options)
+	program, err := compiler.Compile(prepare(model.System, regrouped), options)
 	if err != nil {
 		return nil, err
 	}

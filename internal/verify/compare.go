@@ -78,24 +78,17 @@ func Magnitude(array eval.Array) float64 {
 
 // Regrouped returns the outputs that need not have the bits of plain evaluation: the reals that depend on a recurrence
 // that is not exact.
-func Regrouped(sys *ir.System, findings []detect.Finding) map[string]bool {
-	inexact := map[string]bool{}
-	for _, finding := range findings {
-		for _, name := range finding.Variables {
-			inexact[name] = inexact[name] || !finding.Exact
-		}
-	}
-	regrouped := map[string]bool{}
+func Regrouped(sys *ir.System, detected *detect.Result) map[string]bool {
+	inexact, regrouped := compiler.RegroupedIn(sys, detected), map[string]bool{}
 	for _, output := range sys.WithRole(ir.Output) {
-		regrouped[output.Name] = output.Type.IsReal() &&
-			slices.ContainsFunc(upstream(sys, output), func(v *ir.Variable) bool { return inexact[v.Source] })
+		regrouped[output.Name] = output.Type.IsReal() && slices.ContainsFunc(upstream(sys, output), inexact.Touches)
 	}
 	return regrouped
 }
 
 // RegroupedBy is Regrouped for a program. Other equations for the same outputs may round any real differently.
 func RegroupedBy(program *compiler.Program) map[string]bool {
-	regrouped := Regrouped(program.Source, program.Detection.Findings)
+	regrouped := Regrouped(program.Source, program.Detection)
 	for _, output := range program.Source.WithRole(ir.Output) {
 		regrouped[output.Name] = regrouped[output.Name] || output.Type.IsReal() && program.HasOtherEquations()
 	}

@@ -58,18 +58,27 @@ type function struct {
 	before func(name string) string // the one before it, or nil if there is none
 	index  string
 	nested bool // arrays are rows of rows
+
+	regroups bool // it is meant for --regroup
 }
 
-// Function returns the text of a function.
-func Function(name string, seed uint64) string {
-	f := &function{Rand: rand.New(rand.NewPCG(seed, 0))}
+// Function returns the text of a function. One that regroups has more real sums and filters, decisions that hang on
+// their last bits, and variables that share a name.
+func Function(name string, seed uint64, regroups bool) string {
+	f := &function{Rand: rand.New(rand.NewPCG(seed, 0)), regroups: regroups}
 	f.types = []string{pick(f, slices.Concat(integers, reals, reals, reals, reals, reals)...)}
+	if regroups {
+		f.types[0] = pick(f, reals...)
+	}
 	if f.oneIn(2) {
 		f.types = append(f.types, pick(f, slices.Concat(integers, reals, reals)...))
 	}
-	if f.oneIn(4) {
+	switch {
+	case regroups && f.oneIn(3):
+		f.namesakes()
+	case f.oneIn(4):
 		f.table()
-	} else {
+	default:
 		f.lines()
 	}
 	directive := ""
@@ -158,6 +167,28 @@ func (f *function) lines() {
 		}
 		f.inputs, f.scalars = append(f.inputs, f.outputs...), append(f.scalars, f.states...)
 	}
+}
+
+// namesakes writes a real sum, and then rows in each of which a filter of the same name decides an integer. The filter
+// comes within rounding of the data wherever that is flat.
+func (f *function) namesakes() {
+	typ := f.types[0]
+	f.arguments()
+	f.parameters = append(f.parameters, "w, h int")
+	terms, total := f.array("x", typ), f.name("total")
+	f.line("s := %s(0)\nfor _, v := range %s {\n%s\n}", typ, terms.name, pick(f, "s += v", "s += v*v", "s = s*0.9 + v"))
+	f.line("%s := s", total)
+	f.result(typ, total)
+
+	f.index, f.at = "j", func(name string) string { return name + "[i*w+j]" }
+	f.line("for i := 0; i < h; i++ {\ns := %s\nfor j := 0; j < w; j++ {", f.start(typ))
+	f.line("v := %s", f.at(f.inputs[0].name))
+	f.line(pick(f, "s += %s * (v - s)", "s = %s*v + (1-%[1]s)*s", "s = v + %s*(s-v)"), pick(f, "0.3", "0.45", "0.7", "0.9"))
+	f.line("if s %s v {\n%s = 1\n} else {\n%[2]s = 0\n}", pick(f, "<", ">", "!="), f.at(f.array("y", "int64").name))
+	if f.oneIn(3) {
+		f.store()
+	}
+	f.line("}\n}")
 }
 
 // table writes a nest over flat arrays or rows of rows.

@@ -75,7 +75,7 @@ func (f *function) update(s variable) {
 	if !isReal(s.typ) {
 		steps = append(steps, "%[1]s ^= %[2]s", "%[1]s |= %[2]s", "if %[4]s {\n%[1]s++\n}")
 		steps = append(steps, arithmetic...)
-	} else if f.oneIn(4) { // which must run in order
+	} else if f.oneIn(4) != f.regroups { // which must otherwise run in order
 		steps = arithmetic
 	}
 	f.line(pick(f, steps...), s.name, term, other, f.condition(), f.constant(s.typ))
