@@ -90,6 +90,8 @@ func (t *table) parseCell(element ir.Type, cell string, clock *clock) (ir.Value,
 	if err != nil && kindOfKey(cell) == dateKey {
 		err = fmt.Errorf("%w; dates are read in ISO form, such as 2024-12-31, from a column that holds nothing else "+
 			"and is read by itself", err)
+	} else if err != nil && strings.HasSuffix(cell, ",") {
+		err = fmt.Errorf("%w, as it ends in a comma: remove the commas that trail the rows", err)
 	}
 	return number, err
 }

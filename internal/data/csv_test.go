@@ -187,7 +187,28 @@ var footerTests = []readTest{
 	lines("unit of the first column", "x,z / m, / 1,2", "n=1 {x:[1]}"),
 }
 
-var csvTests = slices.Concat(layoutTests, missingTests, clockTests, headerTests, doubtTests, footerTests)
+var commentTests = []readTest{
+	lines("row commented out", "name,x / Bob,1 / #Al,2 / Cy,3", "error: a.csv:3: the row starts with #"),
+	lines("first row commented out", "name,x / # Bob,1 / Al,2", "error: a.csv:2: the row starts with #"),
+	lines("last row commented out", "name,x / Bob,1 / #Al,2", "error: a.csv:3: the row starts with #"),
+	lines("date commented out", "d,x / 2024-03-04,1 / #2024-03-05,2 / 2024-03-06,3", "error: a.csv:3: the row starts with #"),
+	lines("unlabelled row commented out", "d,x / ,1 / #,2 / ,3", "error: a.csv:3: the row starts with #"),
+	lines("value commented out", "x,z / 1,1 / #2,2 / 3,3", "error: a.csv:3: the row starts with #"),
+	lines("remark between rows", "name,x / Bob,1 / # moved / Al,2", "error: a.csv:3: the row starts with #"),
+	lines("labels with a hash", "rank,x / #1,5 / #2,6", "n=2 {x:[5,6]}"),
+	lines("missing label", "name,x / Bob,1 / #N/A,2 / Cy,3", "n=3 {x:[1,2,3]}"),
+	lines("hash in a later column", "name,tag,x / Bob,a,1 / Al,#b,2", "n=2 {x:[1,2]}"),
+}
+
+var trailingTests = []readTest{
+	lines("trailing commas", "x,z / 1,2, / 3,4,", "n=2 {x:[1,3]}"),
+	lines("trailing commas in one column", "x / 1.5, / 2.5,", `error: "1.5," is not a number, as it ends in a comma`),
+	lines("trailing commas after semicolons", "z;x / 1;2, / 3;4,", "error: remove the commas that trail the rows"),
+	{"trailing commas but for the last", reals, "x=@a.csv", "1,\n2,\n3\n", "error: a.csv:3: line 1 ends in a separator"},
+}
+
+var csvTests = slices.Concat(layoutTests, missingTests, clockTests, headerTests, doubtTests, footerTests, commentTests,
+	trailingTests)
 
 func TestCSV(t *testing.T) { runAll(t, csvTests) }
 

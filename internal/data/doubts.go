@@ -9,10 +9,13 @@ import (
 )
 
 // outline is what the checks need to know of a row once its text is gone.
-type outline struct{ line, lastLine, cells int }
+type outline struct {
+	line, lastLine, cells int
+	hashed                bool // it starts with #, as a comment does
+}
 
 func (t *table) outline(r *row) outline {
-	return outline{r.line, r.lastLine, min(len(r.cells), t.fullCells)}
+	return outline{r.line, r.lastLine, min(len(r.cells), t.fullCells), isComment(r.cells[0])}
 }
 
 // start returns the outline of what comes before the first row.
@@ -44,9 +47,13 @@ func (t *table) checkRow(r *row) error {
 }
 
 // checkAfter checks a row against the one before it. Rows may leave off the columns that have ended, so a short row
-// is at fault only if a longer one follows.
+// is at fault only if a longer one follows. A # is part of a label only if every row has one.
 func (t *table) checkAfter(before, next outline) error {
 	switch {
+	case next.hashed && !before.hashed && before.line > 0:
+		return t.commented(next)
+	case before.hashed && !next.hashed:
+		return t.commented(before)
 	case next.cells > before.cells:
 		return t.cutShort(before)
 	case t.columns == 1 && before.lastLine > 0 && next.line > before.lastLine+1:
@@ -80,8 +87,17 @@ func (t *table) checkReaches(last outline, column int) error {
 }
 
 func (t *table) cutShort(r outline) error {
+	if len(t.header.cells) == 0 && t.top[0].width() == r.cells && t.top[0].line != r.line {
+		return t.fault(r.line, "line %d ends in a separator and this row does not, so it may be cut short: "+
+			"end all the rows in one, or none", t.top[0].line)
+	}
 	return t.fault(r.line, "the row is cut short: it has %d of the %d cells; "+
 		"complete it, with a separator for each empty cell, or remove it", r.cells, t.columns)
+}
+
+func (t *table) commented(r outline) error {
+	return t.fault(r.line, "the row starts with #, unlike others, so it may be a comment or data: "+
+		"remove the row, or if it is data, the #")
 }
 
 func (t *table) doubtfulHeader(r *row) error {

@@ -158,7 +158,7 @@ func (t *table) surveyBlock(b block) (part, error) {
 			next := t.outline(r)
 			if p.rows++; p.rows == 1 {
 				p.first = next
-			} else if next.cells != p.last.cells || next.line != p.last.lastLine+1 {
+			} else if next.cells != p.last.cells || next.hashed != p.last.hashed || next.line != p.last.lastLine+1 {
 				fault = t.checkAfter(p.last, next)
 			}
 			if p.last = next; fault == nil {
