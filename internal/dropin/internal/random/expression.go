@@ -47,6 +47,9 @@ func (f *function) term(typ string, depth int) string {
 	}
 	forms := []string{"(X + Y)", "(X - Y)", "(X * Y)", "(X * K)", "(X + K)", "min(X, Y)", "max(X, K)"}
 	switch {
+	case isReal(typ) && f.rounds:
+		forms = []string{"(X + Y)", "(X - Y)", "T(X * Y)", "T(X * K)", "min(X, Y)", "max(X, K)", "T(X / L)", "(-X)",
+			"(T(X*L) + L)", "T(math.Sqrt(float64(X)))"}
 	case isReal(typ):
 		forms = append(forms, "(X*L + L)", "(L + X*K)", "(X*L - L)", "(L - L*X)", "(L*L + L)", "(L*S + K)", "(X*S + X)", "(T(X*L) + L)",
 			"(X / L)", "(X / K)", "(-X)", "T(math.Abs(float64(X)))", pick(f, "(X*L + L*L)", "(weigh(X, L) + L)", "(X/4 + L)",

@@ -60,6 +60,7 @@ type function struct {
 	nested bool // arrays are rows of rows
 
 	regroups bool // it is meant for --regroup
+	rounds   bool // its terms round their products, so that its generated code may run in builds that fuse
 }
 
 // Function returns the text of a function. One that regroups has more real sums and filters, decisions that hang on
@@ -68,7 +69,7 @@ func Function(name string, seed uint64, regroups bool) string {
 	f := &function{Rand: rand.New(rand.NewPCG(seed, 0)), regroups: regroups}
 	f.types = []string{pick(f, slices.Concat(integers, reals, reals, reals, reals, reals)...)}
 	if regroups {
-		f.types[0] = pick(f, reals...)
+		f.types[0], f.rounds = pick(f, reals...), f.oneIn(2)
 	}
 	if f.oneIn(2) {
 		f.types = append(f.types, pick(f, slices.Concat(integers, reals, reals)...))
@@ -176,7 +177,7 @@ func (f *function) namesakes() {
 	f.arguments()
 	f.parameters = append(f.parameters, "w, h int")
 	terms, total := f.array("x", typ), f.name("total")
-	f.line("s := %s(0)\nfor _, v := range %s {\n%s\n}", typ, terms.name, pick(f, "s += v", "s += v*v", "s = s*0.9 + v"))
+	f.line("s := %s(0)\nfor _, v := range %s {\n%s\n}", typ, terms.name, pick(f, "s += v", "s += "+typ+"(v*v)", "s = s*0.9 + v"))
 	f.line("%s := s", total)
 	f.result(typ, total)
 
