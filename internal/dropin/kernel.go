@@ -31,6 +31,7 @@ type instance struct {
 
 	regrouped compiler.Regrouped // nil if no real is
 	sums      bool               // one of those never forgets an error, as a sum does not
+	forgoes   bool               // it may regroup, but is expected to be faster without
 }
 
 // generate fails only if no instance can be modelled. The others are left to the original.
@@ -46,10 +47,22 @@ func (p *project) generate(d *dropIn, asked bool) error {
 		}
 		first = cmp.Or(first, err)
 	}
-	if len(d.instances) > 0 {
-		return nil
+	if len(d.instances) == 0 {
+		return first
+	} else if asked {
+		p.noteForgone(d)
 	}
-	return first
+	return nil
+}
+
+// noteForgone says where --regroup has no effect, because the exact code was chosen.
+func (p *project) noteForgone(d *dropIn) {
+	for _, in := range d.instances {
+		if _, typeArgs, _ := strings.Cut(in.Name, "["); in.forgoes {
+			p.notes = append(p.notes, fmt.Sprintf("%s keeps the bits of %s despite --regroup, as that is expected to be "+
+				"faster than regrouping with checks", strings.TrimSuffix(d.fast+"["+typeArgs, "["), d.original))
+		}
+	}
 }
 
 func (d *dropIn) declaredName() string {
@@ -73,6 +86,7 @@ func (p *project) generateInstance(d *dropIn, function *golang.Function, advise 
 		exact, err := p.build(d, function, name, false)
 		if err == nil && exact.gain(exact.generated.Estimate) > k.gain(k.generated.Estimate) {
 			k = exact
+			k.forgoes = true
 		}
 	}
 	if k.matchFusion(k.program); !k.tuned {

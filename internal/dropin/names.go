@@ -135,7 +135,7 @@ func (d *dropIn) promise() string {
 		return fmt.Sprintf("It only calls %s.\n", d.original)
 	}
 	results := "whose results have the same bits"
-	if d.Regroup {
+	if slices.ContainsFunc(d.instances, func(in instance) bool { return in.regrouped != nil }) {
 		results = "whose reals may differ by rounding"
 	}
 	return fmt.Sprintf("It runs vector, threaded code, %s, and\n"+
