@@ -68,6 +68,20 @@ type funcFlag struct {
 	Func string `placeholder:"NAME" help:"The function of loop code to take, such as Ema, Filter.Run or Sum[int32]."`
 }
 
+// BeforeApply refuses a second name, which would silently take the place of the first.
+func (funcFlag) BeforeApply(context *kong.Context) error {
+	count := 0
+	for _, word := range context.Path {
+		if word.Flag != nil && word.Flag.Name == "func" {
+			count++
+		}
+	}
+	if count > 1 {
+		return errors.New("only gen takes --func more than once")
+	}
+	return nil
+}
+
 type oneFile struct {
 	File string `arg:"" help:"A .sys file, or loop code: .go, .c, .f or .f90."`
 	funcFlag

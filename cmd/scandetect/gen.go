@@ -20,7 +20,7 @@ import (
 
 type genCommand struct {
 	someFiles
-	funcFlag
+	Func []string `sep:"none" placeholder:"NAME" help:"A function of loop code to take, such as Ema, Filter.Run or Sum[int32]. May be repeated."`
 	tunedFlags
 	Output  string `short:"o" placeholder:"DIR" help:"The package's folder, inside a Go module."`
 	Package string `placeholder:"NAME" help:"The package's name, if not the folder's."`
@@ -73,6 +73,24 @@ func (c genCommand) Validate() error {
 // folder returns that of the package.
 func (c genCommand) folder() string { return cmp.Or(c.Output, filepath.Dir(c.Files[0])) }
 
+// functions returns each name once, or else the empty one, which stands for a file's only function.
+func (c genCommand) functions() []string {
+	if len(c.Func) == 0 {
+		return []string{""}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(c.Func)))
+}
+
+func (c genCommand) requests() (requests []dropin.Request) {
+	for _, function := range c.functions() {
+		requests = append(requests, dropin.Request{
+			Func: function, Replace: c.Replace, Regroup: c.Regroup, Disable: c.Disable, Untuned: c.Untuned,
+			Strict: c.Strict, Reset: c.Reset, BackEnds: c.BackEnds,
+		})
+	}
+	return requests
+}
+
 func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 	var tried []release.Build
 	if c.Output == "" {
@@ -80,16 +98,16 @@ func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return dropin.Plan(file, dropin.Request{
-			Func: c.Func, Replace: c.Replace, Regroup: c.Regroup, Disable: c.Disable, Untuned: c.Untuned,
-			Strict: c.Strict, Reset: c.Reset, BackEnds: c.BackEnds,
-		}, tried)
+		return dropin.Plan(file, c.requests(), tried)
 	}
 	var programs []*compiler.Program
 	if err := c.each(func(path string) error {
-		program, err := c.compile(path, c.Func, tune.Committed)
-		programs = append(programs, program)
-		return err
+		var faults []error
+		for _, function := range c.functions() {
+			program, err := c.compile(path, function, tune.Committed)
+			programs, faults = append(programs, program), append(faults, err)
+		}
+		return cmp.Or(faults...)
 	}); err != nil {
 		return nil, nil, err
 	}

@@ -49,9 +49,9 @@ type dropIn struct {
 	alternatives []*golang.Translation // of the functions that a directive lets stand for it
 }
 
-// Plan returns the changes that give a file a drop-in and bring its others up to date, and notes for the user. They also
-// cover the package's other files, where functions have moved or the runtime that all share is not this version's.
-func Plan(file *load.File, request Request, tried []release.Build) (*gen.Plan, []string, error) {
+// Plan returns the changes that give a file some drop-ins and bring its others up to date, and notes for the user. They
+// also cover the package's other files, where functions have moved or the runtime that all share is not this version's.
+func Plan(file *load.File, requests []Request, tried []release.Build) (*gen.Plan, []string, error) {
 	if strings.HasSuffix(file.Path, "_test.go") {
 		return nil, nil, fmt.Errorf("%s is a test, and its functions cannot have drop-ins", file.Path)
 	}
@@ -60,7 +60,7 @@ func Plan(file *load.File, request Request, tried []release.Build) (*gen.Plan, [
 		return nil, nil, err
 	}
 	l.tried = tried
-	first, err := l.generate(file, &request)
+	first, err := l.generate(file, requests)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,20 +95,22 @@ func (l *ledger) refresh(source string) (gen.Loops, error) {
 	return l.generate(file, nil)
 }
 
-// generate returns all that is written for a file, with one more request if that is not nil.
-func (l *ledger) generate(file *load.File, request *Request) (gen.Loops, error) {
+// generate returns all that is written for a file, with some more requests.
+func (l *ledger) generate(file *load.File, more []Request) (gen.Loops, error) {
 	p, err := newProject(file, l)
 	if err != nil {
 		return gen.Loops{}, err
 	}
-	requests, asked := l.requests[p.output.Source], ""
-	if request != nil {
-		r, err := p.complete(*request, requests)
+	requests, asked := l.requests[p.output.Source], map[string]bool{}
+	for _, request := range more {
+		r, err := p.complete(request, requests)
 		if err != nil {
 			return gen.Loops{}, err
+		} else if asked[r.Func] { // under another spelling, or at another type
+			continue
 		}
-		r, asked = p.recall(r, requests), r.Func
-		requests = append(slices.DeleteFunc(requests, func(earlier Request) bool { return earlier.Func == asked }), r)
+		r, asked[r.Func] = p.recall(r, requests), true
+		requests = append(slices.DeleteFunc(requests, func(earlier Request) bool { return earlier.Func == r.Func }), r)
 	}
 	slices.SortFunc(requests, func(a, b Request) int { return strings.Compare(a.Func, b.Func) })
 	l.requests[p.output.Source] = requests
@@ -122,10 +124,10 @@ func (l *ledger) generate(file *load.File, request *Request) (gen.Loops, error) 
 	return p.output, err
 }
 
-func (p *project) generateAll(requests []Request, wanted string) ([]*dropIn, error) {
+func (p *project) generateAll(requests []Request, wanted map[string]bool) ([]*dropIn, error) {
 	var dropIns []*dropIn
 	for _, r := range requests {
-		asked := r.Func == wanted
+		asked := wanted[r.Func]
 		d, err := p.find(r, asked)
 		if err != nil {
 			return nil, err

@@ -17,7 +17,7 @@ func planFor(t *testing.T, function string, regroup bool) (adapter, notes string
 	must(t, os.WriteFile(filepath.Join(dir, "p.go"), []byte("package p\n\n"+function), 0o666))
 	file, err := load.ReadLoops(filepath.Join(dir, "p.go"))
 	must(t, err)
-	plan, said, err := Plan(file, Request{Func: "F", Regroup: regroup}, nil)
+	plan, said, err := Plan(file, []Request{{Func: "F", Regroup: regroup}}, nil)
 	must(t, err)
 	must(t, plan.Apply())
 	text, _ := os.ReadFile(filepath.Join(dir, kernelFolder, "runf_scan.go"))
