@@ -32,10 +32,12 @@ import (
 var builds = []struct {
 	name    string
 	options compiler.Options
+	forced  bool // for the folder hard, whose checks would not run wherever the cost model prefers the plain loop
 }{
-	{"default", compiler.Options{}},
-	{"strict", compiler.Options{Strict: true}},
-	{"unfused", compiler.Options{Disable: []string{"fuse"}}},
+	{name: "default"},
+	{name: "strict", options: compiler.Options{Strict: true}},
+	{name: "unfused", options: compiler.Options{Disable: []string{"fuse"}}},
+	{name: "forced", forced: true},
 }
 
 type file struct {
@@ -46,6 +48,8 @@ type file struct {
 	loops      *load.Source // nil for a system
 	variants   []verify.Variant
 }
+
+func (f *file) isHard() bool { return strings.HasPrefix(f.name, "hard/") }
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -186,7 +190,7 @@ func (f *file) checkSameMeaning(t *testing.T, what string, source []byte, regrou
 		t.Fatalf("the %s system is refused: %v\n%s", what, err, source)
 	}
 	f.trials(t, 100, func(tr trial) {
-		if !tr.ordinary || regrouped != nil && strings.HasPrefix(f.name, "hard/") {
+		if !tr.ordinary || regrouped != nil && f.isHard() {
 			return
 		}
 		outputs, fault := eval.Run(other, tr.args.Params, tr.args.Inputs)
@@ -261,7 +265,10 @@ func (f *file) generate(t *testing.T, module *driver.Module) {
 	for _, build := range builds {
 		if f.loops != nil && build.name != "default" {
 			continue // the systems cover what the flags change
+		} else if build.forced && !f.isHard() {
+			continue
 		}
+		module.AlwaysVectorise = build.forced
 		variant, err := verify.AddVariant(module, build.name, f.system, build.options)
 		check(t, err)
 		if f.exact {
