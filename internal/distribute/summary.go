@@ -221,7 +221,7 @@ func (s summariser) reduce(kernel *ir.System, of *ir.Recurrence) (totals []*ir.E
 	for k, value := range ir.Fill(r.Step, map[ir.SlotKind][]*ir.Expr{ir.State: before}) {
 		part := block.Like(v, r.State[k].Variable, ir.Local, all)
 		if part.Type = value.Type; len(before) > 1 {
-			value = seemingToRead(before[(k+1)%len(before)], value)
+			value = ir.Tie(value, before[(k+1)%len(before)]) // only parts in one loop can be regrouped together
 		}
 		part.Branches = []*ir.Branch{
 			{Domain: start, Value: of.Summary.Identity[k], Pos: v.Pos},
@@ -230,16 +230,6 @@ func (s summariser) reduce(kernel *ir.System, of *ir.Recurrence) (totals []*ir.E
 		kernel.Variables = append(kernel.Variables, part)
 	}
 	return totals
-}
-
-// seemingToRead returns a value with a read that is never made. A ring of those puts all the parts of a summary on one
-// cycle, and so in one loop, where they can be regrouped together.
-func seemingToRead(read, value *ir.Expr) *ir.Expr {
-	test := read
-	if read.Type != ir.Bool {
-		test = ir.Binary(ir.OpEq, read, ir.Number(read.Type, 0))
-	}
-	return ir.Select(ir.Binary(ir.OpOr, ir.Truth(true), test), value, ir.Const(value.Type, 0))
 }
 
 // extended returns the summary in the State slots, followed by another.

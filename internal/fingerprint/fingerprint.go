@@ -14,7 +14,7 @@ import (
 func Of(s *ir.System) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, s.Params, s.Context.Format(nil))
-	spelt := ir.Rewriter(checkAsShift) // the words of an error do not count
+	spelt := ir.Rewriter(stored)
 	for _, v := range expand.Reduces(s).Variables {
 		fmt.Fprintln(&text, v.Name, v.Role, v.Type, v.Domain.Format(v.Indices))
 		numbers := map[*ir.Expr]int{}
@@ -32,11 +32,19 @@ func Of(s *ir.System) string {
 	return text.String()
 }
 
-// checkAsShift returns a shift that faults just where e does, if that is a check. That is its stored form.
-func checkAsShift(e *ir.Expr) *ir.Expr {
-	if e.Op != ir.OpCheck {
-		return e
+// stored returns e with its own operation in the form that a fingerprint has for it.
+func stored(e *ir.Expr) *ir.Expr {
+	switch {
+	case e.Op.IsMark():
+		return e.Spelt()
+	case e.Op == ir.OpCheck:
+		return checkAsShift(e)
 	}
+	return e
+}
+
+// checkAsShift returns a shift that faults just where a check does. The words of its error do not count.
+func checkAsShift(e *ir.Expr) *ir.Expr {
 	holds, passes, fails := e.Args[1], ir.Number(ir.Int, 0), ir.Number(ir.Int, -1)
 	count := ir.Select(holds, passes, fails)
 	if holds.Op == ir.OpNot {

@@ -36,7 +36,7 @@ func (t *translator) lookup(load *access, table *equation, iteration []poly.Expr
 	args := ir.Read(table.key, table.typ, iteration...).Args
 	for _, subscript := range subscripts {
 		if !isAffine(closed(subscript)) {
-			subscript = checked(subscript)
+			subscript = ir.Unary(ir.OpComputed, subscript) // inlining may make it affine
 		}
 		args = append(slices.Clip(args), subscript)
 	}

@@ -118,7 +118,9 @@ func usesIndices(e *ir.Expr, first int) bool {
 func isSmall(e *ir.Expr, limit int) bool {
 	var count func(*ir.Expr) bool
 	count = func(e *ir.Expr) bool {
-		if limit--; limit < 0 {
+		if e.Op.IsMark() {
+			return count(e.Spelt())
+		} else if limit--; limit < 0 {
 			return false
 		}
 		return isRead(e) && !e.Faults() || all(e.Args, count)

@@ -9,12 +9,9 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-// checked marks a subscript that must be checked at run time, even if inlining should make it affine.
-func checked(subscript *ir.Expr) *ir.Expr { return ir.Binary(ir.OpAdd, subscript, zero(ir.Int)) }
-
-// unmarked returns a subscript without that mark, and without a conversion that keeps its value.
+// unmarked returns a subscript without its OpComputed, and without a conversion that keeps its value.
 func unmarked(e *ir.Expr) *ir.Expr {
-	if e.Op == ir.OpAdd && e.Args[1] == zero(ir.Int) {
+	if e.Op == ir.OpComputed {
 		e = e.Args[0]
 	}
 	if e.Op == ir.OpConvert && e.Type == ir.Int && e.Args[0].Type.IsInteger() && e.Args[0].Type != ir.Uint {

@@ -20,7 +20,7 @@ func placeDependences(graph *depend.Graph, statements map[*depend.Node]*Statemen
 	placed := make([]*dependence, len(graph.Dependences))
 	for k, d := range graph.Dependences {
 		reader, writer := statements[d.Reader], statements[d.Writer]
-		read := ir.Mover(reader.Point)(d.Read)
+		read := placer(reader.Point)(d.Read)
 		point, dims := depend.Reach(read, reader.Domain.Dims())
 		written := writer.Variable.Branches[writer.Branch].Domain.Preimage(dims, point)
 		placed[k] = &dependence{

@@ -169,7 +169,7 @@ func (s *Segment) findScans(line *Line) {
 		}
 		seen[r] = true
 		if lines, ok := s.interleaving(line, r, statement.Point); ok {
-			s.Scans = append(s.Scans, &Scan{Recurrence: r.Rewrite(ir.Mover(statement.Point)), Lines: lines})
+			s.Scans = append(s.Scans, &Scan{Recurrence: r.Rewrite(placer(statement.Point)), Lines: lines})
 			for _, member := range s.Body {
 				if member.Recurrence() == r && line.Carried(member.Variable.Name) == nil {
 					line.carry(member.Variable, lines)

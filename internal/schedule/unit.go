@@ -72,9 +72,21 @@ func (u *unit) statement(branch *depend.Node) *Statement {
 		Branch:   branch.Branch,
 		Domain:   branch.Domain.Preimage(depth, point).With(substituteConstraints(u.pins, onlyCounters)...),
 		Point:    point,
-		Value:    ir.Mover(point)(branch.Value()),
+		Value:    placer(point)(branch.Value()),
 		counters: u.counters,
 	}
+}
+
+// placer returns a function that gives an expression as a statement runs it: at a point, and with its marks spelt out.
+func placer(point []poly.Expr) func(*ir.Expr) *ir.Expr {
+	move := ir.Mover(point)
+	unmark := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
+		if e.Op.IsMark() {
+			return e.Spelt()
+		}
+		return e
+	})
+	return func(e *ir.Expr) *ir.Expr { return unmark(move(e)) }
 }
 
 func substituteConstraints(constraints []poly.Constraint, point []poly.Expr) []poly.Constraint {

@@ -32,6 +32,8 @@ func Compute(e *Expr, args ...Value) (Value, error) {
 			return 0, errors.New(e.Reason)
 		}
 		return args[0], nil
+	case OpComputed, OpTie:
+		return args[0], nil
 	case OpConvert:
 		return convert(e.Type, e.Args[0].Type, args[0]), nil
 	case OpOnesCount:
@@ -237,6 +239,8 @@ func (ev *evaluation) value(e *Expr) Value {
 		} else {
 			value = ev.value(e.Args[2])
 		}
+	case OpTie:
+		value = ev.value(e.Args[0])
 	case OpAnd:
 		value = BoolValue(ev.value(e.Args[0]).Bool() && ev.value(e.Args[1]).Bool())
 	case OpOr:

@@ -56,6 +56,8 @@ func (p *printer) isOpen(e *Expr) bool {
 		return true
 	case OpRead, OpSlot, OpConvert:
 		return false
+	case OpTie:
+		return p.isOpen(e.Args[0])
 	case OpSelect:
 		return p.allOpen(e.Args[1:])
 	}
@@ -222,6 +224,8 @@ func respell(e *Expr) *Expr {
 		return indexValue(e.Affine)
 	case e.Op == OpConst && e.Type.IsReal() && math.IsNaN(e.Value.Real()):
 		return Binary(OpDiv, Number(e.Type, 0), Number(e.Type, 0))
+	case e.Op.IsMark():
+		return e.Spelt()
 	case e.Op != OpSame:
 		return e
 	}

@@ -51,6 +51,13 @@ const (
 	// OpCheck is the integer Args[0] where Args[1] holds, and elsewhere a run-time error with the expression's Reason.
 	OpCheck
 
+	// OpComputed is the int Args[0] as a subscript that is checked at run time, even if it is or becomes affine.
+	OpComputed
+
+	// OpTie is Args[0]. The read Args[1] is never made, but counts as a dependence, so a ring of ties keeps variables in
+	// one loop.
+	OpTie
+
 	OpSelect // if Args[0] then Args[1] else Args[2]; only the chosen side is evaluated
 
 	// These stand for Go's x*y + z, x*y - z and z - x*y on the reals Args, whose product is rounded or not as the
@@ -73,7 +80,7 @@ var opNames = [...]string{
 	OpEq: "=", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=", OpSame: "same", OpSelect: "if",
 	OpOnesCount: "onescount", OpMulAdd: "muladd", OpMulSub: "mulsub", OpSubMul: "submul",
 
-	OpCheck: "check", OpPeak: "peak",
+	OpCheck: "check", OpComputed: "computed", OpTie: "tie", OpPeak: "peak",
 }
 
 // String returns the operation's spelling in the language.

@@ -26,7 +26,7 @@ var library = map[string]func(x ...*ir.Expr) number{
 	"math.Min":   func(x ...*ir.Expr) number { return number{extreme(ir.OpMin, math.Inf(-1), x[0], x[1])} },
 	"math.Ceil":  func(x ...*ir.Expr) number { return number{build.Ceil(x[0])} },
 	"math.Trunc": func(x ...*ir.Expr) number { return number{build.Trunc(x[0])} },
-	"math.Round": func(x ...*ir.Expr) number { return number{round(x[0])} },
+	"math.Round": func(x ...*ir.Expr) number { return number{build.Go.Round(x[0])} },
 	"math.Dim":   func(x ...*ir.Expr) number { return number{ir.Binary(ir.OpMax, minus(x[0], x[1]), real64(0))} },
 	"math.IsInf": func(x ...*ir.Expr) number { return number{isInf(x[0], x[1])} },
 	"math.NaN":   func(...*ir.Expr) number { return number{real64(math.NaN())} },
@@ -65,30 +65,13 @@ func extreme(op ir.Op, winner float64, x, y *ir.Expr) *ir.Expr {
 	return ir.Select(ir.Binary(ir.OpOr, ir.Binary(ir.OpEq, x, inf), ir.Binary(ir.OpEq, y, inf)), inf, builtin)
 }
 
-// round and hypot are spelt otherwise than in build.Library, and fingerprints hold each spelling.
-
-// round takes halves away from zero. The fraction x - trunc(x) is exact, which x + 0.5 is not.
-func round(x *ir.Expr) *ir.Expr {
-	away := ir.Select(ir.Binary(ir.OpLt, x, real64(0)), ir.Unary(ir.OpFloor, x), build.Ceil(x))
-	return ir.Select(ir.Binary(ir.OpGe, ir.Unary(ir.OpAbs, minus(x, build.Trunc(x))), real64(0.5)), away,
-		build.Trunc(x))
-}
-
 func isInf(x, sign *ir.Expr) *ir.Expr {
 	signed := choose(binary(ir.OpGt, sign, integer(0)), x,
 		choose(binary(ir.OpLt, sign, integer(0)), ir.Unary(ir.OpNeg, x), ir.Unary(ir.OpAbs, x)))
 	return ir.Binary(ir.OpEq, signed, real64(math.Inf(1)))
 }
 
-// hypot scales by the larger magnitude, as package math does.
-func hypot(x ...*ir.Expr) number {
-	a, b, inf := ir.Unary(ir.OpAbs, x[0]), ir.Unary(ir.OpAbs, x[1]), real64(math.Inf(1))
-	large, small := binary(ir.OpMax, a, b), binary(ir.OpMin, a, b)
-	ratio := binary(ir.OpDiv, small, large)
-	scaled := binary(ir.OpMul, large, ir.Unary(ir.OpSqrt, binary(ir.OpAdd, real64(1), binary(ir.OpMul, ratio, ratio))))
-	infinite := binary(ir.OpOr, binary(ir.OpEq, a, inf), binary(ir.OpEq, b, inf))
-	return number{ir.Select(infinite, inf, ir.Select(binary(ir.OpEq, large, real64(0)), real64(0), scaled))}
-}
+func hypot(x ...*ir.Expr) number { return number{build.Go.Hypot(x[0], x[1])} }
 
 func onesCount(x ...*ir.Expr) number {
 	return number{convert(ir.Int, fold(ir.Unary(ir.OpOnesCount, x[0])))}

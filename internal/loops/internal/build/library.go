@@ -51,7 +51,7 @@ var Library = map[string]Function{
 	"sin": primitive(ir.OpSin), "cos": primitive(ir.OpCos), "tanh": primitive(ir.OpTanh),
 	"floor": primitive(ir.OpFloor), "isnan": primitive(ir.OpIsNaN),
 
-	"ceil": ofOne(Ceil), "trunc": ofOne(Trunc), "round": ofOne(round), "tan": ofOne(tan),
+	"ceil": ofOne(Ceil), "trunc": ofOne(Trunc), "round": ofOne(C.Round), "tan": ofOne(tan),
 	"isinf":    ofOne(func(x *ir.Expr) *ir.Expr { return magnitudeAgainstInfinity(ir.OpEq, x) }),
 	"isfinite": ofOne(func(x *ir.Expr) *ir.Expr { return magnitudeAgainstInfinity(ir.OpLt, x) }),
 
@@ -59,7 +59,7 @@ var Library = map[string]Function{
 	"fmax":     {2, func(x, y *ir.Expr) *ir.Expr { return extremeNumber(ir.OpGt, x, y) }},
 	"fmin":     {2, func(x, y *ir.Expr) *ir.Expr { return extremeNumber(ir.OpLt, x, y) }},
 	"copysign": {2, copySign},
-	"hypot":    {2, hypot},
+	"hypot":    {2, C.Hypot},
 
 	"atan": ofConstant(math.Atan), "asin": ofConstant(math.Asin), "acos": ofConstant(math.Acos),
 }
@@ -82,21 +82,6 @@ func ofConstant(f func(float64) float64) Function {
 
 func negate(x *ir.Expr) *ir.Expr { return ir.Unary(ir.OpNeg, x) }
 func abs(x *ir.Expr) *ir.Expr    { return ir.Unary(ir.OpAbs, x) }
-
-// Ceil rounds a real up.
-func Ceil(x *ir.Expr) *ir.Expr { return negate(ir.Unary(ir.OpFloor, negate(x))) }
-
-// Trunc rounds a real towards zero.
-func Trunc(x *ir.Expr) *ir.Expr {
-	return ir.Select(Against(ir.OpLt, x, 0), Ceil(x), ir.Unary(ir.OpFloor, x))
-}
-
-// round takes halves away from zero. Adding a half and rounding down would be wrong just below one half.
-func round(x *ir.Expr) *ir.Expr {
-	whole := Trunc(x)
-	away := ir.Select(Against(ir.OpLt, x, 0), Against(ir.OpSub, whole, 1), Against(ir.OpAdd, whole, 1))
-	return ir.Select(Against(ir.OpGe, Against(ir.OpMul, abs(ir.Binary(ir.OpSub, x, whole)), 2), 1), away, whole)
-}
 
 func tan(x *ir.Expr) *ir.Expr {
 	return ir.Binary(ir.OpDiv, ir.Unary(ir.OpSin, x), ir.Unary(ir.OpCos, x))
@@ -125,13 +110,4 @@ func copySign(x, y *ir.Expr) *ir.Expr {
 	reciprocal := ir.Binary(ir.OpDiv, ir.Number(y.Type, 1), y)
 	negative := ir.Binary(ir.OpOr, Against(ir.OpLt, y, 0), Against(ir.OpLt, reciprocal, 0))
 	return ir.Select(negative, negate(abs(x)), abs(x))
-}
-
-// hypot scales by the larger operand, so that it overflows only if its result does.
-func hypot(x, y *ir.Expr) *ir.Expr {
-	large, small := ir.Binary(ir.OpMax, abs(x), abs(y)), ir.Binary(ir.OpMin, abs(x), abs(y))
-	ratio := ir.Binary(ir.OpDiv, small, large)
-	scaled := ir.Binary(ir.OpMul, large, ir.Unary(ir.OpSqrt, Against(ir.OpAdd, ir.Binary(ir.OpMul, ratio, ratio), 1)))
-	infinite := ir.Binary(ir.OpOr, magnitudeAgainstInfinity(ir.OpEq, x), magnitudeAgainstInfinity(ir.OpEq, y))
-	return ir.Select(infinite, ir.Const(x.Type, x.Type.Highest()), ir.Select(Against(ir.OpEq, large, 0), large, scaled))
 }
