@@ -22,8 +22,8 @@ func (e estimate) isExact() bool { return e == estimate{} }
 
 // audit is the state of one pass over a detected system.
 type audit struct {
-	*flow
-	*meter
+	flow   *flow
+	meter  *meter
 	scans  map[*ir.Recurrence]*scan
 	needed map[string]bool
 
@@ -60,14 +60,14 @@ func (d *detector) audit(sys *ir.System, careful bool) *audit {
 	for _, s := range d.scans {
 		a.scans[s.recurrence] = s
 		if isRegrouped(s.recurrence) {
-			a.allowFor(s)
+			a.meter.allowFor(s)
 		}
 	}
-	if a.limit == 0 {
+	if a.meter.limit == 0 {
 		return a
 	}
 	a.flow = newFlow(depend.NewGraph(sys))
-	components := slices.DeleteFunc(slices.Clone(a.components), func(c *depend.Graph) bool {
+	components := slices.DeleteFunc(slices.Clone(a.flow.components), func(c *depend.Graph) bool {
 		return !slices.ContainsFunc(c.Nodes, a.matters)
 	})
 	for _, c := range components {
@@ -108,14 +108,14 @@ func (a *audit) matters(node *depend.Node) bool {
 // takesError reports whether a branch is regrouped, or reads one that is known to be inexact.
 func (a *audit) takesError(node *depend.Node) bool {
 	return isRegrouped(branchOf(node).Recurrence) ||
-		slices.ContainsFunc(a.reads[node], func(dep *depend.Dependence) bool {
+		slices.ContainsFunc(a.flow.reads[node], func(dep *depend.Dependence) bool {
 			return !a.estimates[dep.Writer].isExact()
 		})
 }
 
 // writers returns the branches outside a node's cycle that a read reaches, and whether it reaches any within.
 func (a *audit) writers(node *depend.Node, read *ir.Expr) (outside []*depend.Node, inside bool) {
-	for _, dep := range a.reads[node] {
+	for _, dep := range a.flow.reads[node] {
 		if dep.Read == read && a.component[dep.Writer] == a.component[node] {
 			inside = true
 		} else if dep.Read == read {
@@ -130,7 +130,7 @@ func (a *audit) bounder(node *depend.Node, seed func(*ir.Expr) *ir.Expr,
 	carried func(read, slope *ir.Expr) term) *bounder {
 	var narrowing float64
 	if a.disturbed[a.component[node]] {
-		narrowing = a.narrowRounding()
+		narrowing = a.meter.narrowRounding()
 	}
 	return &bounder{nonNegative: a.prover(node).holds, narrowing: narrowing, carried: carried,
 		known: map[*ir.Expr]bound{},
@@ -166,11 +166,11 @@ func (a *audit) followBranch(node *depend.Node) {
 	if len(b.doubts) > 0 {
 		// The weights are then quotients, which would be NaN at an exact zero that no error reaches.
 		b.terms = reweighted(b.terms, func(weight *ir.Expr) *ir.Expr {
-			return a.padded(node.Variable, a.reached(node), weight, zero(weight.Type))
+			return a.meter.padded(node.Variable, a.reached(node), weight, zero(weight.Type))
 		})
 	}
 	e := estimate{share: b.share, local: weightAt(b.terms, nil)}
-	e.spread = a.named(node.Variable, a.worst(node, termsBesides(b.terms, nil)))
+	e.spread = a.meter.named(node.Variable, a.worst(node, termsBesides(b.terms, nil)))
 	a.estimates[node] = e
 	a.checkDoubts(node, b.doubts)
 }
@@ -180,18 +180,18 @@ func (a *audit) followBranch(node *depend.Node) {
 func (a *audit) reached(node *depend.Node) poly.Set {
 	if points, known := a.inexact[node]; known {
 		return points
-	} else if a.cyclic[node] {
+	} else if a.flow.cyclic[node] {
 		return pointsOf(node)
 	}
 	exact := node.Domain
-	for _, dep := range a.reads[node] {
+	for _, dep := range a.flow.reads[node] {
 		if !a.estimates[dep.Writer].isExact() {
 			readers := dep.Where.Intersect(a.reached(dep.Writer).Preimage(dep.Where.Dims(), dep.Point))
 			exact = exact.Subtract(readers.Project(exact.Dims()))
 		}
 	}
 	if a.inexact[node] = pointsOf(node); !exact.IsEmpty() {
-		a.inexact[node] = a.tidy(node.Domain.Subtract(exact))
+		a.inexact[node] = a.meter.tidy(node.Domain.Subtract(exact))
 	}
 	return a.inexact[node]
 }
@@ -206,7 +206,7 @@ func (a *audit) worst(node *depend.Node, terms []term) *ir.Expr {
 // gathered returns the sum of some terms, with the weight of each at its largest, or summed, over some points.
 func (a *audit) gathered(op ir.Op, v *ir.Variable, points poly.Set, terms []term) (sum *ir.Expr) {
 	for _, t := range terms {
-		sum = added(sum, joined(times, t.scale, a.measure(op, v, points, t.weight)))
+		sum = added(sum, joined(times, t.scale, a.meter.measure(op, v, points, t.weight)))
 	}
 	return sum
 }
@@ -229,7 +229,7 @@ func current(v *ir.Variable) *ir.Expr {
 func (a *audit) checkDoubts(node *depend.Node, doubts []term) {
 	if len(doubts) > 0 {
 		v := node.Variable
-		a.require(v, binary(ir.OpLt, a.gathered(ir.OpMax, v, a.reached(node), doubts), a.allowed(v.Type)))
+		a.meter.require(v, binary(ir.OpLt, a.gathered(ir.OpMax, v, a.reached(node), doubts), a.meter.allowed(v.Type)))
 		a.hasty = a.hasty || slices.ContainsFunc(doubts, func(t term) bool { return t.scale != nil })
 	}
 }
@@ -240,12 +240,12 @@ func (a *audit) checkSwitches(node *depend.Node) {
 	for _, e := range ir.Nodes(node.Value()) {
 		switch l, ok := limiterOf(e); {
 		case !ok, l.meets == ir.Truth(true), !bounder.sways(e.Args[0]):
-		case !l.mayMeet(), a.inline(l.meets) == ir.Truth(false):
+		case !l.mayMeet(), a.meter.inline(l.meets) == ir.Truth(false):
 			a.refusals = append(a.refusals, refusal{[]*depend.Node{node}, "its rounding decides a jump in " + v.Source})
 		case isFixed(l.meets):
-			a.require(v, l.meets)
+			a.meter.require(v, l.meets)
 		default:
-			a.expect(v, pointsOf(node), l.meets)
+			a.meter.expect(v, pointsOf(node), l.meets)
 		}
 	}
 }
@@ -255,26 +255,26 @@ func (a *audit) checkOutput(v *ir.Variable) {
 	var largest *ir.Expr
 	var share float64 // needs no measuring, and leaves that much less of the limit
 	for _, branch := range v.Branches {
-		if node := a.nodes[branch]; node != nil {
+		if node := a.flow.nodes[branch]; node != nil {
 			e := a.estimates[node]
-			if e.share >= a.limitFor(v.Type) {
+			if e.share >= a.meter.limitFor(v.Type) {
 				a.refusals = append(a.refusals, refusal{[]*depend.Node{node}, v.Source + " could magnify its rounding"})
 			}
 			share, e.share = max(share, e.share), 0
 			largest = greater(largest, a.most(node, e))
 		}
 	}
-	spare := binary(ir.OpSub, a.allowed(v.Type), realConst(ir.Real, share))
-	if share >= a.leastLimitFor(v.Type) {
-		a.require(v, binary(ir.OpGt, spare, zero(ir.Real)))
+	spare := binary(ir.OpSub, a.meter.allowed(v.Type), realConst(ir.Real, share))
+	if share >= a.meter.leastLimitFor(v.Type) {
+		a.meter.require(v, binary(ir.OpGt, spare, zero(ir.Real)))
 	}
 	if largest == nil {
 		return
 	}
-	size := a.size
-	if a.hasty && !a.careful && a.Calls == Whole {
-		size = a.sampledSize // if that misses the few values that count, the careful attempt will see them
+	size := a.meter.size
+	if a.hasty && !a.careful && a.meter.options.Calls == Whole {
+		size = a.meter.sampledSize // if that misses the few values that count, the careful attempt will see them
 	}
 	own := size(v)
-	a.require(v, and(finite(own), binary(ir.OpLe, binary(ir.OpDiv, largest, spare), own)))
+	a.meter.require(v, and(finite(own), binary(ir.OpLe, binary(ir.OpDiv, largest, spare), own)))
 }

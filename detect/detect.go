@@ -135,8 +135,8 @@ func Run(source *ir.System, options Options) (result *Result, err error) {
 func (r *Result) attempts() (attempts []Attempt, audited bool) {
 	d := r.detector
 	quick := d.audit(r.System, false)
-	audited = len(quick.demands) > 0 || quick.premise != ir.Truth(true)
-	if d.Calls == Resumed && len(quick.demands) > 0 {
+	audited = len(quick.meter.demands) > 0 || quick.meter.premise != ir.Truth(true)
+	if d.Calls == Resumed && len(quick.meter.demands) > 0 {
 		return nil, true // an error may have come from a call that has returned
 	} else if d.Calls != Whole || !quick.hasty {
 		return []Attempt{quick.attempt()}, audited
@@ -151,7 +151,7 @@ func (r *Result) attempts() (attempts []Attempt, audited bool) {
 // detect finds the recurrences of the simplified system.
 func (simplified *simplifier) detect() *Result {
 	source, notes := simplified.sys, simplified.notes
-	d := restructure(source, simplified.Options)
+	d := restructure(source, simplified.options)
 	d.rewrite()
 	needed := d.sys.Needed()
 	d.keepRounding(needed)

@@ -16,7 +16,7 @@ const leastMagnification = 16
 // noteDrift takes in the roundings that a regrouped cycle piles up.
 func (f *feedback) noteDrift() {
 	if piled := times(realConst(ir.Real, 0.5), fold(ir.Unary(ir.OpSqrt, f.remembered()))); !f.piles[piled] {
-		f.drift, f.piles[piled] = f.named(f.Nodes[0].Variable, greater(f.drift, piled)), true
+		f.meter.drift, f.piles[piled] = f.meter.named(f.cycle.Nodes[0].Variable, greater(f.meter.drift, piled)), true
 	}
 }
 
@@ -75,7 +75,7 @@ func (f *feedback) memory(loss *ir.Expr, degree int) *ir.Expr {
 // longestChain returns at least the steps from the start of the cycle to any point, as a real.
 func (f *feedback) longestChain() *ir.Expr {
 	points := ir.Number(ir.Real, 1)
-	for axis, interval := range f.Nodes[0].Variable.Domain.Box() {
+	for axis, interval := range f.cycle.Nodes[0].Variable.Domain.Box() {
 		moves := func(direction ir.Direction) bool {
 			return axis >= len(direction) || !direction[axis].Equal(poly.Expr{})
 		}

@@ -21,7 +21,7 @@ const (
 // expose returns the exposure of a component, given those of its readers.
 func (a *audit) expose(c *depend.Graph) (most exposure) {
 	for _, node := range c.Nodes {
-		for _, dep := range a.uses[node] {
+		for _, dep := range a.flow.uses[node] {
 			if reader := a.component[dep.Reader]; reader != nil && reader != c {
 				most = max(most, a.exposures[reader], a.exposureTo(dep))
 			}
@@ -43,7 +43,7 @@ func (a *audit) exposureTo(dep *depend.Dependence) exposure {
 			}
 		}
 	}
-	if most := exposures[dep.Reader.Value()]; most > copied || !a.cyclic[dep.Reader] && a.keepsSize(dep) {
+	if most := exposures[dep.Reader.Value()]; most > copied || !a.flow.cyclic[dep.Reader] && a.keepsSize(dep) {
 		return most
 	}
 	return compared
@@ -53,7 +53,7 @@ func (a *audit) exposureTo(dep *depend.Dependence) exposure {
 func (a *audit) exposureIn(e *ir.Expr, arg int) exposure {
 	switch e.Op {
 	case ir.OpConvert:
-		if e.Type == ir.Real && e.Args[0].Type == ir.Real32 && a.narrowRounding() > 1 {
+		if e.Type == ir.Real && e.Args[0].Type == ir.Real32 && a.meter.narrowRounding() > 1 {
 			return compared // it was narrowed before, which shows in a real
 		}
 		return copied
@@ -75,7 +75,7 @@ func (a *audit) exposureIn(e *ir.Expr, arg int) exposure {
 // keepsSize reports whether a copy takes all the points of what it reads. It need not take all those of a sum, whose
 // total is measured against its partial sums, nor those of a stream, whose last point is the carry.
 func (a *audit) keepsSize(dep *depend.Dependence) bool {
-	if a.Calls == Resumed || a.totals(dep.Writer) {
+	if a.meter.options.Calls == Resumed || a.totals(dep.Writer) {
 		return true
 	}
 	written, reading := len(dep.Point), dep.Where.Dims()
@@ -91,8 +91,8 @@ func (a *audit) keepsSize(dep *depend.Dependence) bool {
 func (a *audit) totals(node *depend.Node) bool {
 	c := a.component[node]
 	if len(c.Dependences) == 0 {
-		return !slices.ContainsFunc(a.reads[node], func(dep *depend.Dependence) bool {
-			return a.component[dep.Writer] != nil && a.stage[dep.Writer] > 0 && !a.totals(dep.Writer)
+		return !slices.ContainsFunc(a.flow.reads[node], func(dep *depend.Dependence) bool {
+			return a.component[dep.Writer] != nil && a.flow.stage[dep.Writer] > 0 && !a.totals(dep.Writer)
 		})
 	}
 	return !slices.ContainsFunc(c.Nodes, func(node *depend.Node) bool {

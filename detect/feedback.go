@@ -17,7 +17,7 @@ var fedBack = ir.Hole(ir.State, 0, ir.Real)
 // feedback is a cycle of reals that is regrouped, or that reads what is.
 type feedback struct {
 	*audit
-	*depend.Graph
+	cycle     *depend.Graph
 	exposure  exposure
 	regrouped bool
 	line      *scan          // set if the cycle is one scan and nothing else
@@ -34,7 +34,7 @@ type stepBound struct {
 }
 
 func (a *audit) followCycle(c *depend.Graph) {
-	f := &feedback{audit: a, Graph: c, exposure: a.exposures[c], steps: map[*depend.Node]stepBound{}}
+	f := &feedback{audit: a, cycle: c, exposure: a.exposures[c], steps: map[*depend.Node]stepBound{}}
 	if f.survey(); !f.regrouped && f.isClean() {
 		return
 	}
@@ -57,10 +57,10 @@ func unitSeed(read *ir.Expr) *ir.Expr { return ir.Number(read.Type, 1) }
 func largestFedBack(_, slope *ir.Expr) term { return term{fedBack, slope} }
 
 func (f *feedback) survey() {
-	first := branchOf(f.Nodes[0]).Recurrence
+	first := branchOf(f.cycle.Nodes[0]).Recurrence
 	isLine, summarised := first != nil && first.Summary != nil, false
 	f.chain = true
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		r, own := branchOf(node).Recurrence, f.ownReads(node, node.Value())
 		f.regrouped, summarised = f.regrouped || isRegrouped(r), summarised || r != nil && r.Summary != nil
 		f.chain = f.chain && len(own) == 1
@@ -99,28 +99,28 @@ func (f *feedback) ownReads(node *depend.Node, values ...*ir.Expr) []*ir.Expr {
 }
 
 func (f *feedback) hasExactData() bool {
-	return !slices.ContainsFunc(f.Nodes, func(node *depend.Node) bool { return !f.steps[node].fresh.isExact() })
+	return !slices.ContainsFunc(f.cycle.Nodes, func(node *depend.Node) bool { return !f.steps[node].fresh.isExact() })
 }
 
 // isClean reports whether no error comes in.
 func (f *feedback) isClean() bool { return len(f.starts) == 0 && f.hasExactData() }
 
 func (f *feedback) settle(e estimate) {
-	e.spread = f.named(f.Nodes[0].Variable, e.spread)
-	for _, node := range f.Nodes {
+	e.spread = f.meter.named(f.cycle.Nodes[0].Variable, e.spread)
+	for _, node := range f.cycle.Nodes {
 		f.estimates[node] = e
 	}
 }
 
 func (f *feedback) refuse(why string) {
-	f.refusals = append(f.refusals, refusal{f.Nodes, fmt.Sprintf(why, f.Nodes[0].Variable.Source)})
+	f.refusals = append(f.refusals, refusal{f.cycle.Nodes, fmt.Sprintf(why, f.cycle.Nodes[0].Variable.Source)})
 }
 
 // followAcrossLines takes a cycle that is no scan, or more than one. It would gain less from regrouping than a check
 // would cost, so it must need none.
 func (f *feedback) followAcrossLines() {
 	if test, _ := f.fixedGains(); f.isClean() && f.exposure == copied && test != nil && test != ir.Truth(false) {
-		f.require(f.Nodes[0].Variable, test)
+		f.meter.require(f.cycle.Nodes[0].Variable, test)
 	} else {
 		f.refuse("the recurrence of %s could magnify its rounding")
 	}
@@ -160,7 +160,7 @@ func (f *feedback) inflow(node *depend.Node) *ir.Expr {
 func (f *feedback) keepsSign() bool {
 	share, ok := f.startShare()
 	signs := unless()
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		slopes, prover := f.steps[node].slopes, f.inductiveProver(node)
 		if !ok || !f.chain || len(slopes) != 1 || len(f.ownReads(node, slopes[0].weight)) > 0 {
 			return false
@@ -175,9 +175,9 @@ func (f *feedback) keepsSign() bool {
 	}
 	for _, fixed := range *signs {
 		f.assumed[fixed] = true
-		f.require(f.Nodes[0].Variable, binary(ir.OpGe, fixed, zero(fixed.Type)))
+		f.meter.require(f.cycle.Nodes[0].Variable, binary(ir.OpGe, fixed, zero(fixed.Type)))
 	}
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		if r := branchOf(node).Recurrence; isRegrouped(r) {
 			r.Summary.Relative = true // or a coefficient that was flushed to zero could pass
 		}
@@ -193,9 +193,9 @@ func (f *feedback) keepsShare() bool {
 	if !ok || f.line == nil || !f.hasExactData() {
 		return false
 	}
-	node := f.Nodes[0]
+	node := f.cycle.Nodes[0]
 	switch operator := f.line.fit.Operator; {
-	case operator == "*" && len(f.Nodes) > 1:
+	case operator == "*" && len(f.cycle.Nodes) > 1:
 		// Either part of a complex number errs by the size of both.
 		f.settle(estimate{spread: times(realConst(ir.Real, share+1), f.largest())})
 		return true
@@ -203,7 +203,7 @@ func (f *feedback) keepsShare() bool {
 		bounder := f.bounder(node, func(read *ir.Expr) *ir.Expr { return read }, largestFedBack)
 		moved := weightAt(bounder.unsigned(bounder.of(node.Value())).terms, fedBack)
 		f.hasty = true
-		f.expect(node.Variable, pointsOf(node), binary(ir.OpLe, moved, magnitude(current(node.Variable))))
+		f.meter.expect(node.Variable, pointsOf(node), binary(ir.OpLe, moved, magnitude(current(node.Variable))))
 	case operator != "*":
 		return false
 	}
@@ -213,15 +213,15 @@ func (f *feedback) keepsShare() bool {
 
 // largest returns the largest magnitude in the variables of the cycle.
 func (f *feedback) largest() (size *ir.Expr) {
-	for _, v := range variablesOf(f.Nodes) {
-		size = greater(size, f.size(v))
+	for _, v := range variablesOf(f.cycle.Nodes) {
+		size = greater(size, f.meter.size(v))
 	}
 	return size
 }
 
 // ownErrorCounts reports whether regrouping the cycle adds a rounding that is not just that of the outputs.
 func (f *feedback) ownErrorCounts() bool {
-	return f.regrouped && (f.exposure > copied || len(variablesOf(f.Nodes)) > 1)
+	return f.regrouped && (f.exposure > copied || len(variablesOf(f.cycle.Nodes)) > 1)
 }
 
 // ownError returns the size of that rounding, or nil.
@@ -241,7 +241,7 @@ func (f *feedback) startError() (size *ir.Expr) {
 
 // freshError returns the most that the data of one step adds to the error, or nil.
 func (f *feedback) freshError() (size *ir.Expr) {
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		size = greater(size, f.worst(node, f.steps[node].fresh.absolute(current(node.Variable)).terms))
 	}
 	return size
@@ -250,7 +250,7 @@ func (f *feedback) freshError() (size *ir.Expr) {
 // spreadOver gives every point of the cycle one error, which may be nil.
 func (f *feedback) spreadOver(spread *ir.Expr) {
 	f.settle(estimate{spread: spread})
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		doubts := f.steps[node].fresh.doubts
 		if weight := weightAt(doubts, fedBack); weight != nil {
 			doubts = append(termsBesides(doubts, fedBack), term{greater(spread, f.largest()), weight})
@@ -261,12 +261,12 @@ func (f *feedback) spreadOver(spread *ir.Expr) {
 
 func (f *feedback) isSum() bool {
 	test, _ := f.fixedGains()
-	return f.chain && f.regrouped && test == ir.Truth(true) && f.totals(f.Nodes[0])
+	return f.chain && f.regrouped && test == ir.Truth(true) && f.totals(f.cycle.Nodes[0])
 }
 
 // followSum takes a running sum or a total, which neither magnifies an error nor forgets it.
 func (f *feedback) followSum() {
-	isTotal := !slices.ContainsFunc(f.Nodes, func(node *depend.Node) bool {
+	isTotal := !slices.ContainsFunc(f.cycle.Nodes, func(node *depend.Node) bool {
 		s := f.scans[branchOf(node).Recurrence]
 		return s != nil && s.finding.Kind != Reduction
 	})
@@ -279,9 +279,9 @@ func (f *feedback) followSum() {
 		f.trace()
 	default:
 		spread := added(f.ownError(), f.startError())
-		for _, node := range f.Nodes {
+		for _, node := range f.cycle.Nodes {
 			fresh := f.steps[node].fresh.absolute(current(node.Variable))
-			spread = added(spread, f.discounted(f.gathered(ir.OpAdd, node.Variable, pointsOf(node), fresh.terms)))
+			spread = added(spread, f.meter.discounted(f.gathered(ir.OpAdd, node.Variable, pointsOf(node), fresh.terms)))
 		}
 		f.spreadOver(spread)
 	}
@@ -290,7 +290,7 @@ func (f *feedback) followSum() {
 // reusesData reports whether the rows of a sum share all that they read, as in a product of matrices. Such rows run
 // side by side as written, at full speed.
 func (f *feedback) reusesData() bool {
-	return !slices.ContainsFunc(f.Nodes, func(node *depend.Node) bool {
+	return !slices.ContainsFunc(f.cycle.Nodes, func(node *depend.Node) bool {
 		return slices.ContainsFunc(ir.Reads(f.inflow(node)), func(read *ir.Expr) bool {
 			return len(read.Args) >= node.Domain.Dims()
 		}) || node.Domain.Dims() < 2

@@ -36,7 +36,7 @@ func newMeter(sys *ir.System, options Options) *meter {
 		checks.Variables = append(checks.Variables, &ir.Variable{Name: v.Name, Source: v.Source, Role: ir.Input,
 			Type: v.Type, Indices: v.Indices, Domain: v.Domain, Pos: v.Pos})
 	}
-	return &meter{simplifier: &simplifier{Options: options, sys: checks}, audited: sys, variables: sys.ByName(),
+	return &meter{simplifier: &simplifier{options: options, sys: checks}, audited: sys, variables: sys.ByName(),
 		premise: ir.Truth(true), premises: map[*ir.Expr]bool{}, sampled: map[string]bool{},
 		measures: map[measure]*ir.Expr{}, drift: ir.Number(ir.Real, 1)}
 }
@@ -81,7 +81,7 @@ func (m *meter) require(checked *ir.Variable, test *ir.Expr) {
 	}
 	switch {
 	case inlined == ir.Truth(true):
-	case m.Calls == OnRanks, slices.ContainsFunc(ir.Reads(inlined), isComputed):
+	case m.options.Calls == OnRanks, slices.ContainsFunc(ir.Reads(inlined), isComputed):
 		m.demand(checked, piece{poly.Where(0), exprs(test)})
 	case !m.premises[inlined]:
 		m.premise, m.premises[inlined] = and(m.premise, inlined), true
@@ -171,28 +171,28 @@ func (m *meter) measure(op ir.Op, v *ir.Variable, points poly.Set, value *ir.Exp
 
 // attempt returns the audited system with its checks.
 func (a *audit) attempt() Attempt {
-	attempt := Attempt{System: a.audited}
-	if a.premise != ir.Truth(true) {
-		attempt.Premise = a.premise
+	attempt := Attempt{System: a.meter.audited}
+	if a.meter.premise != ir.Truth(true) {
+		attempt.Premise = a.meter.premise
 	}
-	earlier := a.variables[verdictName]
-	if attempt.Checked = earlier != nil || len(a.demands) > 0; len(a.demands) == 0 {
+	earlier := a.meter.variables[verdictName]
+	if attempt.Checked = earlier != nil || len(a.meter.demands) > 0; len(a.meter.demands) == 0 {
 		return attempt
 	}
-	attempt.System = a.audited.Clone()
+	attempt.System = a.meter.audited.Clone()
 	for c, exposure := range a.exposures {
 		attempt.Delicate = attempt.Delicate || exposure == weighed && a.disturbed[c]
 	}
 	if earlier != nil {
 		// That of the regrouped ranges becomes one more demand.
 		renamed := attempt.System.ByName()[verdictName]
-		input := a.sys.ByName()[verdictName]
+		input := a.meter.sys.ByName()[verdictName]
 		renamed.Name, renamed.Role, input.Name = verdictName+".ranges", ir.Local, verdictName+".ranges"
-		a.demands = append(a.demands, input)
+		a.meter.demands = append(a.meter.demands, input)
 	}
-	a.sys.Variables = append(a.sys.Variables, a.shadows()...)
-	a.addVerdict()
-	attempt.System.Variables = append(attempt.System.Variables, a.detectChecks()...)
+	a.meter.sys.Variables = append(a.meter.sys.Variables, a.shadows()...)
+	a.meter.addVerdict()
+	attempt.System.Variables = append(attempt.System.Variables, a.meter.detectChecks()...)
 	return attempt
 }
 
@@ -211,7 +211,7 @@ func (m *meter) detectChecks() []*ir.Variable {
 	}
 	need(verdictName)
 	m.sys.Variables = slices.DeleteFunc(m.sys.Variables, func(v *ir.Variable) bool { return !needed[v.Name] })
-	d := restructure(m.sys, m.Options)
+	d := restructure(m.sys, m.options)
 	d.rewrite()
 	for _, s := range d.scans {
 		if v := d.variables[s.recurrence.State[0].Variable]; v.Written != nil && s.recurrence.Unordered != nil {

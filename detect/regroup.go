@@ -40,7 +40,7 @@ func (w *sweep) regrouped() *semigroup {
 			obstacle = "its operator is not proved to be associative"
 		}
 	case !slices.ContainsFunc(nodes, expr.Rounds):
-	case w.Strict:
+	case w.options.Strict:
 		obstacle = "strict arithmetic is not regrouped"
 	case w.treatment == keepOrder:
 		obstacle = "a later recurrence could magnify the rounding of a range"

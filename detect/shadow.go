@@ -59,7 +59,7 @@ func (f *feedback) shadowStep(node *depend.Node) *ir.Expr {
 // traceTotal bounds the partial sums of any grouping by the sum of the magnitudes, which is itself only a total.
 func (f *feedback) traceTotal() {
 	f.shadowStarts()
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		f.estimates[node] = estimate{local: plus(f.shadowStep(node), magnitude(f.inflow(node)))}
 	}
 }
@@ -67,13 +67,13 @@ func (f *feedback) traceTotal() {
 // trace gives each point the greater of the error that reaches it and its own rounding.
 func (f *feedback) trace() {
 	f.shadowStarts()
-	signed := !f.chain && !slices.ContainsFunc(f.Nodes,
+	signed := !f.chain && !slices.ContainsFunc(f.cycle.Nodes,
 		func(node *depend.Node) bool { return f.steps[node].slopes == nil })
 	if signed {
 		f.traceSigned()
 		return
 	}
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		f.estimates[node] = estimate{local: greater(f.shadowStep(node), f.rounding(node))}
 	}
 }
@@ -95,7 +95,7 @@ func (f *feedback) rounding(node *depend.Node) *ir.Expr {
 // damps them. So the shadow is the response to errors of the right size and of random signs, which stir every mode.
 func (f *feedback) traceSigned() {
 	var spread *ir.Expr
-	for k, node := range f.Nodes {
+	for k, node := range f.cycle.Nodes {
 		step, v := f.steps[node], node.Variable
 		fresh := added(pointwise(step.fresh.absolute(current(v)).terms), f.rounding(node))
 		response := times(orZero(fresh, v.Type), noise(v, k))
@@ -103,7 +103,7 @@ func (f *feedback) traceSigned() {
 			response = plus(response, times(slope.weight, f.shadow(slope.scale)))
 		}
 		f.responses[node] = response
-		spread = greater(spread, f.peak(v, v.Domain, f.shadow(current(v))))
+		spread = greater(spread, f.meter.peak(v, v.Domain, f.shadow(current(v))))
 	}
 	f.spreadOver(greater(spread, f.largest()))
 }
@@ -129,11 +129,11 @@ func (a *audit) shadow(read *ir.Expr) *ir.Expr {
 
 // shadows returns the shadow of each variable that has one.
 func (a *audit) shadows() (all []*ir.Variable) {
-	for _, v := range a.audited.Variables {
+	for _, v := range a.meter.audited.Variables {
 		shadow := &ir.Variable{Name: v.Name + shadowSuffix, Source: verdictName, Type: v.Type, Indices: v.Indices,
 			Domain: v.Domain, Pos: v.Pos}
 		for _, branch := range v.Branches {
-			node := a.nodes[branch]
+			node := a.flow.nodes[branch]
 			value := orZero(greater(a.responses[node], a.estimates[node].local), v.Type)
 			shadow.Branches = append(shadow.Branches, &ir.Branch{Domain: branch.Domain, Value: value, Pos: branch.Pos})
 		}

@@ -55,7 +55,7 @@ func redefine(parts []*ir.Variable, pieces []piece) {
 
 // simplifier rewrites the reductions of a system.
 type simplifier struct {
-	Options
+	options  Options
 	sys      *ir.System
 	deciding map[string]*decision
 	notes    map[string]string // for each part of a reduce that shares terms and is left as written, why
@@ -67,7 +67,7 @@ type simplifier struct {
 
 // simplify makes a system in which ranges share their work.
 func simplify(source *ir.System, options Options, how treatment) *simplifier {
-	s := &simplifier{Options: options, sys: source.Clone(), notes: map[string]string{}, treatment: how}
+	s := &simplifier{options: options, sys: source.Clone(), notes: map[string]string{}, treatment: how}
 	if options.Disabled[passSimplify] {
 		return s
 	}

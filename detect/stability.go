@@ -19,13 +19,13 @@ func atMost(x, y *ir.Expr) *ir.Expr { return binary(ir.OpLe, x, times(realConst(
 // fixedGains returns the test that no step enlarges an error, and the largest gain, if fixed values decide them.
 func (f *feedback) fixedGains() (test, largest *ir.Expr) {
 	test = ir.Truth(true)
-	for _, node := range f.Nodes {
+	for _, node := range f.cycle.Nodes {
 		gains := expr.OutcomesOf(f.steps[node].gain, expr.MostTests)
 		if gains == nil {
 			return nil, nil
 		}
 		for _, gain := range gains {
-			if holds := f.inline(atMost(gain, ir.Number(gain.Type, 1))); !slices.Contains(ir.Nodes(test), holds) {
+			if holds := f.meter.inline(atMost(gain, ir.Number(gain.Type, 1))); !slices.Contains(ir.Nodes(test), holds) {
 				test = and(test, holds)
 			}
 			largest = greater(largest, converted(ir.Real, gain))
@@ -44,12 +44,12 @@ func (f *feedback) contracts() bool {
 		return false
 	}
 	if f.hasty = f.hasty || !decisive; test != nil {
-		f.require(f.Nodes[0].Variable, test)
+		f.meter.require(f.cycle.Nodes[0].Variable, test)
 	} else {
-		for _, node := range f.Nodes {
-			gain = greater(gain, f.peak(node.Variable, pointsOf(node), f.steps[node].gain))
+		for _, node := range f.cycle.Nodes {
+			gain = greater(gain, f.meter.peak(node.Variable, pointsOf(node), f.steps[node].gain))
 		}
-		f.require(f.Nodes[0].Variable, atMost(gain, ir.Number(ir.Real, 1)))
+		f.meter.require(f.cycle.Nodes[0].Variable, atMost(gain, ir.Number(ir.Real, 1)))
 	}
 	fresh := f.freshError()
 	if fresh != nil && f.rounds() {
@@ -76,7 +76,7 @@ func (f *feedback) pair() (p pair, ok bool) {
 	if m == nil {
 		return p, false
 	}
-	node := f.Nodes[0]
+	node := f.cycle.Nodes[0]
 	entries := ir.Map(slices.Concat(m[0][:2], m[1][:2]), func(e *ir.Expr) *ir.Expr { return orZero(e, node.Variable.Type) })
 	next, direction := poly.Identity(node.Domain.Dims()), f.line.recurrence.Directions
 	for k, step := range direction[len(direction)-1] {
@@ -98,7 +98,7 @@ func (p pair) margin() *ir.Expr {
 
 // highest returns the largest magnitude of a value at the first branch of the cycle, and least the smallest.
 func (f *feedback) highest(e *ir.Expr) *ir.Expr {
-	return f.peak(f.Nodes[0].Variable, pointsOf(f.Nodes[0]), e)
+	return f.meter.peak(f.cycle.Nodes[0].Variable, pointsOf(f.cycle.Nodes[0]), e)
 }
 
 func (f *feedback) least(e *ir.Expr) *ir.Expr {
@@ -112,15 +112,16 @@ func (f *feedback) isStablePair() bool {
 	if !ok {
 		return false
 	}
-	node := f.Nodes[0]
-	stable := f.inline(and(atMost(magnitude(p.determinant), p.one()), atMost(p.trace, plus(p.one(), p.determinant))))
+	node := f.cycle.Nodes[0]
+	stable := f.meter.inline(and(atMost(magnitude(p.determinant), p.one()),
+		atMost(p.trace, plus(p.one(), p.determinant))))
 	switch {
 	case stable == ir.Truth(false):
 		return false
 	case isFixed(stable):
-		f.require(node.Variable, stable)
+		f.meter.require(node.Variable, stable)
 	default:
-		f.expect(node.Variable, pointsOf(node), stable)
+		f.meter.expect(node.Variable, pointsOf(node), stable)
 	}
 
 	incoming := added(f.startError(), f.freshError())
@@ -130,7 +131,7 @@ func (f *feedback) isStablePair() bool {
 		incoming = times(incoming, f.memory(f.least(binary(ir.OpMin, p.margin(), swing)), 2))
 	}
 	spread := added(f.ownError(), incoming)
-	if spread != nil && len(f.Nodes) > 1 {
+	if spread != nil && len(f.cycle.Nodes) > 1 {
 		spread = times(spread, f.highest(norm(append(p.entries, p.one())...))) // one variable takes on the error of the other
 	}
 	f.spreadOver(spread)

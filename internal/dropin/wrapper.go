@@ -73,7 +73,7 @@ func (f *goFile) writeDropIn(d *dropIn) {
 
 type wrapper struct {
 	*goFile
-	*dropIn
+	dropIn   *dropIn
 	declared *types.Signature // with its type parameters
 	locals   map[string]bool
 	renamed  map[string]string // the name here of each of the original's parameters
@@ -93,7 +93,7 @@ func (w *wrapper) spell(t types.Type) string {
 	if k := slices.IndexFunc(w.typeParameters(), func(p *types.TypeParam) bool { return p == t }); k >= 0 {
 		return w.typeNames[k]
 	}
-	for node := range ast.Preorder(w.decl.Type) {
+	for node := range ast.Preorder(w.dropIn.decl.Type) {
 		if array, ok := node.(*ast.ArrayType); ok && w.file.Go.Info.TypeOf(array) == t {
 			return w.written(array)
 		}
@@ -105,13 +105,13 @@ func (w *wrapper) write() {
 	w.bridge = w.support("scan")
 	h := w.heading()
 	w.line("")
-	w.comment(w.doc())
+	w.comment(w.dropIn.doc())
 	w.line("func %s {", h.declaration)
 	if test := w.inlinableTest(h); test != "" {
 		w.writeInlinable(h, test)
 		return
 	}
-	for _, in := range w.instances {
+	for _, in := range w.dropIn.instances {
 		w.try(in, w.isLarge(in))
 	}
 	w.line("%s\n}", h.returning(h.callOfOriginal))
@@ -119,10 +119,10 @@ func (w *wrapper) write() {
 
 // inlinableTest returns the test for a large call, if the drop-in is simple enough for writeInlinable.
 func (w *wrapper) inlinableTest(h heading) string {
-	if len(w.instances) != 1 || w.typeParameters() != nil || w.isLarge(w.instances[0]) == "" {
+	if len(w.dropIn.instances) != 1 || w.typeParameters() != nil || w.isLarge(w.dropIn.instances[0]) == "" {
 		return ""
 	}
-	test := strings.Join(append(w.notNil(w.instances[0]), w.isLarge(w.instances[0])), " && ")
+	test := strings.Join(append(w.notNil(w.dropIn.instances[0]), w.isLarge(w.dropIn.instances[0])), " && ")
 	const budget = 32 // what is left of Go's, after two calls of parameters
 	if 3*len(h.names)+6*(1+strings.Count(test, "&&")+strings.Count(test, "||")) > budget {
 		return ""
@@ -132,10 +132,10 @@ func (w *wrapper) inlinableTest(h heading) string {
 
 // writeInlinable ends a drop-in in such a way that, on short inputs, its callers reach the original with no call between.
 func (w *wrapper) writeInlinable(h heading, test string) {
-	stem := strings.TrimSuffix(load.PlainName(strings.ReplaceAll(w.Func, ".", "")), "Plain")
+	stem := strings.TrimSuffix(load.PlainName(strings.ReplaceAll(w.dropIn.Func, ".", "")), "Plain")
 	choose, long := fresh(stem+"BySize", w.taken, w.locals, w.names), fresh(stem+"Long", w.taken, w.locals, w.names)
 	list, arguments := strings.Join(h.parameters, ", "), strings.Join(h.names, ", ")
-	original := harness.Value(w.instances[0].Function, w.original)
+	original := harness.Value(w.dropIn.instances[0].Function, w.dropIn.original)
 	w.line("%s\n}\n", h.returning(fmt.Sprintf("%s(%s, %s, %s)", choose, original, long, arguments)))
 
 	first, second := fresh("short", w.locals), fresh("long", w.locals)
@@ -147,7 +147,7 @@ func (w *wrapper) writeInlinable(h heading, test string) {
 	w.line("}\n%s\n}\n", h.returning(first+"("+arguments+")"))
 
 	w.line("func %s(%s) (%s) {", long, list, h.results)
-	w.try(w.instances[0], "")
+	w.try(w.dropIn.instances[0], "")
 	w.line("%s\n}", h.returning(h.callOfOriginal))
 }
 
@@ -166,7 +166,7 @@ func (h heading) returning(call string) string {
 
 // heading keeps the name of each parameter, unless that would hide something that the drop-in needs.
 func (w *wrapper) heading() (h heading) {
-	needed := map[string]bool{w.original: true, w.support(""): true}
+	needed := map[string]bool{w.dropIn.original: true, w.support(""): true}
 	for _, parameter := range w.typeParameters() {
 		w.typeNames = append(w.typeNames, parameter.Obj().Name())
 		needed[parameter.Obj().Name()] = true
@@ -185,18 +185,18 @@ func (w *wrapper) heading() (h heading) {
 	for _, name := range append(slices.Clip(predeclared), w.bridge) {
 		needed[name] = true
 	}
-	typeList := w.writtenTypes(w.decl.Type.TypeParams)
+	typeList := w.writtenTypes(w.dropIn.decl.Type.TypeParams)
 	for k := range typeList {
 		typeList[k] = w.typeNames[k] + " " + typeList[k]
 	}
-	for _, in := range w.instances {
+	for _, in := range w.dropIn.instances {
 		_, globals := harness.Places(in.Function, in.Translation)
 		maps.Copy(needed, identifiers(strings.Join(globals, " ")))
 	}
 	w.locals = needed
 
 	var names, list []string
-	for k, spelt := range w.writtenTypes(w.decl.Recv, w.decl.Type.Params) {
+	for k, spelt := range w.writtenTypes(w.dropIn.decl.Recv, w.dropIn.decl.Type.Params) {
 		name := w.declare(harness.Parameters(w.declared)[k], "arg")
 		if k == 0 && w.declared.RecvTypeParams().Len() > 0 {
 			generic, _, _ := strings.Cut(strings.NewReplacer("(", "", ")", "").Replace(spelt), "[")
@@ -208,13 +208,13 @@ func (w *wrapper) heading() (h heading) {
 		names = append(names, name)
 	}
 	h.names, h.parameters = names, list
-	header, call := w.fast, w.original
+	header, call := w.dropIn.fast, w.dropIn.original
 	if w.declared.Recv() != nil {
 		header, call, names, list = "("+list[0]+") "+header, names[0]+"."+call, names[1:], list[1:]
 	} else if typeList != nil {
 		header, call = header+"["+strings.Join(typeList, ", ")+"]", call+"["+strings.Join(w.typeNames, ", ")+"]"
 	}
-	results := w.writtenTypes(w.decl.Type.Results)
+	results := w.writtenTypes(w.dropIn.decl.Type.Results)
 	for k := range results {
 		if result := w.declared.Results().At(k); result.Name() != "" {
 			results[k] = w.declare(result, "result") + " " + results[k]

@@ -74,16 +74,16 @@ func (t *translator) spans(a *array) []span {
 }
 
 func (t *translator) record(a *array, subscripts []*ir.Expr, q *equation) *access {
-	x := &access{array: a, pos: t.pos, order: len(t.accesses), nest: slices.Clone(t.nest), equation: q,
+	x := &access{array: a, pos: t.pos, order: len(t.found.accesses), nest: slices.Clone(t.nest), equation: q,
 		subscripts: subscripts, spans: t.spans(a), guard: and(t.now.path...)}
-	t.accesses = append(t.accesses, x)
+	t.found.accesses = append(t.found.accesses, x)
 	return x
 }
 
 func (t *translator) load(a *array, subscripts []*ir.Expr) *ir.Expr {
 	isKnown := all(subscripts, func(e *ir.Expr) bool { return isAffine(closed(e)) })
 	// Two loads of one element with no store between them are one value, which lets their conditions be compared.
-	for _, x := range slices.Backward(t.accesses) {
+	for _, x := range slices.Backward(t.found.accesses) {
 		if !isKnown || x.array == a && x.stores || !slices.Equal(x.nest, t.nest) {
 			break
 		}
@@ -115,7 +115,7 @@ func (t *translator) allocate(s *Allocate) {
 		t.set(a.Length(k).Name, length)
 	}
 	t.noteMade(lengths)
-	if len(t.nest) == 0 && !slices.ContainsFunc(t.accesses, func(x *access) bool { return x.array == a }) {
+	if len(t.nest) == 0 && !slices.ContainsFunc(t.found.accesses, func(x *access) bool { return x.array == a }) {
 		return
 	}
 	if and(t.now.path...) != yes {

@@ -21,7 +21,7 @@ type requirement struct {
 func (t *translator) require(fails, scope poly.Set, code, message string) {
 	r := requirement{t.pos, fails, scope, code, message}
 	if len(t.nest) > 0 {
-		t.requirements = append(t.requirements, r)
+		t.found.requirements = append(t.found.requirements, r)
 	} else {
 		t.meet(r)
 	}
@@ -31,15 +31,15 @@ func (t *translator) meet(r requirement) {
 	if t.pos = r.pos; t.isEmpty(r.fails) {
 		return
 	}
-	if t.context = t.context.Subtract(r.fails.Project(0)).Simplify(); t.isEmpty(r.scope) {
+	if t.found.context = t.found.context.Subtract(r.fails.Project(0)).Simplify(); t.isEmpty(r.scope) {
 		t.refuse(r.code, r.message)
 	}
 }
 
 func (t *translator) presume(condition *ir.Expr, otherwise string) {
 	known := func(p Precondition) bool { return p.Condition == condition }
-	if condition != yes && !slices.ContainsFunc(t.preconditions, known) {
-		t.preconditions = append(t.preconditions, Precondition{t.pos, condition, otherwise})
+	if condition != yes && !slices.ContainsFunc(t.found.preconditions, known) {
+		t.found.preconditions = append(t.found.preconditions, Precondition{t.pos, condition, otherwise})
 	}
 }
 
@@ -80,14 +80,14 @@ func (t *translator) demand(condition *ir.Expr, otherwise string) {
 // withoutShortcut returns the condition of an If, or a constant if the model is to assume that control goes the one way
 // that leads to loops.
 func (t *translator) withoutShortcut(s *If, condition *ir.Expr) *ir.Expr {
-	if !t.StandsIn || len(t.nest) > 0 || len(t.passes) > 0 || len(t.now.path) > 0 || isStatic(condition) {
+	if !t.function.StandsIn || len(t.nest) > 0 || len(t.found.passes) > 0 || len(t.now.path) > 0 || isStatic(condition) {
 		return condition
 	}
 	if fixed := t.invariant(condition); fixed == nil || fixed.CanFault() {
 		return condition
 	}
 	isLoop := func(s Statement) bool { _, ok := s.(*Loop); return ok }
-	statements := slices.Collect(within(t.Body...))
+	statements := slices.Collect(within(t.function.Body...))
 	after := statements[slices.Index(statements, Statement(s))+len(slices.Collect(within(s))):]
 	leadsToLoop := func(side []Statement) bool {
 		returns := slices.ContainsFunc(side, func(s Statement) bool { _, ok := s.(*Return); return ok })
@@ -123,7 +123,7 @@ func (t *translator) throughout(domain poly.Set, c *ir.Expr) *ir.Expr {
 
 // unify replaces each length that the context fixes, as a check of len(x) against len(y) does, by its value.
 func (t *translator) unify() {
-	pieces := t.context.Pieces()
+	pieces := t.found.context.Pieces()
 	if len(pieces) != 1 {
 		return
 	}
@@ -131,7 +131,7 @@ func (t *translator) unify() {
 		if !c.Equality {
 			continue
 		}
-		for _, p := range slices.Backward(t.parameters) {
+		for _, p := range slices.Backward(t.found.parameters) {
 			isUnit := func(term poly.Term) bool { return term.Param == p.Name && term.Coeff*term.Coeff == 1 }
 			k := slices.IndexFunc(c.Expr.Terms(), isUnit)
 			if k < 0 || !p.isLength() {
@@ -152,22 +152,22 @@ func (p Parameter) isLength() bool { return p.Argument != nil && len(p.Argument.
 // dropIdleCases keeps the context simple. An access that needs m >= 1 in a loop to n also allows n = 0 with any m, and
 // such a case, in which the innermost loops touch no array, is not worth an alternative.
 func (t *translator) dropIdleCases() {
-	if len(t.context.Pieces()) < 2 {
+	if len(t.found.context.Pieces()) < 2 {
 		return
 	}
 	depth := 0
-	for _, x := range t.accesses {
+	for _, x := range t.found.accesses {
 		depth = max(depth, len(x.nest))
 	}
 	busy := poly.Empty(0)
-	for _, piece := range t.context.Pieces() {
-		if slices.ContainsFunc(t.accesses, func(x *access) bool {
+	for _, piece := range t.found.context.Pieces() {
+		if slices.ContainsFunc(t.found.accesses, func(x *access) bool {
 			return len(x.nest) == depth && !t.isEmpty(x.equation.domain.With(piece...))
 		}) {
 			busy = busy.Union(poly.Where(0, piece...))
 		}
 	}
 	if !busy.IsEmpty() {
-		t.context = busy
+		t.found.context = busy
 	}
 }

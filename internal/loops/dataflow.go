@@ -20,7 +20,7 @@ type source struct {
 // connect defines each load, and adds the outputs.
 func (t *translator) connect() {
 	stores := map[*array][]*access{}
-	for _, x := range t.accesses {
+	for _, x := range t.found.accesses {
 		if x.stores {
 			stores[x.array] = append(stores[x.array], x)
 		}
@@ -28,10 +28,10 @@ func (t *translator) connect() {
 	for _, a := range t.arraysInOrder() {
 		if a.IsArgument() && a.box.Dims() > 0 {
 			a.input = t.newInput(a.Variable, a.box)
-			a.input.checked = t.StandsIn && len(stores[a]) == 0
+			a.input.checked = t.function.StandsIn && len(stores[a]) == 0
 		}
 	}
-	for _, x := range t.accesses {
+	for _, x := range t.found.accesses {
 		if t.pos = x.pos; x.places == nil {
 			t.gather(x, stores[x.array])
 		} else if !x.stores {
@@ -39,10 +39,10 @@ func (t *translator) connect() {
 		}
 	}
 	assigned := map[string]bool{}
-	for v := range Written(&Block{Body: t.Body}) {
+	for v := range Written(&Block{Body: t.function.Body}) {
 		assigned[v.key] = true
 	}
-	for _, v := range t.Variables {
+	for _, v := range t.function.Variables {
 		switch a := t.arrays[v.key]; {
 		case v.Kind != Result && (v.Kind != Reference || !assigned[v.key]):
 		case a == nil:

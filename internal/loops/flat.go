@@ -174,8 +174,8 @@ func (t *translator) holdFlat(a *array, accesses []*access) {
 	for _, stride := range a.strides {
 		size = ir.Binary(ir.OpMul, size, ir.Index(stride))
 	}
-	if t.productLimit > 0 {
-		t.presume(ir.Binary(ir.OpLe, size, index(t.productLimit)), "overflows a subscript of "+a.Name)
+	if t.found.productLimit > 0 {
+		t.presume(ir.Binary(ir.OpLe, size, index(t.found.productLimit)), "overflows a subscript of "+a.Name)
 	}
 	hold := func(whole span, op ir.Op) {
 		if length := flatLength(whole); length != nil && t.flatSpans(a, whole)[0].upper == nil {

@@ -72,7 +72,7 @@ func (t *translator) gatherFromCopy(load *access, stores []*access) *ir.Expr {
 
 	// The copy is made just before the loop at this depth, whose stores therefore do not count in this iteration.
 	early := &access{array: load.array, order: load.order, nest: load.nest[:depth], equation: table}
-	for _, x := range t.accesses {
+	for _, x := range t.found.accesses {
 		if depth < len(load.nest) && sharedLoops(load, x) > depth {
 			early.order = min(early.order, x.order)
 		}

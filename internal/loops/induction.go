@@ -70,8 +70,8 @@ func (t *translator) symbol(c induction) string { return fmt.Sprint(c.key, "@", 
 
 // probe sets the step of each candidate, or leaves it nil.
 func (t *translator) probe(l *Loop, changed []*scalar, candidates []induction) {
-	base, before, pending := t.now, t.records, len(t.exits)
-	defer func() { t.now, t.records, t.exits, t.nest = base, before, t.exits[:pending], t.nest[:len(t.nest)-1] }()
+	base, before, pending := t.now, t.found, len(t.exits)
+	defer func() { t.now, t.found, t.exits, t.nest = base, before, t.exits[:pending], t.nest[:len(t.nest)-1] }()
 	t.now = &state{base.domain.Extend(len(t.nest) + 1), base.path, maps.Clone(base.values)}
 	for _, s := range changed {
 		t.now.values[s.key] = t.newEquation(s.name, s.typ, t.now.domain).here()
@@ -89,7 +89,7 @@ func (t *translator) probe(l *Loop, changed []*scalar, candidates []induction) {
 		}
 		return
 	}
-	varying := slices.Clone(t.parameters[len(before.parameters):])
+	varying := slices.Clone(t.found.parameters[len(before.parameters):])
 	for _, symbol := range symbols {
 		varying = append(varying, Parameter{Name: symbol})
 	}

@@ -79,12 +79,12 @@ func (d *tidier) carryElements(q *equation) {
 			if k < 0 || d.equation(read.Name).argument == nil {
 				continue
 			}
-			count := len(d.equations)
+			count := len(d.found.equations)
 			c := &carrier{d, read, k, map[*equation]*equation{}}
 			if value := c.elementAt(unmarked(read.Args[k]), b.Domain); value != nil {
 				b.Value = ir.Replacer(map[*ir.Expr]*ir.Expr{read: value})(b.Value)
 			} else {
-				d.equations = d.equations[:count]
+				d.found.equations = d.found.equations[:count]
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // looping is a loop that is being walked.
 type looping struct {
-	*translator
+	walk *translator
 	*level
 	source     *Loop
 	base       *state // before the loop
@@ -31,7 +31,7 @@ func (t *translator) loop(l *Loop) {
 	if len(t.nest) == maxDepth {
 		t.refuse(codeTooComplex, "the loops are nested too deeply")
 	}
-	w := &looping{translator: t, source: l, base: t.now, depth: len(t.nest), lagging: map[*scalar]*ir.Expr{}}
+	w := &looping{walk: t, source: l, base: t.now, depth: len(t.nest), lagging: map[*scalar]*ir.Expr{}}
 	changed, integral := t.changedBy(l)
 	w.changed, w.inductions = changed, t.inductions(l, changed, integral)
 	w.level = chooseIndex(l, w.inductions)
@@ -63,7 +63,7 @@ func (t *translator) loop(l *Loop) {
 // progression returns the values of the index if the loop never ended, and the test for the first of them.
 func (w *looping) progression() (set poly.Set, isFirst *ir.Expr) {
 	set = poly.Empty(w.depth + 1)
-	isFirst = w.cases(w.base.domain, w.start, func(outer poly.Set, start *ir.Expr) *ir.Expr {
+	isFirst = w.walk.cases(w.base.domain, w.start, func(outer poly.Set, start *ir.Expr) *ir.Expr {
 		travelled := poly.Dim(w.depth).Sub(closed(start).Affine).Scale(w.sign())
 		onStep := poly.Eq(travelled.Mod(w.level.step*w.sign()), poly.Expr{})
 		set = set.Union(outer.Extend(w.depth+1).With(poly.Constraint{Expr: travelled}, onStep))
@@ -75,7 +75,7 @@ func (w *looping) progression() (set poly.Set, isFirst *ir.Expr) {
 // settle walks the loop until it has done so over the right iterations, and returns its exits. The first walk, of the
 // condition alone, nearly always finds them.
 func (w *looping) settle() []exit {
-	before, pending := w.records, len(w.exits)
+	before, pending := w.walk.found, len(w.walk.exits)
 	whole, searching := false, false
 	for {
 		carried := w.begin()
@@ -83,56 +83,57 @@ func (w *looping) settle() []exit {
 		if searching {
 			left = w.beginSearch()
 		}
-		w.iterate(w.source, whole)
-		exits := slices.Clone(w.exits[pending:])
-		w.exits = w.exits[:pending]
+		w.walk.iterate(w.source, whole)
+		exits := slices.Clone(w.walk.exits[pending:])
+		w.walk.exits = w.walk.exits[:pending]
 		continuing := poly.Empty(w.depth + 1)
-		if w.now != nil {
-			continuing = w.now.domain
+		if w.walk.now != nil {
+			continuing = w.walk.now.domain
 		}
-		isCertain := func(e exit) bool { return w.isEmpty(e.domain.Intersect(continuing)) }
+		isCertain := func(e exit) bool { return w.walk.isEmpty(e.domain.Intersect(continuing)) }
 		onData := slices.DeleteFunc(slices.Clone(exits), isCertain)
 		shortened := w.cut(continuing)
 		if whole && w.findLagging(carried, before) {
-			w.records, searching = before, false
+			w.walk.found, searching = before, false
 			continue
 		}
 		if whole && !shortened && (searching || len(onData) == 0) {
 			for s, q := range carried {
-				if q.domain, q.value, q.pos = continuing, zero(s.typ), s.pos; w.now != nil {
-					q.value = w.now.values[s.key]
+				if q.domain, q.value, q.pos = continuing, zero(s.typ), s.pos; w.walk.now != nil {
+					q.value = w.walk.now.values[s.key]
 				}
 			}
-			w.passes = append(w.passes, pass{w.source.Pos, continuing, and(w.base.path...), searching})
+			w.walk.found.passes = append(w.walk.found.passes,
+				pass{w.source.Pos, continuing, and(w.base.path...), searching})
 			if searching {
 				exits = append(left.finish(onData, continuing), exits...)
 			}
 			return exits
 		}
-		w.records, whole, searching = before, true, len(onData) > 0
+		w.walk.found, whole, searching = before, true, len(onData) > 0
 	}
 }
 
 // begin makes the state at the head of an iteration. It returns the equations of the scalars that are carried.
 func (w *looping) begin() map[*scalar]*equation {
-	w.pos = w.source.Pos
-	w.now = &state{w.reached, w.base.path, maps.Clone(w.base.values)}
+	w.walk.pos = w.source.Pos
+	w.walk.now = &state{w.reached, w.base.path, maps.Clone(w.base.values)}
 	carried := map[*scalar]*equation{}
 	for _, s := range w.changed {
 		if k := slices.IndexFunc(w.inductions, func(c induction) bool { return c.scalar == s }); k >= 0 {
-			if form := w.valueOf(w.inductions[k]); form != nil {
-				w.now.values[s.key] = wrap(s.typ, form)
+			if form := w.walk.valueOf(w.inductions[k]); form != nil {
+				w.walk.now.values[s.key] = wrap(s.typ, form)
 				continue
 			}
 		}
 		if value := w.lagging[s]; value != nil {
-			w.now.values[s.key] = choose(w.isFirst, w.base.values[s.key], mover(w.before())(value))
+			w.walk.now.values[s.key] = choose(w.isFirst, w.base.values[s.key], mover(w.before())(value))
 			continue
 		}
-		carried[s] = w.newEquation(s.name, s.typ, w.reached)
+		carried[s] = w.walk.newEquation(s.name, s.typ, w.reached)
 		carried[s].lasting = true
-		w.now.values[s.key] = w.previous(carried[s], w.base.values[s.key])
-		delete(w.consulted, w.now.values[s.key])
+		w.walk.now.values[s.key] = w.previous(carried[s], w.base.values[s.key])
+		delete(w.walk.consulted, w.walk.now.values[s.key])
 	}
 	return carried
 }
@@ -150,14 +151,14 @@ func (w *looping) before() []poly.Expr {
 // findLagging looks for scalars that need not be carried, such as previous = i or more = i < n, among those that an
 // iteration reads before it assigns them. It reports whether there are any.
 func (w *looping) findLagging(carried map[*scalar]*equation, before records) (found bool) {
-	if w.now == nil {
+	if w.walk.now == nil {
 		return false
 	}
 	for s, q := range carried {
-		value := w.now.values[s.key]
+		value := w.walk.now.values[s.key]
 		isSymbolic := closed(value) != nil || s.typ == ir.Bool && isStatic(value)
-		isReadFirst := w.consulted[w.previous(q, w.base.values[s.key])]
-		if isSymbolic && isReadFirst && !mentionsAny(value, w.parameters[len(before.parameters):]) {
+		isReadFirst := w.walk.consulted[w.previous(q, w.base.values[s.key])]
+		if isSymbolic && isReadFirst && !mentionsAny(value, w.walk.found.parameters[len(before.parameters):]) {
 			w.lagging[s], found = value, true
 		}
 	}
@@ -185,25 +186,25 @@ func (t *translator) iterate(l *Loop, whole bool) {
 
 // cut ends the loop at the first iteration that cannot go on, and reports whether any came after that.
 func (w *looping) cut(continuing poly.Set) bool {
-	w.pos = w.source.Pos
-	w.spend()
-	leaving := w.plain(w.reached.Subtract(continuing))
+	w.walk.pos = w.source.Pos
+	w.walk.spend()
+	leaving := w.walk.plain(w.reached.Subtract(continuing))
 	if w.sign() > 0 {
 		w.last = leaving.LexMin(w.depth)
 	} else {
 		w.last = leaving.LexMax(w.depth)
 	}
-	w.last = slices.DeleteFunc(w.last, func(c poly.Choice) bool { return w.isEmpty(c.Where) })
+	w.last = slices.DeleteFunc(w.last, func(c poly.Choice) bool { return w.walk.isEmpty(c.Where) })
 	ends, beyond := poly.Empty(w.depth+1), poly.Empty(w.depth+1)
 	for _, choice := range w.last {
 		outer, past := choice.Where.Extend(w.depth+1), poly.Dim(w.depth).Sub(choice.Point[0]).Scale(w.sign())
 		ends = ends.Union(outer.With(poly.Eq(past, poly.Expr{})))
 		beyond = beyond.Union(outer.With(poly.Gt(past, poly.Expr{})))
 	}
-	if w.isEmpty(w.reached.Intersect(beyond)) {
+	if w.walk.isEmpty(w.reached.Intersect(beyond)) {
 		return false
 	}
-	if !w.isEmpty(continuing.Intersect(beyond)) {
+	if !w.walk.isEmpty(continuing.Intersect(beyond)) {
 		continuing = continuing.Subtract(beyond)
 	}
 	w.reached = continuing.Union(ends)
@@ -216,10 +217,10 @@ func (w *looping) after(s *state, last poly.Choice) *state {
 	domain := last.Where.Intersect(s.domain.Preimage(w.depth, point))
 	move := mover(point)
 	path := ir.Map(s.path[len(w.base.path):], move)
-	if slices.Contains(path, no) || w.isEmpty(domain) {
+	if slices.Contains(path, no) || w.walk.isEmpty(domain) {
 		return nil
 	}
-	moved := &state{w.plain(domain), slices.Concat(w.base.path, path), maps.Clone(s.values)}
+	moved := &state{w.walk.plain(domain), slices.Concat(w.base.path, path), maps.Clone(s.values)}
 	for _, changed := range w.changed {
 		moved.values[changed.key] = move(s.values[changed.key])
 	}

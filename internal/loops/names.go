@@ -44,7 +44,7 @@ func cutPart(name string) (whole, part string) {
 
 // withAllParts adds the other part of a complex input of which only one is read.
 func (t *translator) withAllParts(equations []*equation) []*equation {
-	for _, q := range t.equations {
+	for _, q := range t.found.equations {
 		if q.argument != nil && !slices.Contains(equations, q) && slices.ContainsFunc(equations, q.pairsWith) {
 			equations = append(equations, q)
 		}
@@ -55,7 +55,7 @@ func (t *translator) withAllParts(equations []*equation) []*equation {
 // name returns a variable, without branches, for each equation.
 func (t *translator) name(equations []*equation) map[*equation]*ir.Variable {
 	taken := map[string]bool{}
-	for _, p := range t.parameters {
+	for _, p := range t.found.parameters {
 		taken[p.Name] = true
 	}
 	take := func(like string, role ir.Role) string {

@@ -57,7 +57,7 @@ func (t *translator) caseFits(domain poly.Set, value poly.Expr, typ ir.Type) boo
 	if c := value.Constant(); !t.forced && (slices.ContainsFunc(value.Terms(), isSteep) || max(c, -c) > 1<<24) {
 		return false
 	}
-	t.obligations = append(t.obligations, obligation{t.pos, domain, value, typ})
+	t.found.obligations = append(t.found.obligations, obligation{t.pos, domain, value, typ})
 	return true
 }
 
@@ -67,7 +67,7 @@ func (t *translator) productFits(form *ir.Expr, typ ir.Type) bool {
 	case typ.Bits() != 32:
 		return typ.Bits() == 64
 	case usesIndices(form, 0):
-		t.productLimit = math.MaxInt32
+		t.found.productLimit = math.MaxInt32
 	default:
 		same := ir.Binary(ir.OpEq, ir.Convert(ir.Int, ir.Convert(typ, form)), form)
 		t.presume(same, "overflows a size")
@@ -77,10 +77,10 @@ func (t *translator) productFits(form *ir.Expr, typ ir.Type) bool {
 
 // limitParameters sets a limit on the parameters under which every obligation is met.
 func (t *translator) limitParameters() {
-	if t.limit = maxParameter; len(t.obligations) > 0 {
+	if t.limit = maxParameter; len(t.found.obligations) > 0 {
 		t.limit = math.MaxInt32 - minParameter
 	}
-	for _, o := range t.obligations {
+	for _, o := range t.found.obligations {
 		t.pos = o.pos
 		for !t.covers(rangeOf(o.typ, o.value, o.domain.Dims()), t.limited(o.domain)) {
 			if t.limit /= 2; t.limit < minParameter {
@@ -92,7 +92,7 @@ func (t *translator) limitParameters() {
 
 // limited returns the part of a set in which no parameter exceeds the limit.
 func (t *translator) limited(set poly.Set) poly.Set {
-	return set.Intersect(upTo(t.parameters, t.limit).Extend(set.Dims()))
+	return set.Intersect(upTo(t.found.parameters, t.limit).Extend(set.Dims()))
 }
 
 // rangeOf returns the points at which a value fits a type other than int.

@@ -14,11 +14,11 @@ func (t *translator) addParameter(p Parameter) *ir.Expr {
 	p.Name = unique(p.Name, func(name string) bool {
 		isOwn := p.Argument != nil && p.Argument.Name == name
 		isPublic := func(v *Variable) bool { return v.Kind != Local && v.Name == name }
-		return slices.ContainsFunc(t.parameters, func(q Parameter) bool { return q.Name == name }) ||
-			!isOwn && slices.ContainsFunc(t.Variables, isPublic)
+		return slices.ContainsFunc(t.found.parameters, func(q Parameter) bool { return q.Name == name }) ||
+			!isOwn && slices.ContainsFunc(t.function.Variables, isPublic)
 	})
-	t.parameters = append(t.parameters, p)
-	t.context = t.context.With(poly.Ge(poly.Param(p.Name), poly.Expr{}))
+	t.found.parameters = append(t.found.parameters, p)
+	t.found.context = t.found.context.With(poly.Ge(poly.Param(p.Name), poly.Expr{}))
 	return ir.Index(poly.Param(p.Name))
 }
 
@@ -28,8 +28,8 @@ func (t *translator) derive(e *ir.Expr) *ir.Expr {
 	if formula == nil || e.Op == ir.OpConst {
 		return nil
 	}
-	if k := slices.IndexFunc(t.parameters, func(p Parameter) bool { return p.Formula == formula }); k >= 0 {
-		return ir.Index(poly.Param(t.parameters[k].Name))
+	if k := slices.IndexFunc(t.found.parameters, func(p Parameter) bool { return p.Formula == formula }); k >= 0 {
+		return ir.Index(poly.Param(t.found.parameters[k].Name))
 	}
 	defined := yes
 	for _, node := range ir.Nodes(formula) {

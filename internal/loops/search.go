@@ -19,9 +19,9 @@ type search struct {
 }
 
 func (w *looping) beginSearch() *search {
-	s := &search{looping: w, left: w.newEquation("left", ir.Bool, w.reached)}
+	s := &search{looping: w, left: w.walk.newEquation("left", ir.Bool, w.reached)}
 	s.hadLeft = w.previous(s.left, no)
-	w.now.path = append(slices.Clip(w.now.path), not(s.hadLeft))
+	w.walk.now.path = append(slices.Clip(w.walk.now.path), not(s.hadLeft))
 	return s
 }
 
@@ -36,7 +36,7 @@ func (s *search) finish(exits []exit, continuing poly.Set) []exit {
 		}
 	}
 	catch := func(name string, value *ir.Expr) *ir.Expr {
-		q := s.newEquation(name, value.Type, continuing)
+		q := s.walk.newEquation(name, value.Type, continuing)
 		before := s.previous(q, zero(q.typ))
 		q.value = choose(s.hadLeft, before, value)
 		return before
@@ -50,16 +50,16 @@ func (s *search) finish(exits []exit, continuing poly.Set) []exit {
 				states = append(states, e.state)
 			}
 		}
-		s.merge(head, states, false)
-		inside := s.member(s.now.domain, continuing)
-		taken := and(inside, and(s.now.path[len(head.path):]...))
+		s.walk.merge(head, states, false)
+		inside := s.walk.member(s.walk.now.domain, continuing)
+		taken := and(inside, and(s.walk.now.path[len(head.path):]...))
 		leaves = or(leaves, taken)
-		caught := &state{s.reached, append(slices.Clip(s.base.path), s.hadLeft), maps.Clone(s.now.values)}
+		caught := &state{s.reached, append(slices.Clip(s.base.path), s.hadLeft), maps.Clone(s.walk.now.values)}
 		if len(targets) > 1 {
 			caught.path = append(caught.path, catch("way", taken))
 		}
 		for _, changed := range s.changed {
-			if value := s.now.values[changed.key]; usesIndices(value, s.depth) {
+			if value := s.walk.now.values[changed.key]; usesIndices(value, s.depth) {
 				caught.values[changed.key] = catch(changed.name, choose(inside, value, zero(value.Type)))
 			}
 		}

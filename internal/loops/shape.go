@@ -11,9 +11,9 @@ import (
 )
 
 func (t *translator) shapeArrays() {
-	t.accesses = slices.DeleteFunc(t.accesses, func(x *access) bool { return t.isEmpty(x.equation.domain) })
+	t.found.accesses = slices.DeleteFunc(t.found.accesses, func(x *access) bool { return t.isEmpty(x.equation.domain) })
 	byArray := map[*array][]*access{}
-	for _, x := range t.accesses {
+	for _, x := range t.found.accesses {
 		byArray[x.array] = append(byArray[x.array], x)
 	}
 	arrays := t.arraysInOrder()
@@ -21,7 +21,7 @@ func (t *translator) shapeArrays() {
 		t.locate(a, byArray[a])
 	}
 	bounding := map[string]bool{}
-	for _, x := range t.accesses {
+	for _, x := range t.found.accesses {
 		setMentions(t.plain(x.equation.domain), bounding)
 		for _, subscript := range x.subscripts {
 			mentions(subscript, bounding)
@@ -34,7 +34,7 @@ func (t *translator) shapeArrays() {
 
 func (t *translator) arraysInOrder() []*array {
 	var arrays []*array
-	for _, v := range t.Variables {
+	for _, v := range t.function.Variables {
 		if a := t.arrays[v.key]; a != nil {
 			arrays = append(arrays, a)
 		}
@@ -116,7 +116,7 @@ func (t *translator) shape(a *array, accesses []*access, bounding map[string]boo
 }
 
 func (t *translator) isBounding(a *array, dimension int, bounding map[string]bool) bool {
-	return slices.ContainsFunc(t.parameters, func(p Parameter) bool {
+	return slices.ContainsFunc(t.found.parameters, func(p Parameter) bool {
 		return p.Argument == a.Variable && p.Dimension == dimension && bounding[p.Name]
 	})
 }

@@ -10,7 +10,8 @@ import (
 
 // isSparse reports whether an array has an element that a store may reach, and none is certain to.
 func (t *translator) isSparse(a *array) bool {
-	stores := slices.DeleteFunc(slices.Clone(t.accesses), func(x *access) bool { return x.array != a || !x.stores })
+	stores := slices.DeleteFunc(slices.Clone(t.found.accesses),
+		func(x *access) bool { return x.array != a || !x.stores })
 	if all(stores, func(x *access) bool { return x.guard == yes }) {
 		return false
 	}

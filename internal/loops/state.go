@@ -55,17 +55,17 @@ type equation struct {
 
 // newEquation adds an equation over the enclosing loops, whose value is yet to be given.
 func (t *translator) newEquation(name string, typ ir.Type, domain poly.Set) *equation {
-	q := &equation{key: strconv.Itoa(len(t.equations)), name: name, typ: typ, domain: domain, pos: t.pos}
+	q := &equation{key: strconv.Itoa(len(t.found.equations)), name: name, typ: typ, domain: domain, pos: t.pos}
 	for _, l := range t.nest {
 		q.indices = append(q.indices, l.name)
 	}
-	t.equations = append(t.equations, q)
+	t.found.equations = append(t.found.equations, q)
 	return q
 }
 
 func (t *translator) equation(key string) *equation {
 	k, _ := strconv.Atoi(key) // newEquation wrote it
-	return t.equations[k]
+	return t.found.equations[k]
 }
 
 // define adds an equation for a value here.

@@ -12,15 +12,15 @@ import (
 
 // model returns the Model of the equations.
 func (t *translator) model(equations []*equation) *Model {
-	t.pos = t.Pos
+	t.pos = t.function.Pos
 	if !slices.ContainsFunc(equations, func(q *equation) bool { return q.result != nil }) {
 		t.refuse(codeNoEffect, "the loops change no argument and no result")
 	}
 	equations = t.withAllParts(equations)
 	slices.SortStableFunc(equations, func(a, b *equation) int { return cmp.Compare(t.rank(a), t.rank(b)) })
-	m := &Model{Function: t.Function, System: &ir.System{Name: t.Name, File: t.File}}
-	m.passes, m.arrays, m.made = t.passes, t.boxes(), t.made
-	m.Searches = slices.ContainsFunc(t.passes, func(p pass) bool { return p.searches })
+	m := &Model{Function: t.function, System: &ir.System{Name: t.function.Name, File: t.function.File}}
+	m.passes, m.arrays, m.made = t.found.passes, t.boxes(), t.found.made
+	m.Searches = slices.ContainsFunc(t.found.passes, func(p pass) bool { return p.searches })
 	variables := t.name(equations)
 	rename := ir.Rewriter(func(e *ir.Expr) *ir.Expr {
 		if !isRead(e) {
@@ -86,15 +86,15 @@ func sortBranches(v *ir.Variable) {
 func (t *translator) rank(q *equation) int {
 	switch {
 	case q.argument != nil:
-		return slices.Index(t.Variables, q.argument)
+		return slices.Index(t.function.Variables, q.argument)
 	case q.result != nil:
-		return len(t.Variables) + slices.Index(t.Variables, q.result)
+		return len(t.function.Variables) + slices.Index(t.function.Variables, q.result)
 	}
-	return 2 * len(t.Variables)
+	return 2 * len(t.function.Variables)
 }
 
 func (t *translator) bindArguments(m *Model, equations []*equation, variables map[*equation]*ir.Variable) {
-	for _, v := range t.Variables {
+	for _, v := range t.function.Variables {
 		if v.Kind == Local {
 			continue
 		}
@@ -142,15 +142,15 @@ func (t *translator) listParameters(m *Model) {
 			mentions(value, used)
 		}
 	}
-	m.Preconditions = t.preconditions
-	for _, p := range t.preconditions {
+	m.Preconditions = t.found.preconditions
+	for _, p := range t.found.preconditions {
 		mentions(p.Condition, mentioned)
 	}
 	for value := range t.consulted {
 		mentions(value, consulted)
 	}
-	m.Assumed, m.System.Context = t.context, t.context
-	for _, p := range slices.Backward(t.parameters) {
+	m.Assumed, m.System.Context = t.found.context, t.found.context
+	for _, p := range slices.Backward(t.found.parameters) {
 		if !used[p.Name] {
 			m.System.Context = forget(m.System.Context, p.Name)
 		}

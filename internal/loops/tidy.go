@@ -86,12 +86,12 @@ func (d *tidier) collect(prepare func(*equation)) {
 			}
 		}
 	}
-	for _, q := range d.equations {
+	for _, q := range d.found.equations {
 		if q.result != nil || q.checked || q.faults && !d.gone[q] {
 			need(q)
 		}
 	}
-	d.live = slices.DeleteFunc(slices.Clone(d.equations), func(q *equation) bool { return !needed[q] })
+	d.live = slices.DeleteFunc(slices.Clone(d.found.equations), func(q *equation) bool { return !needed[q] })
 }
 
 // noteReads lists q among the readers of all that it reads, and returns those.

@@ -32,8 +32,8 @@ const (
 
 // translator is the state of one translation.
 type translator struct {
-	*Function
-	records
+	function *Function
+	found    records
 
 	scalars []*scalar // in order of declaration
 	byKey   map[string]*scalar
@@ -68,7 +68,7 @@ type records struct {
 
 // Translate models a function, or says why it cannot.
 func Translate(f *Function) (model *Model, refusal *Refusal) {
-	t := &translator{Function: f, pos: f.Pos, sizes: findSizes(f), trusted: map[string]bool{},
+	t := &translator{function: f, pos: f.Pos, sizes: findSizes(f), trusted: map[string]bool{},
 		consulted: map[*ir.Expr]bool{}}
 	defer func() {
 		switch cause := recover().(type) {
@@ -93,7 +93,9 @@ func Translate(f *Function) (model *Model, refusal *Refusal) {
 }
 
 // refuse ends the translation at the present position.
-func (t *translator) refuse(code, message string) { panic(&Refusal{t.File, t.pos, code, message}) }
+func (t *translator) refuse(code, message string) {
+	panic(&Refusal{t.function.File, t.pos, code, message})
+}
 
 func (t *translator) spend() {
 	if t.work++; t.work > maxWork {
@@ -103,7 +105,7 @@ func (t *translator) spend() {
 
 // allowed returns the part of a set that exists for allowed values of the parameters.
 func (t *translator) allowed(set poly.Set) poly.Set {
-	return set.Intersect(t.context.Extend(set.Dims()))
+	return set.Intersect(t.found.context.Extend(set.Dims()))
 }
 
 func (t *translator) isEmpty(set poly.Set) bool {
@@ -119,5 +121,5 @@ func (t *translator) covers(outer, inner poly.Set) bool {
 // plain returns a set in few words, which is the same for allowed values of the parameters.
 func (t *translator) plain(set poly.Set) poly.Set {
 	t.spend()
-	return set.Simplify().Gist(t.context.Extend(set.Dims()))
+	return set.Simplify().Gist(t.found.context.Extend(set.Dims()))
 }

@@ -24,18 +24,18 @@ type exit struct {
 
 // enter gives each variable its first value.
 func (t *translator) enter() {
-	t.context, t.byKey, t.arrays = poly.Where(0), map[string]*scalar{}, map[string]*array{}
+	t.found.context, t.byKey, t.arrays = poly.Where(0), map[string]*scalar{}, map[string]*array{}
 	t.now = &state{domain: poly.Where(0), values: map[string]*ir.Expr{}}
 	declare := func(read *ir.Expr, name string, pos ir.Pos, value *ir.Expr) {
 		s := &scalar{key: read.Name, name: name, typ: read.Type, pos: pos}
 		t.scalars, t.byKey[s.key], t.now.values[s.key] = append(t.scalars, s), s, value
 	}
-	for _, v := range t.Variables {
+	for _, v := range t.function.Variables {
 		if len(v.Bounds) == 0 {
 			declare(v.Read(), v.Name, v.Pos, t.firstValue(v))
 		}
 	}
-	for _, v := range t.Variables {
+	for _, v := range t.function.Variables {
 		for k, bound := range v.Bounds {
 			if !bound.Sized {
 				continue
@@ -50,7 +50,7 @@ func (t *translator) enter() {
 			declare(v.Length(k), name, v.Pos, length)
 		}
 	}
-	for _, v := range t.Variables {
+	for _, v := range t.function.Variables {
 		if len(v.Bounds) > 0 {
 			t.arrays[v.key] = t.newArray(v)
 		}
@@ -66,7 +66,7 @@ func (t *translator) firstValue(v *Variable) *ir.Expr {
 	}
 	value := t.addParameter(Parameter{Name: v.Name, Argument: v})
 	if v.Type.Bits() < 32 {
-		t.context = t.context.With(poly.Le(value.Affine, poly.Const(v.Type.Highest().Int())))
+		t.found.context = t.found.context.With(poly.Le(value.Affine, poly.Const(v.Type.Highest().Int())))
 	}
 	return wrap(v.Type, value)
 }
@@ -80,12 +80,12 @@ func (t *translator) newInput(v *Variable, domain poly.Set) *equation {
 // leave runs the body, and leaves the state in which the function returns.
 func (t *translator) leave() {
 	base := *t.now
-	t.run(t.Body)
+	t.run(t.function.Body)
 	t.land(&base, 0, target{})
-	for _, r := range t.requirements {
+	for _, r := range t.found.requirements {
 		t.meet(r)
 	}
-	if t.pos = t.Pos; t.now == nil {
+	if t.pos = t.function.Pos; t.now == nil {
 		t.refuse(codeFails, "the function never returns")
 	}
 	t.require(base.domain.Subtract(t.now.domain), base.domain, codeFails, "the function never returns")
@@ -98,9 +98,9 @@ func (t *translator) run(statements []Statement) {
 		}
 		t.pos = s.position()
 		t.spend()
-		context := t.context
+		context := t.found.context
 		t.step(s)
-		if len(t.nest) == 0 && t.now != nil && !context.SubsetOf(t.context) {
+		if len(t.nest) == 0 && t.now != nil && !context.SubsetOf(t.found.context) {
 			t.now.domain = t.plain(t.now.domain)
 			t.unify()
 		}

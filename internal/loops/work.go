@@ -182,5 +182,5 @@ func (t *translator) noteMade(lengths []*ir.Expr) {
 		}
 		box = box.With(poly.Ge(poly.Dim(k), poly.Const(0)), poly.Lt(poly.Dim(k), form.Affine))
 	}
-	t.made = append(t.made, box)
+	t.found.made = append(t.found.made, box)
 }

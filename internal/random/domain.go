@@ -46,7 +46,7 @@ func (g *generator) shape(v *variable, axes []axis) {
 		case 2, 3:
 			a.last = a.last.Plus(pick[int64](g.dice, -2, -1, 1, 2))
 		case 4:
-			a.first = pick(g.dice, poly.Param(g.Distance), poly.Param(g.Distance).Neg())
+			a.first = pick(g.dice, poly.Param(g.system.Distance), poly.Param(g.system.Distance).Neg())
 		case 5:
 			a.last = pick(g.dice, poly.Const(0), poly.Const(2), poly.Const(40), a.last.FloorDiv(2))
 		}
@@ -69,14 +69,14 @@ func (g *generator) cut(axes []axis) poly.Set {
 	cuts := []poly.Set{
 		where(poly.Eq(index.Mod(period), poly.Const(g.Int64N(period)))),
 		where(poly.Le(index.Scale(2), axes[k].last)),
-		where(poly.Ge(index, poly.Param(g.Distance))),
+		where(poly.Ge(index, poly.Param(g.system.Distance))),
 		where(poly.Lt(index, axes[k].last)),
 		where(poly.Le(index, poly.Const(2))).Union(where(poly.Ge(index, poly.Const(4+g.Int64N(3))))),
 	}
 	if dims > 1 {
 		cuts = append(cuts,
 			where(poly.Le(index, other)), where(poly.Lt(index, other)), where(poly.Le(index.Add(other), axes[k].last)),
-			where(poly.Le(index, other.Plus(3)), poly.Le(other, index.Add(poly.Param(g.Distance)))),
+			where(poly.Le(index, other.Plus(3)), poly.Le(other, index.Add(poly.Param(g.system.Distance)))),
 			where(poly.Eq(index.Add(other).Mod(2), poly.Const(0))))
 	}
 	return pick(g.dice, cuts...)
@@ -84,10 +84,10 @@ func (g *generator) cut(axes []axis) poly.Set {
 
 // isLarge reports whether a set has points at ordinary sizes.
 func (g *generator) isLarge(set poly.Set) bool {
-	for _, size := range g.Sizes {
+	for _, size := range g.system.Sizes {
 		set = set.With(poly.Eq(poly.Param(size), poly.Const(60)))
 	}
-	return !set.With(poly.Eq(poly.Param(g.Distance), poly.Const(3))).IsEmpty()
+	return !set.With(poly.Eq(poly.Param(g.system.Distance), poly.Const(3))).IsEmpty()
 }
 
 // lag returns a positive distance.
@@ -95,7 +95,7 @@ func (g *generator) lag() poly.Expr {
 	if !g.chance(2 * g.calm) {
 		return poly.Const(1)
 	} else if g.chance(6) {
-		return poly.Param(g.Distance)
+		return poly.Param(g.system.Distance)
 	}
 	return poly.Const(pick[int64](g.dice, 2, 2, 3, 4, 5, 17))
 }

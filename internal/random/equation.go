@@ -47,7 +47,7 @@ func (g *generator) equation(v *variable, value string) {
 // newResult returns a variable that may be regrouped, if it is a real.
 func (g *generator) newResult(axes []axis) *variable {
 	v := g.newVariable("y", axes)
-	v.soft = v.typ.IsReal() && !g.Strict
+	v.soft = v.typ.IsReal() && !g.system.Strict
 	return v
 }
 
@@ -121,7 +121,7 @@ func (g *generator) writtenScan() []*variable {
 		}
 		return "[" + strings.Join(entries, " ") + "]"
 	}
-	step := func() string { return pick(g.dice, "1", "1", "1", "1", "-1", "-1", "2", g.Distance) }
+	step := func() string { return pick(g.dice, "1", "1", "1", "1", "-1", "-1", "2", g.system.Distance) }
 	directions := vector(map[int]string{g.IntN(dims): step()})
 	switch choice := g.IntN(6); {
 	case dims > 1 && choice == 0:

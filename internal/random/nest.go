@@ -27,7 +27,7 @@ func NewNest(seed uint64) System {
 }
 
 func (g *generator) writeNest() {
-	g.IsNest, g.calm = true, 12
+	g.system.IsNest, g.calm = true, 12
 	g.declareParams(pick(g.dice, 2, 2, 2, 2, 2, 3, 3, 3, 4))
 	n := &nest{generator: g}
 	n.chooseRegion()
@@ -69,7 +69,7 @@ func (n *nest) chooseRegion() {
 		[]poly.Constraint{poly.Le(column.Add(row), last)},
 		[]poly.Constraint{poly.Ge(column, row), poly.Le(column.Add(row), last.Plus(9))},
 		[]poly.Constraint{poly.Le(column, row.Scale(2).Plus(40))},
-		[]poly.Constraint{poly.Le(row, column.Add(poly.Param(n.Distance))), poly.Le(column, row.Plus(50))},
+		[]poly.Constraint{poly.Le(row, column.Add(poly.Param(n.system.Distance))), poly.Le(column, row.Plus(50))},
 	)...)
 }
 

@@ -85,7 +85,7 @@ func element(v *variable, subscripts []string) string {
 func (b *branch) read(suits func(*variable) bool) (string, *variable) {
 	for range 6 {
 		v := b.variables[max(b.IntN(len(b.variables)), b.IntN(len(b.variables)))]
-		if b.IsNest && b.chance(2) {
+		if b.system.IsNest && b.chance(2) {
 			v = b.variables[len(b.variables)-1]
 		}
 		if !suits(v) {

@@ -41,7 +41,7 @@ type variable struct {
 
 type generator struct {
 	dice
-	System
+	system    System
 	indices   []string
 	spare     []string // awkward names that are still free
 	types     []ir.Type
@@ -85,7 +85,7 @@ func newGenerator(seed uint64) *generator {
 		g.spare = slices.Clone(awkwardNames)
 		g.Shuffle(len(g.spare), func(a, b int) { g.spare[a], g.spare[b] = g.spare[b], g.spare[a] })
 	}
-	g.Strict, g.calm = g.chance(4), pick(g.dice, 1, 2, 6)
+	g.system.Strict, g.calm = g.chance(4), pick(g.dice, 1, 2, 6)
 	for _, usual := range []string{"i", "j", "l", "r"} {
 		g.indices = append(g.indices, g.name(usual))
 	}
@@ -127,8 +127,8 @@ func (g *generator) finish() System {
 			g.declare(role, v)
 		}
 	}
-	g.Source = "system s;\n" + g.declarations.String() + "\n" + g.equations.String()
-	return g.System
+	g.system.Source = "system s;\n" + g.declarations.String() + "\n" + g.equations.String()
+	return g.system
 }
 
 func (g *generator) name(usual string) string {
@@ -148,11 +148,12 @@ func (g *generator) declareParams(dims int) {
 	}
 	for k := range dims {
 		if k == 0 || !g.chance(4+g.calm) {
-			g.Sizes = append(g.Sizes, declare([]string{"n", "m", "p", "q"}[k], pick[int64](g.dice, 0, 1, 1, 3)))
+			g.system.Sizes = append(g.system.Sizes,
+				declare([]string{"n", "m", "p", "q"}[k], pick[int64](g.dice, 0, 1, 1, 3)))
 		}
-		g.axes = append(g.axes, axis{last: poly.Param(g.Sizes[len(g.Sizes)-1]).Plus(-1)})
+		g.axes = append(g.axes, axis{last: poly.Param(g.system.Sizes[len(g.system.Sizes)-1]).Plus(-1)})
 	}
-	g.Distance = declare("w", 1)
+	g.system.Distance = declare("w", 1)
 }
 
 func (g *generator) newVariable(stem string, axes []axis) *variable {

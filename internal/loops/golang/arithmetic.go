@@ -68,7 +68,7 @@ func (l *lowering) operate(op token.Token, x, y number) number {
 	}
 	result := binary(binaryOps[op], x[0], y[0])
 	if isProduct(result) && l.frame.caller != nil {
-		l.inCallee[result] = true
+		l.fusing.inCallee[result] = true
 	}
 	return number{result}
 }

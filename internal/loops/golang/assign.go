@@ -46,7 +46,7 @@ func (l *lowering) declarationStatement(decl *ast.GenDecl) {
 		var names []ast.Expr
 		for _, name := range spec.Names {
 			if names = append(names, name); len(spec.Values) == 0 {
-				object := l.Info.Defs[name]
+				object := l.pkg.Info.Defs[name]
 				l.frame.variables[object] = l.zero(sourceName(object), object.Type())
 			}
 		}
@@ -64,7 +64,7 @@ func isBlank(e ast.Expr) bool {
 // declaredBy returns the variable that the left side of an assignment declares, or nil.
 func (l *lowering) declaredBy(e ast.Expr) types.Object {
 	name, _ := e.(*ast.Ident)
-	return l.Info.Defs[name]
+	return l.pkg.Info.Defs[name]
 }
 
 // storageOf returns the storage that the left side of an assignment denotes, or nil if it is blank or new.

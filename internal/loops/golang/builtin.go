@@ -10,7 +10,7 @@ import (
 // builtinName returns the name of the builtin function that is called, or "".
 func (l *lowering) builtinName(call *ast.CallExpr) string {
 	if name, ok := ast.Unparen(call.Fun).(*ast.Ident); ok {
-		if builtin, ok := l.Info.Uses[name].(*types.Builtin); ok {
+		if builtin, ok := l.pkg.Info.Uses[name].(*types.Builtin); ok {
 			return builtin.Name()
 		}
 	}
@@ -43,7 +43,7 @@ func (l *lowering) builtin(call *ast.CallExpr, name string) operand {
 	case "append":
 		return l.appendTo(call, nil)
 	case "new":
-		if l.Info.Types[args[0]].IsType() {
+		if l.pkg.Info.Types[args[0]].IsType() {
 			return l.address(l.zero("", l.typeOf(args[0])))
 		}
 		return l.address(l.define("", l.value(args[0])))

@@ -43,11 +43,11 @@ func (f *frame) outermostCall() (call *ast.CallExpr) {
 }
 
 func (l *lowering) staticCallee(call *ast.CallExpr) *types.Func {
-	return typeutil.StaticCallee(l.Info, call)
+	return typeutil.StaticCallee(l.pkg.Info, call)
 }
 
 func (l *lowering) call(call *ast.CallExpr) operand {
-	if l.Info.Types[call.Fun].IsType() {
+	if l.pkg.Info.Types[call.Fun].IsType() {
 		return l.conversion(call)
 	}
 	if name := l.builtinName(call); name != "" {
@@ -59,19 +59,19 @@ func (l *lowering) call(call *ast.CallExpr) operand {
 		signature := l.typeOf(callee.literal).(*types.Signature)
 		return l.inline(call, &frame{body: callee.literal.Body, signature: signature, scope: callee.scope}, nil, args())
 	}
-	decl := l.declaration(callee.function)
+	decl := l.pkg.declaration(callee.function)
 	if decl == nil {
 		return l.libraryCall(call, callee.function, args)
 	}
 	l.enter(decl)
-	signature := l.Info.Defs[decl.Name].(*types.Func).Signature()
+	signature := l.pkg.Info.Defs[decl.Name].(*types.Func).Signature()
 	return l.inline(call, &frame{body: decl.Body, signature: signature}, callee.typeArgs, append(receiver, args()...))
 }
 
 // callee returns the function that is called and, for a method, its receiver.
 func (l *lowering) callee(call *ast.CallExpr) (closure, []operand) {
 	selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	selection := l.Info.Selections[selector]
+	selection := l.pkg.Info.Selections[selector]
 	if selection == nil || selection.Kind() == types.FieldVal {
 		callee, known := l.value(call.Fun).(closure)
 		if !known {
@@ -80,7 +80,7 @@ func (l *lowering) callee(call *ast.CallExpr) (closure, []operand) {
 		return callee, nil
 	}
 	method := selection.Obj().(*types.Func)
-	if selection.Kind() != types.MethodVal || l.declaration(method) == nil {
+	if selection.Kind() != types.MethodVal || l.pkg.declaration(method) == nil {
 		l.refuse(call, codeCall, "the call of %s is not modelled", excerpt(call.Fun))
 	}
 	path := selection.Index()

@@ -10,18 +10,19 @@ import (
 
 func (l *lowering) conversion(call *ast.CallExpr) operand {
 	t, arg := l.typeOf(call), call.Args[0]
-	if l.Info.Types[arg].IsNil() {
+	if l.pkg.Info.Types[arg].IsNil() {
 		return l.valueAs(arg, t)
 	}
 	shape := l.layoutFor(call)
-	if value := l.Info.Types[arg].Value; value != nil && len(shape.extents) == 0 {
+	if value := l.pkg.Info.Types[arg].Value; value != nil && len(shape.extents) == 0 {
 		return constantNumber(value, shape) // to a type parameter
 	}
 	if len(shape.extents) == 0 {
 		return number(ir.Map(l.number(arg), func(x *ir.Expr) *ir.Expr { return l.convertPart(shape.part, x) }))
 	}
 	if from := l.layoutFor(arg); from.part != shape.part || !slices.Equal(from.extents, shape.extents) {
-		l.refuse(call, codeType, "the conversion of %s to %s is not modelled", l.spell(l.typeOf(arg)), l.spell(t))
+		l.refuse(call, codeType, "the conversion of %s to %s is not modelled",
+			l.pkg.spell(l.typeOf(arg)), l.pkg.spell(t))
 	}
 	if l.isString(t) != l.isString(l.typeOf(arg)) {
 		return l.cloneText(l.sequence(arg), shape)

@@ -23,7 +23,7 @@ func (l *lowering) number(e ast.Expr) number {
 
 func (l *lowering) refuseOperand(e ast.Expr) {
 	if _, ok := l.layoutOf(l.typeOf(e)); ok {
-		l.refuse(e, codeType, "of a %s, only the length and the elements can be used", l.spell(l.typeOf(e)))
+		l.refuse(e, codeType, "of a %s, only the length and the elements can be used", l.pkg.spell(l.typeOf(e)))
 	}
 	l.refuseType(e, l.typeOf(e))
 }
@@ -33,7 +33,7 @@ func (l *lowering) int(e ast.Expr) *ir.Expr { return convert(ir.Int, l.number(e)
 // valueAs lowers an expression that is assigned to a variable of some type.
 func (l *lowering) valueAs(e ast.Expr, t types.Type) operand {
 	_, stored := l.layoutOf(t)
-	switch isNil := l.Info.Types[e].IsNil(); {
+	switch isNil := l.pkg.Info.Types[e].IsNil(); {
 	case isError(t):
 		if l.isNewError(e) {
 			l.abandon("makes an error")
@@ -53,13 +53,13 @@ func (l *lowering) valueAs(e ast.Expr, t types.Type) operand {
 func (l *lowering) assignable(value operand, t types.Type) operand {
 	_, isNoError := value.(noError)
 	if _, isInterface := l.underlying(t).(*types.Interface); isInterface && !(isNoError && isError(t)) {
-		l.refuse(nil, codeType, "this makes a value of the type %s, which is not modelled", l.spell(t))
+		l.refuse(nil, codeType, "this makes a value of the type %s, which is not modelled", l.pkg.spell(t))
 	}
 	return value
 }
 
 func (l *lowering) operand(e ast.Expr) operand {
-	if value := l.Info.Types[e].Value; value != nil {
+	if value := l.pkg.Info.Types[e].Value; value != nil {
 		return l.constant(e, value)
 	}
 	switch e := e.(type) {
@@ -108,11 +108,11 @@ func (l *lowering) constant(e ast.Expr, value constant.Value) operand {
 }
 
 func (l *lowering) named(e *ast.Ident) operand {
-	switch object := l.Info.Uses[e].(type) {
+	switch object := l.pkg.Info.Uses[e].(type) {
 	case *types.Var:
 		return l.variable(e, object)
 	case *types.Func:
-		return closure{function: object, typeArgs: l.resolveAll(l.Info.Instances[e].TypeArgs)}
+		return closure{function: object, typeArgs: l.resolveAll(l.pkg.Info.Instances[e].TypeArgs)}
 	}
 	return opaque{of: l.typeOf(e)}
 }
@@ -126,8 +126,8 @@ func (l *lowering) resolveAll(list *types.TypeList) []types.Type {
 }
 
 func (l *lowering) selector(e *ast.SelectorExpr) operand {
-	selection := l.Info.Selections[e]
-	if _, isFunction := l.Info.Uses[e.Sel].(*types.Func); selection == nil && isFunction {
+	selection := l.pkg.Info.Selections[e]
+	if _, isFunction := l.pkg.Info.Uses[e.Sel].(*types.Func); selection == nil && isFunction {
 		return l.named(e.Sel)
 	}
 	if selection == nil || selection.Kind() != types.FieldVal {
@@ -198,9 +198,9 @@ func (l *lowering) binary(e *ast.BinaryExpr) number {
 	switch {
 	case e.Op == token.LAND || e.Op == token.LOR:
 		return number{l.shortCircuit(e.Op, l.number(e.X)[0], func() *ir.Expr { return l.number(e.Y)[0] })}
-	case l.Info.Types[e.Y].IsNil():
+	case l.pkg.Info.Types[e.Y].IsNil():
 		return number{ir.Truth(l.isNil(e.X) == (e.Op == token.EQL))}
-	case l.Info.Types[e.X].IsNil():
+	case l.pkg.Info.Types[e.X].IsNil():
 		return number{ir.Truth(l.isNil(e.Y) == (e.Op == token.EQL))}
 	}
 	return l.operate(e.Op, l.number(e.X), l.number(e.Y))

@@ -72,14 +72,14 @@ func (l *lowering) failure(s ast.Stmt) string {
 // isNewError reports whether an expression is one of the usual ways to signal failure: a value of a concrete type, a
 // variable of a package, or a new message.
 func (l *lowering) isNewError(e ast.Expr) bool {
-	if isNil := l.Info.Types[e].IsNil(); isNil || !isError(l.typeOf(e)) {
+	if isNil := l.pkg.Info.Types[e].IsNil(); isNil || !isError(l.typeOf(e)) {
 		return !isNil
 	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		return l.Info.Uses[e].Parent() == l.Types.Scope()
+		return l.pkg.Info.Uses[e].Parent() == l.pkg.Types.Scope()
 	case *ast.SelectorExpr:
-		return l.Info.Selections[e] == nil
+		return l.pkg.Info.Selections[e] == nil
 	case *ast.CallExpr:
 		callee := l.staticCallee(e)
 		return callee != nil && slices.Contains([]string{"errors.New", "fmt.Errorf"}, callee.FullName())

@@ -43,7 +43,7 @@ func (l *lowering) doubtProducts(spelling, operands []*ir.Expr) {
 func (l *lowering) round(x *ir.Expr) *ir.Expr {
 	kept := l.temporary(x.Type)
 	l.assign(kept, x)
-	l.rounded[kept] = true
+	l.fusing.rounded[kept] = true
 	return kept.Read()
 }
 
@@ -53,15 +53,15 @@ func (l *lowering) heldInMemory(x *ir.Expr) *ir.Expr {
 		return x
 	}
 	kept := l.keep(x)
-	delete(l.inRegister, kept.Name)
+	delete(l.fusing.inRegister, kept.Name)
 	return kept
 }
 
 // noteRegister records that a variable is never in memory, unless its address is taken or a function literal shares it.
 func (l *lowering) noteRegister(object types.Object, storage operand) {
-	if c, ok := storage.(cell); ok && !l.addressed[object] {
+	if c, ok := storage.(cell); ok && !l.fusing.addressed[object] {
 		for _, part := range c.parts {
-			l.inRegister[part.Read().Name] = true
+			l.fusing.inRegister[part.Read().Name] = true
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (l *lowering) noteAddressed(body ast.Node) {
 		if within != nil {
 			for inner := range ast.Preorder(within) {
 				if name, ok := inner.(*ast.Ident); ok {
-					l.addressed[l.Info.Uses[name]] = true
+					l.fusing.addressed[l.pkg.Info.Uses[name]] = true
 				}
 			}
 		}
@@ -168,7 +168,7 @@ func (l *lowering) followProducts(statements []loops.Statement, known origins) (
 	}
 	assign := func(target *loops.Variable, o origin) {
 		name := target.Read().Name
-		if o.product = o.product && !l.rounded[target]; len(target.Bounds) > 0 {
+		if o.product = o.product && !l.fusing.rounded[target]; len(target.Bounds) > 0 {
 			o = o.or(known[name])
 		}
 		known[name], assigned[name] = o, assigned[name].or(o)
@@ -202,12 +202,12 @@ func (l *lowering) followProducts(statements []loops.Statement, known origins) (
 			for v := range loops.Written(s) {
 				delete(known, v.Read().Name)
 			}
-			l.loopDepth++
+			l.fusing.loopDepth++
 			follow(&s.Condition)
 			nested(s.Body, s.Post)
-			l.loopDepth--
+			l.fusing.loopDepth--
 			for name, o := range known {
-				o.load = o.load || l.loopDepth == 0
+				o.load = o.load || l.fusing.loopDepth == 0
 				known[name] = o
 			}
 		}
@@ -240,7 +240,7 @@ func (l *lowering) fuse(root *ir.Expr, known origins) (*ir.Expr, origin) {
 		// A load is merged into an instruction that may overwrite its other operand, as it may not one from outside its
 		// loop. In a callee that is not inlined, there is no such loop.
 		x, y := origins[product.Args[0]], origins[product.Args[1]]
-		isKept := func(o origin) bool { return o.outer && l.loopDepth > 0 && !l.inCallee[product] }
+		isKept := func(o origin) bool { return o.outer && l.fusing.loopDepth > 0 && !l.fusing.inCallee[product] }
 		if op == ir.OpMulAdd && (args[1-side].load || x.load && !isKept(y) || y.load && !isKept(x)) {
 			l.noteFusion(FusionUnlessLoaded)
 		}
@@ -261,7 +261,7 @@ func (l *lowering) originOf(e *ir.Expr, args []origin, known origins) (o origin)
 	case ir.OpConst:
 		return origin{outer: true, constants: []*ir.Expr{e}}
 	case ir.OpRead:
-		if o = known[e.Name]; !l.inRegister[e.Name] {
+		if o = known[e.Name]; !l.fusing.inRegister[e.Name] {
 			o.load, o.outer = true, false
 		}
 		return o
@@ -269,7 +269,7 @@ func (l *lowering) originOf(e *ir.Expr, args []origin, known origins) (o origin)
 		return args[1].or(args[2])
 	}
 	// An operation may come down to one of its operands.
-	o.outer = l.loopDepth == 0 && !slices.ContainsFunc(args, func(arg origin) bool { return !arg.outer })
+	o.outer = l.fusing.loopDepth == 0 && !slices.ContainsFunc(args, func(arg origin) bool { return !arg.outer })
 	switch e.Op {
 	case ir.OpNeg:
 		o.product = args[0].product

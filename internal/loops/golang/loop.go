@@ -76,8 +76,8 @@ func (l *lowering) startsTrue(s *ast.ForStmt) bool {
 	if !isName || !declares || len(init.Lhs) != len(init.Rhs) {
 		return false
 	}
-	k := slices.IndexFunc(init.Lhs, func(e ast.Expr) bool { return l.declaredBy(e) == l.Info.Uses[flag] })
-	return k >= 0 && l.Info.Types[init.Rhs[k]].Value == constant.MakeBool(true)
+	k := slices.IndexFunc(init.Lhs, func(e ast.Expr) bool { return l.declaredBy(e) == l.pkg.Info.Uses[flag] })
+	return k >= 0 && l.pkg.Info.Types[init.Rhs[k]].Value == constant.MakeBool(true)
 }
 
 // doWhile lowers `for ok := true; ok; { … ok = i < n }` with its test at the end, where the value of ok is known.
@@ -147,7 +147,7 @@ func (l *lowering) rangeBody(s *ast.RangeStmt, counter cell, elements view) {
 func (l *lowering) rangeOver(s *ast.RangeStmt) (*ir.Expr, view) {
 	t := l.typeOf(s.X)
 	if _, isBasic := l.underlying(t).(*types.Basic); isBasic {
-		if value := l.Info.Types[s.X].Value; value != nil && !isBlank(s.Key) {
+		if value := l.pkg.Info.Types[s.X].Value; value != nil && !isBlank(s.Key) {
 			return constantNumber(value, l.layoutFor(s.Key))[0], view{}
 		}
 		return l.number(s.X)[0], view{}

@@ -35,12 +35,12 @@ type mode struct {
 
 // lowering is the state of the walk over one function and all that it calls.
 type lowering struct {
-	*Package
+	pkg         *Package
 	source      *Function
 	function    *loops.Function
 	translation *Translation
 	mode
-	fusing
+	fusing fusing
 
 	typeArgs map[*types.TypeParam]types.Type
 	outside  map[types.Object]operand // the package's variables, and those around a lone loop
@@ -71,7 +71,7 @@ type region struct{ outer *region }
 // lower returns the imperative form of f, and its Translation but for the Model.
 func lower(f *Function, how mode) (function *loops.Function, translation *Translation, refusal *loops.Refusal) {
 	l := &lowering{
-		Package: f.pkg, source: f, translation: &Translation{}, at: f.start(), region: &region{}, mode: how,
+		pkg: f.pkg, source: f, translation: &Translation{}, at: f.start(), region: &region{}, mode: how,
 		typeArgs: map[*types.TypeParam]types.Type{},
 		outside:  map[types.Object]operand{},
 		modified: map[types.Object]bool{},
@@ -81,7 +81,7 @@ func lower(f *Function, how mode) (function *loops.Function, translation *Transl
 	}
 	name, _, _ := strings.Cut(f.Name, "[")
 	l.function = &loops.Function{
-		Name: strings.ReplaceAll(name, ".", "_"), File: l.Fset.File(l.at).Name(), Pos: l.position(l.at),
+		Name: strings.ReplaceAll(name, ".", "_"), File: l.pkg.Fset.File(l.at).Name(), Pos: l.pkg.position(l.at),
 		StandsIn: how.exactly,
 	}
 	defer func() {
@@ -92,7 +92,7 @@ func lower(f *Function, how mode) (function *loops.Function, translation *Transl
 			}
 		}
 	}()
-	declared := l.Info.Defs[f.Decl.Name].(*types.Func).Signature()
+	declared := l.pkg.Info.Defs[f.Decl.Name].(*types.Func).Signature()
 	l.frame = &frame{body: f.Decl.Body, signature: declared, region: l.region, variables: map[types.Object]operand{}}
 	l.enter(f.Decl)
 	if typeParameters(declared).Len() != len(f.TypeArgs) {
@@ -120,7 +120,7 @@ func (l *lowering) refuse(n ast.Node, code, format string, args ...any) {
 	if call := l.frame.outermostCall(); call != nil && !contains(l.source.Decl, at) {
 		at, message = call.Pos(), fmt.Sprintf("in the call of %s: %s", excerpt(call.Fun), message)
 	}
-	panic(&loops.Refusal{File: l.function.File, Pos: l.position(at), Code: code, Message: message})
+	panic(&loops.Refusal{File: l.function.File, Pos: l.pkg.position(at), Code: code, Message: message})
 }
 
 // excerpt spells an expression for a message.
@@ -135,10 +135,10 @@ func excerpt(e ast.Expr) string {
 
 // pos returns the position of the present statement or, if that is in another file, of the call that led there.
 func (l *lowering) pos() ir.Pos {
-	if l.Fset.File(l.at) != l.Fset.File(l.source.start()) {
-		return l.position(l.frame.outermostCall().Pos())
+	if l.pkg.Fset.File(l.at) != l.pkg.Fset.File(l.source.start()) {
+		return l.pkg.position(l.frame.outermostCall().Pos())
 	}
-	return l.position(l.at)
+	return l.pkg.position(l.at)
 }
 
 func (l *lowering) newLabel() string {
@@ -207,7 +207,7 @@ func (l *lowering) lendName(name string, value *ir.Expr) {
 
 func (l *lowering) temporary(t ir.Type) *loops.Variable {
 	v := l.function.Declare(loops.Variable{Type: t, Pos: l.pos()})
-	l.inRegister[v.Read().Name] = true
+	l.fusing.inRegister[v.Read().Name] = true
 	return v
 }
 
@@ -235,16 +235,16 @@ func (l *lowering) apart(build func()) (code []loops.Statement, ended bool) {
 
 // enter checks that a function compiles, and notes the variables that it assigns or whose address it may take.
 func (l *lowering) enter(decl *ast.FuncDecl) {
-	k := slices.IndexFunc(l.faults, func(fault types.Error) bool { return contains(decl, fault.Pos) })
+	k := slices.IndexFunc(l.pkg.faults, func(fault types.Error) bool { return contains(decl, fault.Pos) })
 	if k >= 0 && decl == l.source.Decl {
-		l.at = l.faults[k].Pos
-		l.refuse(nil, codeSyntax, "%s", l.faults[k].Msg)
+		l.at = l.pkg.faults[k].Pos
+		l.refuse(nil, codeSyntax, "%s", l.pkg.faults[k].Msg)
 	} else if k >= 0 {
-		l.refuse(nil, codeSyntax, "%s does not compile: %s", decl.Name.Name, l.faults[k].Msg)
+		l.refuse(nil, codeSyntax, "%s does not compile: %s", decl.Name.Name, l.pkg.faults[k].Msg)
 	}
 	l.translation.entered = append(l.translation.entered, decl)
 	l.noteAddressed(decl.Body)
-	eachModified(l.Info, decl.Body, func(object types.Object) { l.modified[object] = true })
+	eachModified(l.pkg.Info, decl.Body, func(object types.Object) { l.modified[object] = true })
 }
 
 func eachModified(info *types.Info, within ast.Node, visit func(types.Object)) {

@@ -246,7 +246,7 @@ func (l *lowering) store(target, value operand) {
 		}
 	case noError:
 	case opaque:
-		l.refuse(nil, codeType, "this assigns a %s, which is not modelled", l.spell(target.of))
+		l.refuse(nil, codeType, "this assigns a %s, which is not modelled", l.pkg.spell(target.of))
 	default:
 		l.refuse(nil, codeStatement, "a pointer or a function may be set only where its variable is declared")
 	}

@@ -56,7 +56,7 @@ func (l *lowering) place(p Place, name string) operand {
 	switch t := l.underlying(p.Type).(type) {
 	case *types.Struct:
 		return &record{of: t, fields: make([]operand, t.NumFields()), declare: func(field *types.Var) operand {
-			if field.Name() == "_" || !field.Exported() && field.Pkg() != l.Types {
+			if field.Name() == "_" || !field.Exported() && field.Pkg() != l.pkg.Types {
 				return opaque{of: field.Type()}
 			}
 			return l.place(Place{Expr: p.Expr + "." + field.Name(), Type: field.Type(), Shared: p.Shared}, field.Name())

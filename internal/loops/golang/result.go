@@ -40,7 +40,7 @@ func (l *lowering) result(k int, value operand) Result {
 	_, isArray := value.(fixed)
 	switch {
 	case !ok:
-		l.refuse(l.source.Decl.Type.Results, codeType, "a result of the type %s is not modelled", l.spell(r.Type))
+		l.refuse(l.source.Decl.Type.Results, codeType, "a result of the type %s is not modelled", l.pkg.spell(r.Type))
 	case v.array == nil && l.isString(r.Type):
 		r.Expr = `""`
 	case v.array == nil:

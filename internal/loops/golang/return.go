@@ -101,7 +101,7 @@ func (l *lowering) returned(results []ast.Expr) []operand {
 	wanted := typesOf(l.frame.signature.Results())
 	if call, ok := results[0].(*ast.CallExpr); ok && len(results) == 1 && l.builtinName(call) == "append" {
 		name, _ := call.Args[0].(*ast.Ident)
-		if s, ok := l.frame.variables[l.Info.Uses[name]].(*slice); ok {
+		if s, ok := l.frame.variables[l.pkg.Info.Uses[name]].(*slice); ok {
 			return []operand{l.assignable(l.appendTo(call, s), wanted[0])}
 		}
 	}
@@ -128,7 +128,7 @@ func (l *lowering) inLoneLoop() bool { return l.source.Loop != nil && l.frame.ca
 // leaveLoneLoop lowers a return, or a jump out, in a loop that is modelled alone. Numbers that it returns are results.
 func (l *lowering) leaveLoneLoop(results []ast.Expr) {
 	for _, e := range results {
-		if t := l.typeOf(e); !l.Info.Types[e].IsNil() {
+		if t := l.typeOf(e); !l.pkg.Info.Types[e].IsNil() {
 			if shape, ok := l.layoutOf(t); ok && len(shape.extents) == 0 {
 				value := l.number(e)
 				l.store(cell{parts: l.declareParts(l.publicName("result", "result"), loops.Result, shape)}, value)
@@ -171,7 +171,7 @@ func (l *lowering) reconcile(k int) operand {
 		if !ok || len(v.row) > 0 {
 			l.at = e.at
 			l.refuse(nil, codeType, "a result of the type %s can be returned from only one place",
-				l.spell(l.frame.signature.Results().At(k).Type()))
+				l.pkg.spell(l.frame.signature.Results().At(k).Type()))
 		}
 		if v.array != nil {
 			main = view{array: v.array}

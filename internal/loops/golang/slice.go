@@ -159,7 +159,7 @@ func (l *lowering) sliceFromOutside(e ast.Expr, s ast.Stmt) *slice {
 	if !ok {
 		return nil
 	}
-	object, ok := l.Info.Uses[name].(*types.Var)
+	object, ok := l.pkg.Info.Uses[name].(*types.Var)
 	if !ok || contains(s, object.Pos()) && l.frame.variables[object] == nil {
 		return nil
 	}

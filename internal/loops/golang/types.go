@@ -32,7 +32,7 @@ func (l *lowering) underlying(t types.Type) types.Type {
 }
 
 func (l *lowering) typeOf(e ast.Expr) types.Type {
-	t := l.Info.TypeOf(e)
+	t := l.pkg.Info.TypeOf(e)
 	if t == nil || t == types.Typ[types.Invalid] {
 		l.refuse(e, codeType, "the type of %s is not known", excerpt(e))
 	}
@@ -79,7 +79,7 @@ func (l *lowering) layoutFor(e ast.Expr) layout {
 }
 
 func (l *lowering) refuseType(e ast.Expr, t types.Type) {
-	l.refuse(e, codeType, "%s has the type %s, which is not modelled", excerpt(e), l.spell(t))
+	l.refuse(e, codeType, "%s has the type %s, which is not modelled", excerpt(e), l.pkg.spell(t))
 }
 
 // constantNumber rounds or wraps a constant to a number's layout.

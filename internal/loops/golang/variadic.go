@@ -37,14 +37,14 @@ func (l *lowering) variadicArguments(call *ast.CallExpr, wanted []types.Type) []
 }
 
 func (l *lowering) givesSeveral(e ast.Expr) bool {
-	_, several := l.Info.TypeOf(e).(*types.Tuple)
+	_, several := l.pkg.Info.TypeOf(e).(*types.Tuple)
 	return several
 }
 
 // gathered returns the slices of the variadic parameter that e names, if it is one.
 func (l *lowering) gathered(e ast.Expr) (tuple, bool) {
 	name, _ := ast.Unparen(e).(*ast.Ident)
-	list, ok := l.frame.variables[l.Info.Uses[name]].(tuple)
+	list, ok := l.frame.variables[l.pkg.Info.Uses[name]].(tuple)
 	return list, ok
 }
 
@@ -83,16 +83,16 @@ func (l *lowering) unrollFor(s *ast.ForStmt) bool {
 		return false
 	}
 	limit, isCall := test.Y.(*ast.CallExpr)
-	if !isCall || l.builtinName(limit) != "len" || l.Info.Types[init.Rhs[0]].Value == nil || jumps(s.Body) {
+	if !isCall || l.builtinName(limit) != "len" || l.pkg.Info.Types[init.Rhs[0]].Value == nil || jumps(s.Body) {
 		return false
 	}
 	counter := l.declaredBy(init.Lhs[0])
 	isCounter := func(e ast.Expr) bool {
 		name, ok := e.(*ast.Ident)
-		return ok && l.Info.Uses[name] == counter
+		return ok && l.pkg.Info.Uses[name] == counter
 	}
 	gathered, ok := l.gathered(limit.Args[0])
-	eachModified(l.Info, s.Body, func(object types.Object) { ok = ok && object != counter })
+	eachModified(l.pkg.Info, s.Body, func(object types.Object) { ok = ok && object != counter })
 	if !ok || !isCounter(test.X) || !isCounter(step.X) {
 		return false
 	}

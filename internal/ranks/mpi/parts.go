@@ -95,27 +95,27 @@ func (r *run) fetch(phase *Phase, slot Slot) piece {
 	}
 	moved := func(from, to int) Box { return r.own(slot.Array, from).intersect(wanted[to]) }
 	offer := func(to int) []byte {
-		cells, _ := mine.view(moved(r.rank, to))
+		cells, _ := mine.view(moved(r.comm.rank, to))
 		return cells.data
 	}
-	arrival := r.receive
+	arrival := r.comm.receive
 	if same {
-		all := r.gather(offer(r.rank), func(from int) int { return moved(from, from).Len() * mine.size })
+		all := r.comm.gather(offer(r.comm.rank), func(from int) int { return moved(from, from).Len() * mine.size })
 		arrival = func(from int) []byte { return all[from] }
 	} else {
 		for to := range r.ranks {
-			if to != r.rank && lacks[to] && moved(r.rank, to).Len() > 0 {
-				r.send(to, offer(to))
+			if to != r.comm.rank && lacks[to] && moved(r.comm.rank, to).Len() > 0 {
+				r.comm.send(to, offer(to))
 			}
 		}
 	}
-	if !lacks[r.rank] {
+	if !lacks[r.comm.rank] {
 		return mine
 	}
-	fetched := newPiece(wanted[r.rank], mine.size)
+	fetched := newPiece(wanted[r.comm.rank], mine.size)
 	fetched.take(mine)
 	for from := range r.ranks {
-		if box := moved(from, r.rank); from != r.rank && box.Len() > 0 {
+		if box := moved(from, r.comm.rank); from != r.comm.rank && box.Len() > 0 {
 			fetched.take(piece{box, arrival(from), mine.size})
 		}
 	}

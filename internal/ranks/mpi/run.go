@@ -11,7 +11,7 @@ import (
 )
 
 type run struct {
-	*Comm
+	comm *Comm
 	grid
 	arrays []piece
 }
@@ -19,7 +19,7 @@ type run struct {
 // Run computes a plan, given this rank's part of each input and each output. Every rank returns the same error.
 func (p *Plan) Run(c *Comm, params []int, parts ...[]byte) error {
 	defer c.link.drain()
-	r := &run{Comm: c, grid: grid{p, params, c.size}}
+	r := &run{comm: c, grid: grid{p, params, c.size}}
 	if err := c.Agree(r.accept(parts)); err != nil {
 		return err
 	}
@@ -40,10 +40,10 @@ func (r *run) phases(inOrder bool) (failed int, first error) {
 		s := r.newStage(&r.Phases[k])
 		var err error
 		switch {
-		case inOrder && s.InOrder != nil:
-			err = s.pipeline(s.InOrder)
-		case inOrder || s.Levels == nil:
-			err = s.pipeline(s.Finish)
+		case inOrder && s.phase.InOrder != nil:
+			err = s.pipeline(s.phase.InOrder)
+		case inOrder || s.phase.Levels == nil:
+			err = s.pipeline(s.phase.Finish)
 		default:
 			err = s.scan()
 		}
@@ -72,13 +72,13 @@ func (c *Comm) agree(precedence int, err error) error {
 func (r *run) accept(parts [][]byte) error {
 	if !r.matchesNeighbour() {
 		return errors.New("the ranks were given different parameters or strips")
-	} else if r.Strip < 0 {
+	} else if r.comm.Strip < 0 {
 		return errors.New("the size of a strip is negative")
 	} else if err := r.Check(r.params); err != nil {
 		return err
 	}
 	for k, part := range parts {
-		a, box := r.Arrays[k], r.held(k, r.rank)
+		a, box := r.Arrays[k], r.held(k, r.comm.rank)
 		if len(part) != box.Len()*a.Size {
 			return fmt.Errorf("%s has %d elements, and this rank's part of it has %d", a.Name, len(part)/a.Size, box.Len())
 		}
@@ -97,23 +97,23 @@ func (r *run) matchesNeighbour() bool {
 		return true
 	}
 	var sizes []byte
-	for _, size := range append(slices.Clip(r.params), r.Strip) {
+	for _, size := range append(slices.Clip(r.params), r.comm.Strip) {
 		sizes = binary.LittleEndian.AppendUint64(sizes, uint64(size))
 	}
-	r.send(r.around(1), sizes)
-	return slices.Equal(sizes, r.receive(r.around(-1)))
+	r.comm.send(r.comm.around(1), sizes)
+	return slices.Equal(sizes, r.comm.receive(r.comm.around(-1)))
 }
 
 // addTemporaries finds room for what one phase leaves for another, and keeps it for the next call.
 func (r *run) addTemporaries() {
-	if r.temporaries == nil {
-		r.temporaries = map[*Array][]byte{}
+	if r.comm.temporaries == nil {
+		r.comm.temporaries = map[*Array][]byte{}
 	}
 	for k := r.Inputs + r.Outputs; k < len(r.Arrays); k++ {
-		a, box := &r.Arrays[k], r.own(k, r.rank)
-		if len(r.temporaries[a]) != box.Len()*a.Size {
-			r.temporaries[a] = allocate(box.Len() * a.Size)
+		a, box := &r.Arrays[k], r.own(k, r.comm.rank)
+		if len(r.comm.temporaries[a]) != box.Len()*a.Size {
+			r.comm.temporaries[a] = allocate(box.Len() * a.Size)
 		}
-		r.arrays = append(r.arrays, piece{box, r.temporaries[a], a.Size})
+		r.arrays = append(r.arrays, piece{box, r.comm.temporaries[a], a.Size})
 	}
 }

@@ -15,11 +15,11 @@ type prediction struct {
 
 func (s *stage) scan() error {
 	replays := s.Replayed()
-	if last := s.block(s.Layout, s.ranks-1); s.ranks == 1 || last.Hi-last.Lo <= 2*Margin { // no other is shorter
-		return s.pipeline(s.Finish)
+	if last := s.block(s.phase.Layout, s.ranks-1); s.ranks == 1 || last.Hi-last.Lo <= 2*Margin { // no other is shorter
+		return s.pipeline(s.phase.Finish)
 	}
 	p := s.predict()
-	if s.Reduces && p.safe {
+	if s.phase.Reduces && p.safe {
 		if done, err := s.finishEnd(p, replays); done {
 			return err
 		}
@@ -30,14 +30,14 @@ func (s *stage) scan() error {
 // ends returns the first Margin points of this rank's block, the last, and what a summary covers.
 func (s *stage) ends() (head, tail, summarised Range) {
 	summarised = s.mine
-	if s.rank == 0 {
+	if s.comm.rank == 0 {
 		summarised.Lo += Margin
 	}
-	if s.rank == s.ranks-1 {
+	if s.comm.rank == s.ranks-1 {
 		summarised.Hi -= Margin
 	}
 	head, tail = Range{s.mine.Lo, summarised.Lo}, Range{summarised.Hi, s.mine.Hi}
-	if s.Backward {
+	if s.phase.Backward {
 		head, tail = tail, head
 	}
 	return head, tail, summarised
@@ -55,10 +55,10 @@ func states(levels ...Level) (slots []int) {
 func (s *stage) predict() prediction {
 	head, _, summarised := s.ends()
 	if s.isFirst() {
-		s.call(s.Finish, head, Range{}) // an error here comes again when the block is finished
+		s.call(s.phase.Finish, head, Range{}) // an error here comes again when the block is finished
 	}
 	p := prediction{start: slices.Clone(s.cells), safe: true}
-	for _, level := range s.Levels {
+	for _, level := range s.phase.Levels {
 		copy(s.cells, p.start)
 		s.call(level.Summarise, summarised, Range{})
 		s.exchange(level, &p)
@@ -77,7 +77,7 @@ func (s *stage) exchange(level Level, p *prediction) {
 		}
 		return level.Summary
 	}
-	all := s.gather(s.pack(sent(s.rank)), func(rank int) (bytes int) {
+	all := s.comm.gather(s.pack(sent(s.comm.rank)), func(rank int) (bytes int) {
 		for _, slot := range sent(rank) {
 			bytes += length(slot)
 		}
@@ -98,25 +98,25 @@ func (s *stage) exchange(level Level, p *prediction) {
 // finishEnd computes only the end of a reduction, unless some rank has doubts. The summary of the last level has run
 // the earlier ones, so their seams can be tested.
 func (s *stage) finishEnd(p prediction, replays int64) (done bool, err error) {
-	earlier, doubt := s.Levels[:len(s.Levels)-1], 1
+	earlier, doubt := s.phase.Levels[:len(s.phase.Levels)-1], 1
 	s.sendCarry(states(earlier...))
 	s.receiveCarry(states(earlier...), Range{})
 	if s.Replayed() != replays || !s.isFirst() && !s.agrees(earlier, p.start) {
 		doubt = 0
 	}
-	if doubt, _ = s.least(doubt, ""); doubt == 0 {
+	if doubt, _ = s.comm.least(doubt, ""); doubt == 0 {
 		return false, nil
 	}
 	if _, tail, _ := s.ends(); s.isLast() {
-		s.restore(states(s.Levels...), p.end)
-		err = s.call(s.Finish, tail, Range{})
+		s.restore(states(s.phase.Levels...), p.end)
+		err = s.call(s.phase.Finish, tail, Range{})
 	}
 	return true, err
 }
 
 // restore gives the carry the states that it once had.
 func (s *stage) restore(state []int, from []piece) {
-	for _, slot := range s.Carry {
+	for _, slot := range s.phase.Carry {
 		s.cells[slot] = piece{}
 	}
 	for _, slot := range state {
@@ -126,33 +126,33 @@ func (s *stage) restore(state []int, from []piece) {
 
 // finish runs the block from its predicted carry. From the first seam that fails, the true carry passes on in order.
 func (s *stage) finish(p prediction) error {
-	state := states(s.Levels...)
+	state := states(s.phase.Levels...)
 	if s.restore(state, p.start); s.isFirst() {
 		s.restore(nil, nil)
 	}
-	err := s.call(s.Finish, s.mine, Range{})
+	err := s.call(s.phase.Finish, s.mine, Range{})
 	finished := slices.Clone(s.cells)
 	s.sendCarry(state)
 	s.receiveCarry(state, Range{})
 
 	failed := s.ranks
-	if !s.isFirst() && !s.agrees(s.Levels, p.start) {
+	if !s.isFirst() && !s.agrees(s.phase.Levels, p.start) {
 		failed = s.place
 	}
-	if failed, _ = s.least(failed, ""); failed == s.ranks {
+	if failed, _ = s.comm.least(failed, ""); failed == s.ranks {
 		return err
 	}
-	s.traffic.InOrder++
+	s.comm.traffic.InOrder++
 	if s.place < failed {
 		return err
 	} else if s.place > failed {
 		s.receiveCarry(state, Range{})
 	}
-	if s.agrees(s.Levels, p.start) {
+	if s.agrees(s.phase.Levels, p.start) {
 		copy(s.cells, finished)
 	} else {
 		s.restore(state, slices.Clone(s.cells))
-		err = s.call(s.Finish, s.mine, Range{})
+		err = s.call(s.phase.Finish, s.mine, Range{})
 	}
 	s.sendCarry(state)
 	return err

@@ -26,11 +26,11 @@ func (s *stage) agrees(levels []Level, predicted []piece) bool {
 func (s *stage) scanAgrees(scan Scan, predicted []piece) bool {
 	var apart, allowed float64
 	for _, slot := range scan.State {
-		size, reached := s.Slots[slot].Size, s.cells[slot].data
-		if !s.Slots[slot].Real && !bytes.Equal(reached, predicted[slot].data) {
+		size, reached := s.phase.Slots[slot].Size, s.cells[slot].data
+		if !s.phase.Slots[slot].Real && !bytes.Equal(reached, predicted[slot].data) {
 			return false
 		}
-		for at := 0; s.Slots[slot].Real && at < len(reached); at += size {
+		for at := 0; s.phase.Slots[slot].Real && at < len(reached); at += size {
 			truth, guess := realAt(reached[at:], size), realAt(predicted[slot].data[at:], size)
 			if !math.IsInf(truth, 0) && !math.IsNaN(truth) {
 				allowed = max(allowed, tolerance[size]*math.Abs(truth))
@@ -53,7 +53,7 @@ func (s *stage) keepsDirection(scan Scan, truth, guess float64) bool {
 	if scan.First == Loose || s.cells[scan.First].data == nil {
 		return true
 	}
-	first := realAt(s.cells[scan.First].data, s.Slots[scan.First].Size)
+	first := realAt(s.cells[scan.First].data, s.phase.Slots[scan.First].Size)
 	return truth != guess && cmp.Compare(first, truth) == cmp.Compare(first, guess)
 }
 

@@ -9,15 +9,15 @@ import (
 
 type stage struct {
 	*run
-	*Phase
+	phase *Phase
 	mine  Range
 	place int     // of this rank, in the order that the carry takes
 	cells []piece // of each slot
 }
 
 func (r *run) newStage(phase *Phase) *stage {
-	s := &stage{run: r, Phase: phase, mine: r.block(phase.Layout, r.rank), cells: make([]piece, len(phase.Slots))}
-	s.place = s.rankAt(r.rank)
+	s := &stage{run: r, phase: phase, mine: r.block(phase.Layout, r.comm.rank), cells: make([]piece, len(phase.Slots))}
+	s.place = s.rankAt(r.comm.rank)
 	for k, slot := range phase.Slots {
 		if slot.Wanted != nil {
 			s.cells[k] = r.fetch(phase, slot)
@@ -30,7 +30,7 @@ func (r *run) newStage(phase *Phase) *stage {
 
 // rankAt returns the rank at a place, or the place of a rank.
 func (s *stage) rankAt(place int) int {
-	if s.Backward {
+	if s.phase.Backward {
 		return s.ranks - 1 - place
 	}
 	return place
@@ -45,7 +45,7 @@ func (s *stage) call(kernel *Kernel, block, strip Range) error {
 	var arguments [][]byte
 	var afterwards []func()
 	for k, argument := range slices.Concat(kernel.Inputs, kernel.Outputs) {
-		slot, box, written := s.Slots[argument.Slot], argument.Box(p), k >= len(kernel.Inputs)
+		slot, box, written := s.phase.Slots[argument.Slot], argument.Box(p), k >= len(kernel.Inputs)
 		cells := s.cells[argument.Slot]
 		if slot.Array != Loose {
 			whole, copied := cells, false
@@ -87,13 +87,13 @@ func (s *stage) unpack(slots []int, length func(slot int) int, message []byte) [
 func (s *stage) lengths(kernel *Kernel, block, strip Range) func(slot int) int {
 	return func(slot int) int {
 		k := slices.IndexFunc(kernel.Inputs, func(a Argument) bool { return a.Slot == slot })
-		return kernel.Inputs[k].Box(s.at(block, strip)).Len() * s.Slots[slot].Size
+		return kernel.Inputs[k].Box(s.at(block, strip)).Len() * s.phase.Slots[slot].Size
 	}
 }
 
 func (s *stage) sendCarry(slots []int) {
 	if len(slots) > 0 && !s.isLast() {
-		s.send(s.rankAt(s.place+1), s.pack(slots))
+		s.comm.send(s.rankAt(s.place+1), s.pack(slots))
 	}
 }
 
@@ -101,27 +101,27 @@ func (s *stage) sendCarry(slots []int) {
 func (s *stage) receiveCarry(slots []int, strip Range) {
 	var message []byte
 	if len(slots) > 0 && !s.isFirst() {
-		message = s.receive(s.rankAt(s.place - 1))
+		message = s.comm.receive(s.rankAt(s.place - 1))
 	}
-	s.unpack(slots, s.lengths(s.Finish, s.mine, strip), message)
+	s.unpack(slots, s.lengths(s.phase.Finish, s.mine, strip), message)
 }
 
 // pipeline runs the block a strip at a time, each from the true carry. A rank starts on the next strip while the
 // carry of the last is on its way.
 func (s *stage) pipeline(kernel *Kernel) (first error) {
-	all := s.extent(s.Strips)
+	all := s.extent(s.phase.Strips)
 	rows := s.stripRows(all.Hi - all.Lo)
 	for done := 0; done == 0 || done < all.Hi-all.Lo; done += rows {
 		strip := Range{all.Lo + done, min(all.Lo+done+rows, all.Hi)}
-		if s.StripsBackward {
+		if s.phase.StripsBackward {
 			strip = Range{max(all.Hi-done-rows, all.Lo), all.Hi - done}
 		}
-		s.receiveCarry(s.Carry, strip)
+		s.receiveCarry(s.phase.Carry, strip)
 		// An empty block passes on the carry that it was given.
-		if (s.Layout == Whole || s.mine.Lo < s.mine.Hi) && (s.Strips == nil || strip.Lo < strip.Hi) {
+		if (s.phase.Layout == Whole || s.mine.Lo < s.mine.Hi) && (s.phase.Strips == nil || strip.Lo < strip.Hi) {
 			first = cmp.Or(first, s.call(kernel, s.mine, strip))
 		}
-		s.sendCarry(s.Carry)
+		s.sendCarry(s.phase.Carry)
 	}
 	return first
 }
@@ -130,8 +130,8 @@ func (s *stage) pipeline(kernel *Kernel) (first error) {
 func (s *stage) stripRows(rows int) int {
 	const stripsPerRank, gang = 32, 64
 	switch {
-	case s.Strip > 0:
-		return min(s.Strip, max(rows, 1))
+	case s.comm.Strip > 0:
+		return min(s.comm.Strip, max(rows, 1))
 	case s.ranks == 1:
 		return max(rows, 1)
 	}
