@@ -180,6 +180,9 @@ var footerTests = []readTest{
 	lines("shorter column first", "w,x / 0.5,1 / 0.25,2 / ,3 / ,4", "n=4 {x:[1,2,3,4]}"),
 	lines("label for a group", "region,town,x / N,a,1 / ,b,2 / ,c,3", "n=3 {x:[1,2,3]}"),
 
+	lines("footer far below the header", "name,x"+strings.Repeat("\n", maxTitleRows)+"Bob,1 / Al,2 / Mean,1.5",
+		"error: looks like a summary"),
+
 	lines("unit or label", "name,x / day, / 1,2", `error: a.csv:2: the row that starts with "day" may be data`),
 	lines("index or label", "name,x / date, / 1,2", `error: "date" may be data`),
 	lines("word under a price", "price,x / halted, / 1,2", `error: "halted" may be data`),

@@ -58,7 +58,7 @@ func (f *Feed) Follow(sys *ir.System, streams []string, length string) bool {
 		}
 		t = findTable(feedName, csvInMemory(f.head), in.countNames)
 	}
-	if t == nil {
+	if t == nil || len(t.top) == 0 {
 		return false
 	}
 	found, err := in.match(t.header.cells)
