@@ -167,6 +167,17 @@ func generate(system string, options Options, write func(*generator)) (p *Packag
 			add(build.suffix, release.Constraint(tested...), &g.own[b])
 		}
 	}
+	for _, tried := range options.Tried {
+		// Only the spellings differ, so the same choices are made again.
+		again := newGenerator(options)
+		again.globals.For(tried.Spelling())
+		write(again)
+		for b, build := range builds {
+			if build.arch == tried.Arch {
+				add(tried.Suffix(), release.Constraint(tried), &again.own[b])
+			}
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen/internal/emit"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/release"
 )
@@ -77,7 +78,25 @@ func packages(tried []release.Build) (files []File, _ error) {
 		}
 		files = append(files, runtimeFiles(runtimeFolder+strings.TrimPrefix(path, root), source, vectorBuilds)...)
 	}
+	for _, b := range release.Tested("amd64") {
+		text := "\npackage vec\n\nimport \"simd/archsimd\"\n" + emit.Adapters(b.Release)
+		files = append(files, fileFor(b, runtimeFolder+"/vec/adapters.go", text))
+	}
+	for _, b := range tried {
+		if b.WithoutAVX512 {
+			const text = "\npackage scan\n\nfunc init() { Active = min(Active, AVX2) }\n"
+			files = append(files, fileFor(b, runtimeFolder+"/scan/limit.go", text))
+		}
+	}
 	return files, nil
+}
+
+// Spellings returns a text that changes whenever the spelling of an operation does, in any release of Go.
+func Spellings() string { return emit.Table() }
+
+func fileFor(b release.Build, path, text string) File {
+	return File{strings.TrimSuffix(path, ".go") + b.Suffix() + ".go",
+		fmt.Appendf(nil, "%s\n\n//go:build %s\n%s", Header, release.Constraint(b), text)}
 }
 
 // runtimeFiles returns a source of the runtime as it is or, if it needs archsimd, once for each build that it serves.
@@ -89,8 +108,7 @@ func runtimeFiles(path string, source []byte, vectorBuilds []release.Build) (fil
 	}
 	for _, b := range vectorBuilds {
 		if condition.Eval(func(tag string) bool { return tag == experiment || tag == b.Arch || isReached(b, tag) }) {
-			files = append(files, File{strings.TrimSuffix(path, ".go") + b.Suffix() + ".go",
-				fmt.Appendf(nil, "%s\n\n//go:build %s\n%s", Header, release.Constraint(b), rest)})
+			files = append(files, fileFor(b, path, string(rest)))
 		}
 	}
 	return files

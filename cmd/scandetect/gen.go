@@ -10,7 +10,6 @@ import (
 
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
-	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/dropin"
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/internal/load"
@@ -91,8 +90,7 @@ func (c genCommand) requests() (requests []dropin.Request) {
 	return requests
 }
 
-func (c genCommand) plan() (plan *gen.Plan, notes []string, err error) {
-	var tried []release.Build
+func (c genCommand) plan(tried []release.Build) (plan *gen.Plan, notes []string, err error) {
 	if c.Output == "" {
 		file, err := load.ReadLoops(c.Files[0])
 		if err != nil {
@@ -120,7 +118,11 @@ func (c genCommand) Run() error {
 	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
 	debug.SetGCPercent(800)
 	defer gen.Lock(c.folder())()
-	plan, notes, err := c.plan()
+	tried, aboutGo, err := c.triedBuilds()
+	if err != nil {
+		return err
+	}
+	plan, notes, err := c.plan(tried)
 	if err != nil {
 		return err
 	}
@@ -134,9 +136,6 @@ func (c genCommand) Run() error {
 	if err := plan.Apply(); err != nil {
 		return err
 	}
-	if !driver.UserEnablesSIMD() {
-		notes = append(notes, "GOEXPERIMENT=simd is not set; without it, Go builds only the portable back end")
-	}
-	printNotes(append(notes, plan.Notes...))
+	printNotes(slices.Concat(notes, aboutGo, plan.Notes))
 	return nil
 }

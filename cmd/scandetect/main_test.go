@@ -15,11 +15,18 @@ import (
 
 	"github.com/scandetect/scandetect/internal/cache"
 	"github.com/scandetect/scandetect/internal/launch"
+	"github.com/scandetect/scandetect/internal/release"
 	"github.com/scandetect/scandetect/internal/tune"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"scandetect": main})
+	testscript.Main(m, map[string]func(){"scandetect": main, "untested": untested})
+}
+
+// untested runs the command as if the last release that was tested, and the newest that is known, were other ones.
+func untested() {
+	release.LastTested, release.Newest = os.Getenv("LAST_TESTED"), os.Getenv("NEWEST")
+	main()
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }

@@ -15,6 +15,7 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/cache"
 	"github.com/scandetect/scandetect/internal/compiler"
+	"github.com/scandetect/scandetect/internal/release"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -41,6 +42,7 @@ type Module struct {
 	AlwaysVectorise bool
 	Tuning          codegen.Tuning
 	Omitted         string // a back end to leave out, besides those of other architectures
+	Tried           []release.Build
 
 	generated map[string][]byte // by path within the kernel package
 	folders   []string          // of each function
@@ -61,6 +63,7 @@ func (m *Module) AddPlain(program *compiler.Program) (Function, error) {
 func (m *Module) add(program *compiler.Program, plain bool) (Function, *codegen.Package, error) {
 	generated, err := program.Generate(codegen.Options{
 		Package: kernel, ImportPath: kernelPath, Plain: plain, AlwaysVectorise: m.AlwaysVectorise, Tuning: m.Tuning,
+		Tried:    m.Tried,
 		BackEnds: slices.DeleteFunc(BackEnds(), func(name string) bool { return name == m.Omitted }),
 	})
 	if err != nil {
@@ -222,8 +225,11 @@ func CachedFiles(key []string, flavour Flavour, generate func() (map[string][]by
 		}
 		// With -trimpath, Go's cache serves the runtime whatever the scratch folder, but needs its own copy of the
 		// standard library. So does the experiment; a portable build is quicker sharing the user's.
-		trimpath := fmt.Sprintf("-trimpath=%t", flavour != Portable)
-		return Go(scratch, flavour, "build", trimpath, "-buildvcs=false", "-gcflags="+ModulePath+"/...=-dwarf=false",
-			"-ldflags=-s -w", "-o", binary, ".")
+		return Go(scratch, flavour, buildArguments(binary, flavour != Portable)...)
 	})
+}
+
+func buildArguments(binary string, trimpath bool) []string {
+	return []string{"build", fmt.Sprintf("-trimpath=%t", trimpath), "-buildvcs=false",
+		"-gcflags=" + ModulePath + "/...=-dwarf=false", "-ldflags=-s -w", "-o", binary, "."}
 }

@@ -7,18 +7,17 @@ import (
 	"go/version"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/release"
 )
 
 const oldestGo = "1.26.0"
-
-// simdReleases are the releases whose simd/archsimd the generated code knows.
-var simdReleases = []string{"go1.26", "go1.27"}
 
 // Flavour is a way of building generated code.
 type Flavour string
@@ -36,12 +35,12 @@ var ErrNoToolchain = errors.New("building generated code needs the go command, w
 
 // Go runs the go command in a module's folder, for this machine and whatever the user's own Go settings are.
 func Go(dir string, flavour Flavour, args ...string) error {
-	release, err := goCommand(dir, nil, "env", "GOVERSION")
+	toolchain, err := toolchainIn(dir, goSettings())
 	if err != nil {
 		return err
 	}
 	experiment := ""
-	if release, _, _ = strings.Cut(release, " "); slices.Contains(simdReleases, version.Lang(release)) {
+	if toolchain.IsTested() {
 		experiment = "nosimd"
 		if flavour != Portable && len(BackEnds()) > 0 {
 			experiment = "simd"
@@ -51,16 +50,49 @@ func Go(dir string, flavour Flavour, args ...string) error {
 	if flavour == MPI {
 		settings = append(settings, "CGO_ENABLED=1", "GOFLAGS=-mod=mod -tags=mpi")
 	}
-	_, err = goCommand(dir, settings, args...)
+	_, err = goCommand(dir, "go", settings, args...)
 	return err
 }
 
-func goCommand(dir string, further []string, args ...string) (string, error) {
-	// An empty setting would let one made by `go env -w` through.
-	settings := append(thisMachine(), "GOFLAGS=-mod=mod", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
+// goSettings overrules the user's own. An empty setting would let one made by `go env -w` through.
+func goSettings() []string {
+	return append(thisMachine(), "GOFLAGS=-mod=mod", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0",
 		"GOEXPERIMENT=", "GOARCH="+architecture())
+}
+
+func goCommand(dir, program string, further []string, args ...string) (string, error) {
 	failed := "go " + args[0] + " failed on the generated code, which `run --engine eval` does not need"
-	return execute(dir, append(settings, further...), "go", args, failed)
+	return execute(dir, append(goSettings(), further...), program, args, failed)
+}
+
+// Toolchain is an installed Go, building for the architecture of the drivers.
+type Toolchain struct {
+	release.Build
+	Version, root string
+}
+
+// UsersToolchain returns the one that builds the user's code in a folder, where go.mod or go.work may choose it.
+func UsersToolchain(dir string) (Toolchain, error) { return toolchainIn(dir, nil) }
+
+func toolchainIn(dir string, settings []string) (Toolchain, error) {
+	output, err := execute(dir, settings, "go", []string{"env", "GOVERSION", "GOROOT"}, "go env failed")
+	name, root, _ := strings.Cut(output, "\n")
+	name, _, _ = strings.Cut(strings.TrimSpace(name), " ")
+	return Toolchain{release.Build{Release: version.Lang(name), Arch: architecture()}, name, root}, err
+}
+
+// Compile builds a module's driver in a folder, with vectors and with no experiment that those do not need.
+func (t Toolchain) Compile(m *Module, dir string) (binary string, _ error) {
+	if err := m.Write(dir); err != nil {
+		return "", err
+	}
+	settings := []string{"GOTOOLCHAIN=local", "GOROOT=" + t.root, "GOEXPERIMENT=nosimd"}
+	if t.NeedsExperiment() {
+		settings = append(settings, "GOEXPERIMENT=simd")
+	}
+	binary = filepath.Join(dir, "driver.exe")
+	_, err := goCommand(dir, filepath.Join(t.root, "bin", "go"), settings, buildArguments(binary, true)...)
+	return binary, err
 }
 
 // thisMachine returns the settings that build for it. GOAMD64=v1 leaves the back end to GODEBUG, and fuses nothing.

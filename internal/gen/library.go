@@ -42,7 +42,7 @@ func newLibrary(tried []release.Build) (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	digest := sha256.Sum256(fmt.Append(nil, files))
+	digest := sha256.Sum256(fmt.Append(nil, files, codegen.Spellings()))
 	l := &library{map[string][]*link.File{}, fmt.Sprintf("%x", digest[:8])}
 	if files, err = sources(tried); err != nil {
 		return nil, err

@@ -72,12 +72,8 @@ func describeVersion(version string, tried []release.Build) string {
 	return "// Runtime " + version + "."
 }
 
-// Tried returns the untested builds on which this version's operations have passed, for the module of a folder.
-func Tried(dir string) (tried []release.Build, _ error) {
-	target, err := Locate(dir)
-	if err != nil {
-		return nil, err
-	}
+// Tried returns the untested builds on which a module records that this version's operations have passed.
+func Tried(target Target) (tried []release.Build, _ error) {
 	l, err := newLibrary(nil)
 	if err != nil {
 		return nil, err

@@ -21,23 +21,43 @@ var (
 var first = map[string]string{"amd64": "go1.26", "arm64": "go1.27"}
 
 // Build is a release, such as go1.28, on an architecture.
-type Build struct{ Release, Arch string }
+type Build struct {
+	Release, Arch string
+	WithoutAVX512 bool // the operations were tried on a processor that lacks it, so it stays off
+}
+
+const withoutAVX512 = "/avx2"
 
 // Tested returns the builds for an architecture that the project's own tests cover, oldest first.
 func Tested(arch string) (builds []Build) {
-	for b := (Build{first[arch], arch}); b.Release != "" && b.IsTested(); b.Release = next(b.Release) {
+	for b := (Build{Release: first[arch], Arch: arch}); b.Release != "" && b.IsTested(); b.Release = next(b.Release) {
 		builds = append(builds, b)
 	}
 	return builds
 }
 
-func (b Build) String() string { return b.Release + "/" + b.Arch }
+func (b Build) String() string {
+	if b.WithoutAVX512 {
+		return b.Release + "/" + b.Arch + withoutAVX512
+	}
+	return b.Release + "/" + b.Arch
+}
+
+// HasVectors reports whether the release has archsimd for the architecture.
+func (b Build) HasVectors() bool {
+	return first[b.Arch] != "" && version.Compare(b.Release, first[b.Arch]) >= 0
+}
+
+// NeedsExperiment reports whether the release has vectors only with GOEXPERIMENT=simd.
+func (b Build) NeedsExperiment() bool { return version.Compare(b.Release, "go1.28") < 0 }
 
 // ParseBuilds reads a list of builds as they are printed, with spaces between.
 func ParseBuilds(text string) (builds []Build) {
 	for word := range strings.FieldsSeq(text) {
-		if release, arch, _ := strings.Cut(word, "/"); version.IsValid(release) && first[arch] != "" {
-			builds = append(builds, Build{release, arch})
+		word, isNarrow := strings.CutSuffix(word, withoutAVX512)
+		release, arch, _ := strings.Cut(word, "/")
+		if b := (Build{release, arch, isNarrow}); b.HasVectors() {
+			builds = append(builds, b)
 		}
 	}
 	return builds
@@ -47,8 +67,11 @@ func ParseBuilds(text string) (builds []Build) {
 func Join(builds []Build, more ...Build) []Build {
 	all := slices.DeleteFunc(slices.Concat(builds, more), Build.IsTested)
 	slices.SortFunc(all, func(a, b Build) int { return strings.Compare(a.String(), b.String()) })
-	return slices.Compact(all)
+	return slices.CompactFunc(all, Build.Is)
 }
+
+// Is reports whether two builds are of one release and architecture.
+func (b Build) Is(other Build) bool { return b.Release == other.Release && b.Arch == other.Arch }
 
 // IsTested reports whether the release is no later than the last that the project has run.
 func (b Build) IsTested() bool { return version.Compare(b.Release, LastTested) <= 0 }

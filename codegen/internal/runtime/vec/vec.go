@@ -1,3 +1,2 @@
-// Package vec holds the loads and broadcasts of the vector back ends, and the operations of simd/archsimd whose names
-// differ between Go releases, with a file for each.
+// Package vec holds the loads and broadcasts of the vector back ends, and the shuffles that a release of Go lacks.
 package vec
