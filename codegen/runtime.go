@@ -44,7 +44,9 @@ func (g *generator) runtime() ([]File, error) {
 	var w gotext.Writer
 	for _, name := range slices.Sorted(maps.Keys(exported)) {
 		f := exported[name]
-		w.Func(f.doc, name+f.signature, func() { w.Line(f.body) })
+		w.Line()
+		w.Comment(f.doc)
+		w.Line("func ", name, f.signature, " { ", f.body, " }")
 	}
 	text, err := g.file("", &w)
 	if err != nil {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"go/ast"
 	"go/build/constraint"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/scandetect/scandetect/internal/buildtag"
 	"github.com/scandetect/scandetect/internal/loops/golang"
@@ -95,15 +97,32 @@ func hasReals(sys *ir.System) bool {
 }
 
 // checkStamp writes the start of a drop-in's test.
-func (f *goFile) checkStamp(d *dropIn) {
-	f.line("if err := %s.Check(%q); err != nil {\nt.Error(err)\n}", f.support("probe"), d.Func)
+func (f *goFile) checkStamp(s *stamp.Stamp, probe string) {
+	var tests []string
+	for _, importPath := range slices.Sorted(maps.Keys(s.Names)) {
+		folder, twins := `"."`, "nil"
+		if importPath != stamp.Here {
+			folder = fmt.Sprintf("%s.Folder(%s, %q)", probe, folder, importPath)
+		}
+		if s.Twins[importPath] != nil {
+			twins = fmt.Sprintf("%#v", s.Twins[importPath])
+		}
+		tests = append(tests,
+			fmt.Sprintf("%s.IsStale(%s, %q, %s, %s)", probe, folder, s.Digests[importPath], twins, quoted(s.Names[importPath])))
+	}
+	if names := s.MustNotRegroup(); len(names) > 0 {
+		tests = append(tests, fmt.Sprintf(`%s.AnyRegroups(".", %s)`, probe, quoted(names)))
+	}
+	f.line("if %s {\nt.Error(%q)\n}", strings.Join(tests, " ||\n"), stamp.Stale{Func: s.Func, File: f.output.Source}.Error())
 }
+
+func quoted(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }
 
 // checkCallees refuses to promise the bits of an original that calls a drop-in whose reals are regrouped.
 func (p *project) checkCallees(d *dropIn, function *golang.Function, translation *golang.Translation) error {
 	s, _ := p.stampOf(d, function.Dependences(translation), translation.Model.System)
 	for _, name := range p.ledger.regrouping() {
-		if s.Calls(name) {
+		if slices.Contains(s.MustNotRegroup(), name) {
 			return fmt.Errorf("it calls %s, which regroups reals, so it gains only with --regroup of its own", name)
 		}
 	}

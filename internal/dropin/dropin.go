@@ -182,7 +182,7 @@ func (p *project) write(dropIns []*dropIn) error {
 	if err != nil {
 		return err
 	}
-	tests, err := p.testFile(dropIns)
+	tests, err := p.testFile(dropIns, basis)
 	if err != nil {
 		return err
 	}

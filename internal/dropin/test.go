@@ -4,6 +4,7 @@ package dropin
 
 import (
 	"fmt"
+	"go/types"
 	"math"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/internal/loops"
+	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -22,66 +24,101 @@ import (
 // testedPoints are too few for the generated code, enough for it in the cache, and enough for threads.
 var testedPoints = []int{9, 10_007, 500_009}
 
-func (p *project) testFile(dropIns []*dropIn) (_ []byte, err error) {
+func (p *project) testFile(dropIns []*dropIn, basis *basis) (_ []byte, err error) {
 	defer poly.Catch(&err)
 	f := p.newFile()
 	testing, probe := f.imported("testing", "testing"), f.support("probe")
-	for _, d := range dropIns {
-		if len(d.instances) == 0 {
-			continue
-		}
+	for _, s := range basis.stamps {
+		d := dropIns[slices.IndexFunc(dropIns, func(d *dropIn) bool { return d.Func == s.Func })]
 		name := codegen.FunctionName(d.Func) + "Scan"
-		pairs := fresh("pairsOf"+name, p.taken)
-		for _, kind := range [][2]string{{"Test", "T"}, {"Benchmark", "B"}} {
-			f.line("\nfunc %s(%s *%s.%s) {", fresh(kind[0]+name, p.taken), strings.ToLower(kind[1]), testing, kind[1])
-			if kind[0] == "Test" {
-				f.checkStamp(d)
-			}
-			f.line("%s.%s(%s, %s())\n}", probe, kind[0], strings.ToLower(kind[1]), pairs)
-		}
-		f.line("\nfunc %s() []%s.Pair {\nreturn []%[2]s.Pair{", pairs, probe)
+		var pairs []string
 		for _, in := range d.instances {
-			if err := f.writePair(d, in, probe); err != nil {
+			_, typeArgs, _ := strings.Cut(in.Name, "[")
+			pairs = append(pairs, fresh("pairOf"+codegen.FunctionName(name+" "+typeArgs), p.taken))
+		}
+		f.line("\nfunc %s(t *%s.T) {", fresh("Test"+name, p.taken), testing)
+		f.checkStamp(s, probe)
+		f.line("%s.Test(t)\n}", strings.Join(pairs, ".Test(t)\n"))
+		f.line("\nfunc %s(b *%s.B) {", fresh("Benchmark"+name, p.taken), testing)
+		f.line("%s.Benchmark(b)\n}", strings.Join(pairs, ".Benchmark(b)\n"))
+		for k, in := range d.instances {
+			if err := f.writePair(pairs[k], d, in, probe); err != nil {
 				return nil, err
 			}
 		}
-		f.line("}\n}")
 	}
 	return f.finish()
 }
 
-func (f *goFile) writePair(d *dropIn, in instance, probe string) error {
+func (f *goFile) writePair(name string, d *dropIn, in instance, probe string) error {
 	samples, err := chooseSamples(in.Model)
 	if err != nil {
 		return err
 	}
-	f.line("{")
+	f.line("\nvar %s = %s.Pair{", name, probe)
 	if _, typeArgs, generic := strings.Cut(in.Name, "["); generic {
 		f.line("Name: %q,", strings.TrimSuffix(typeArgs, "]"))
 	}
-	f.line("Original: %s,\nFast: %s,", harness.Value(in.Function, d.original), harness.Value(in.Function, d.fast))
-	if in.regrouped != nil {
-		f.line("Regroups: &%s.Rounding{Bits: %d, Sums: %t},", probe, in.narrowestRegrouped(), in.sums)
-	}
 	places, globals := harness.Places(in.Function, in.Translation)
-	if globals != nil {
-		f.line("Globals: []interface{}{%s},", strings.Join(globals, ", "))
+	value := func(function string) string {
+		if globals == nil {
+			return harness.Value(in.Function, function)
+		}
+		return fmt.Sprintf("%s.WithGlobals(%s, %s)", probe, harness.Value(in.Function, function), strings.Join(globals, ", "))
+	}
+	f.line("Original: %s, Fast: %s,", value(d.original), value(d.fast))
+	if in.regrouped != nil {
+		f.line("Allowed: %s.Rounding(%d, %t),", probe, in.narrowestRegrouped(), in.sums)
 	}
 	if len(samples) > 0 {
 		f.line("Inputs: []%s.Input{", probe)
 		for k, place := range in.Places {
-			low, high := rangeOf(samples[len(samples)-1].Values, place.Variables)
-			f.line("{Place: %s.Place{Root: %d, Path: %q}, Low: %s, High: %s},",
-				probe, places[k].Root, places[k].Path, low, high)
+			follow := ""
+			if !in.isArgument(places[k].Root, place.Type) {
+				follow = ", Follow: " + probe + ".Follow"
+			}
+			f.line("{Root: %d, Path: %q, Draw: %s.%s%s},",
+				places[k].Root, places[k].Path, probe, drawFor(place, samples[len(samples)-1].Values), follow)
 		}
-		f.line("},\nSizes: []%s.Size{", probe)
+		var sizes []string
 		for _, s := range samples {
-			f.line("{%s},", strings.Join(sizesOf(in, s), ", "))
+			sizes = append(sizes, "{"+strings.Join(sizesOf(in, s), ", ")+"}")
 		}
-		f.line("},")
+		f.line("},\nSizes: []%s.Size{%s},", probe, strings.Join(sizes, ", "))
 	}
-	f.line("},")
+	f.line("}")
 	return nil
+}
+
+// isArgument reports whether a place of some type is its root itself, and that a parameter.
+func (in instance) isArgument(root int, t types.Type) bool {
+	parameters := harness.Parameters(in.Signature)
+	if root >= len(parameters) {
+		return false
+	}
+	_, isPointer := parameters[root].Type().Underlying().(*types.Pointer)
+	return !isPointer && types.Identical(parameters[root].Type(), t)
+}
+
+// drawFor returns the probe.Draw that makes values like those of a sample.
+func drawFor(place golang.Place, values binding.Values) string {
+	element := place.Type
+	for elementOf(element) != nil {
+		element = elementOf(element)
+	}
+	draw := "Integers"
+	switch basic, _ := element.Underlying().(*types.Basic); {
+	case len(place.Variables) == 2:
+		draw = "Complexes"
+	case place.Variables[0].Type == ir.Bool:
+		return "Bools"
+	case place.Variables[0].Type.IsReal():
+		draw = "Reals"
+	case basic != nil && basic.Kind() == types.String:
+		draw = "Strings"
+	}
+	low, high := rangeOf(values, place.Variables)
+	return draw + "(" + low + ", " + high + ")"
 }
 
 func (in instance) narrowestRegrouped() int {

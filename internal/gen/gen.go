@@ -33,6 +33,9 @@ const (
 	loopsLine    = "// For the loops of %q.\n"
 )
 
+// controlsFile holds SetMaxThreads and its like, in each generated package.
+const controlsFile = "scandetect.go"
+
 func (o owner) String() string {
 	if o.function == "" {
 		return "the loops of " + strconv.Quote(o.source)
@@ -170,7 +173,7 @@ func (c *change) plan() (*Plan, error) {
 	}
 	isOurs := func(name string, f file) bool {
 		if f.owner == (owner{}) {
-			isPackage := c.present[path.Join(path.Dir(name), "scandetect.go")].generated
+			isPackage := c.present[path.Join(path.Dir(name), controlsFile)].generated
 			return f.generated && (runtimeFolders[path.Dir(name)] || c.isLinked(name) && !isPackage)
 		}
 		_, hasSource := c.present[f.owner.source]

@@ -31,6 +31,8 @@ var packageDocs = map[string]string{
 	"probe": "tests the module's drop-ins against their originals, and tells whether they are stale.",
 }
 
+const whereComments = "// The source that it is cut from, with its comments, is in github.com/scandetect/scandetect.\n"
+
 // library holds the files of each package, and the digest of their texts.
 type library struct {
 	packages map[string][]*link.File

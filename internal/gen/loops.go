@@ -45,7 +45,7 @@ func ParseGoFile(name string, text []byte) GoFile {
 	tree, f.Fault = parser.ParseFile(token.NewFileSet(), name, text,
 		parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
 	f.Package, f.Condition = tree.Name.Name, buildtag.Of(name, tree)
-	for declared := range stamp.Declarations(tree) {
+	for _, declared := range slices.Sorted(maps.Keys(stamp.Declarations(tree))) {
 		if declared != "init" && declared != "_" && !strings.HasSuffix(declared, "._") {
 			f.Names = append(f.Names, declared)
 		}
@@ -92,6 +92,10 @@ func (f *Folder) Plan(pkg string, all []Loops, tried []release.Build) (*Plan, er
 		for _, generated := range l.Own {
 			wanted[generated.Path] = owner{source: l.Source}.mark(generated.Text)
 		}
+	}
+	// The user may call SetMaxThreads, so that stays even when no drop-in has code, and moves with the runtime.
+	if name := path.Join(KernelFolder, controlsFile); f.present[name].generated && wanted[name].text == nil {
+		wanted[name] = f.present[name]
 	}
 	c := change{dir: f.Dir, pkg: pkg, below: KernelFolder, wanted: wanted, owners: owners, tried: tried}
 	present, err := readFolders(f.Dir, c.folders())

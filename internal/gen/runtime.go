@@ -103,6 +103,8 @@ func (p *Plan) link(dir, below string, wanted map[string]file, tried []release.B
 	target, err := Locate(dir)
 	if err != nil {
 		return err
+	} else if strings.HasPrefix(target.Folder+"/", "vendor/") {
+		return fmt.Errorf("%s is a vendored copy: run gen in the module that it comes from, and then `go mod vendor`", dir)
 	}
 	library, err := newLibrary(tried)
 	if err != nil {
@@ -124,6 +126,11 @@ func (p *Plan) link(dir, below string, wanted map[string]file, tried []release.B
 		if err != nil {
 			return err
 		}
+		for _, importPath := range parsed.Imports() {
+			if l.folderOf(importPath) != "" {
+				moved[importPath] = l.importPath(folder, path.Base(importPath))
+			}
+		}
 		f.text = parsed.Redirect(moved)
 		parsed, _ = link.Parse(parsed.Path, f.text)
 		wanted[name], l.users[folder] = f, append(l.users[folder], parsed)
@@ -132,6 +139,11 @@ func (p *Plan) link(dir, below string, wanted map[string]file, tried []release.B
 }
 
 func (l *linker) importPath(folder, pkg string) string { return path.Join(l.Module, folder, pkg) }
+
+// folderOf returns the runtime of this module that an import is from, or nothing.
+func (l *linker) folderOf(importPath string) string {
+	return runtimeOf(strings.TrimPrefix(importPath, l.Module+"/") + "/any.go")
+}
 
 func (l *linker) findUsers(stays func(name string) bool) {
 	packages := map[string][]*link.File{}
@@ -145,8 +157,8 @@ func (l *linker) findUsers(stays func(name string) bool) {
 		used := map[string]bool{}
 		for _, f := range packages[dir] {
 			for _, importPath := range f.Imports() {
-				if folder := inRuntime.FindStringSubmatch(strings.TrimPrefix(importPath, l.Module+"/")); folder != nil {
-					used[folder[1]] = true
+				if folder := l.folderOf(importPath); folder != "" {
+					used[folder] = true
 					l.plan.assumed[filepath.Join(l.Root, f.Path)] = l.files[f.Path].text
 				}
 			}
@@ -186,7 +198,7 @@ func (l *linker) renew(folder string) error {
 		for _, part := range link.Parts(files, keeps) {
 			name, head := path.Join(folder, pkg, pkg+suffixOf(part)), "package "+pkg
 			if part.Condition == nil {
-				head = "// Package " + pkg + " " + packageDocs[pkg] + "\n" + head
+				head = "// Package " + pkg + " " + packageDocs[pkg] + "\n" + whereComments + head
 			}
 			text, err := link.Merge(codegen.Header+"\n"+l.version+"\n\n"+head, part.Files, keeps)
 			if err != nil {

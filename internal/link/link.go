@@ -103,19 +103,29 @@ func (f *File) Redirect(moved map[string]string) []byte {
 }
 
 // Merge returns one file with a head, which ends in the package clause, and the declarations of some others. If keeps is
-// not nil, it has only those that are in it.
+// not nil, it has only those that are in it, and of their comments only the directives.
 func Merge(head string, files []*File, keeps map[ast.Decl]bool) ([]byte, error) {
 	var body strings.Builder
 	var groups [2][]string // of imports: the standard library's, and others
+	wasShort := false      // declarations of one line stand together
 	for _, f := range files {
 		used := newMentions()
-		for _, piece := range f.pieces(keeps) {
-			body.WriteString("\n" + piece + "\n")
-		}
 		for _, decl := range f.declarations() {
 			if keeps == nil || keeps[decl] {
 				used.add(decl)
 			}
+			if keeps[decl] {
+				bare := f.withoutProse(decl)
+				isShort := !strings.Contains(bare, "\n")
+				if !isShort || !wasShort {
+					body.WriteString("\n")
+				}
+				body.WriteString(bare + "\n")
+				wasShort = isShort
+			}
+		}
+		if keeps == nil {
+			body.WriteString(f.afterImports())
 		}
 		for _, spec := range f.tree.Imports {
 			group := &groups[0]
@@ -158,28 +168,32 @@ func (f *File) declarations() []ast.Decl {
 	})
 }
 
-// pieces returns the text of each declaration that is kept. A comment that stands alone goes with the first of those
-// after it.
-func (f *File) pieces(keeps map[ast.Decl]bool) (pieces []string) {
-	done, waiting := f.tree.Name.End(), []string{}
-	own := f.declarations()
-	for _, decl := range f.tree.Decls {
-		from, to := decl.Pos(), decl.End()
-		for _, comment := range f.tree.Comments {
-			switch {
-			case comment.Pos() >= done && comment.End() < decl.Pos() && f.source(comment.End(), decl.Pos()) == "\n":
-				from = comment.Pos()
-			case comment.Pos() >= done && comment.End() < decl.Pos():
-				waiting = append(waiting, f.source(comment.Pos(), comment.End()))
-			case comment.Pos() >= to && strings.Trim(f.source(to, comment.Pos()), " \t") == "":
-				to = comment.End()
+func (f *File) afterImports() string {
+	end := f.tree.Name.End()
+	if imports := len(f.tree.Decls) - len(f.declarations()); imports > 0 {
+		end = f.tree.Decls[imports-1].End()
+	}
+	return f.source(end, f.tree.FileEnd)
+}
+
+// withoutProse returns a declaration after its directives, with no other comment.
+func (f *File) withoutProse(decl ast.Decl) string {
+	var text strings.Builder
+	if function, ok := decl.(*ast.FuncDecl); ok && function.Doc != nil {
+		for _, comment := range function.Doc.List {
+			if strings.HasPrefix(comment.Text, "//go:") {
+				text.WriteString(comment.Text + "\n")
 			}
 		}
-		if done = to; slices.Contains(own, decl) && (keeps == nil || keeps[decl]) {
-			pieces, waiting = append(append(pieces, waiting...), f.source(from, to)), nil
+	}
+	done := decl.Pos()
+	for _, group := range f.tree.Comments {
+		if group.Pos() > done && group.End() < decl.End() {
+			text.WriteString(strings.TrimRight(f.source(done, group.Pos()), " \t\n"))
+			done = group.End()
 		}
 	}
-	return pieces
+	return text.String() + f.source(done, decl.End())
 }
 
 // Part is the files of a package that have one build constraint.

@@ -39,7 +39,10 @@ type Shape interface{ Area() int }
 
 import "fmt"
 
-type square struct{ side int }
+type square struct {
+	// About a field.
+	side int // at its end
+}
 
 func (s square) Area() int { return s.side * s.side }
 
@@ -62,19 +65,16 @@ import (
 	"fmt"
 )
 
-// About the file.
-
-// New is used.
-//
 //go:noinline
-func New(limit int) Shape { return square{limit} } // at its end
+func New(limit int) Shape { return square{limit} }
 
 type Shape interface{ Area() int }
 
-type square struct{ side int }
+type square struct {
+	side int
+}
 
-func (s square) Area() int { return s.side * s.side }
-
+func (s square) Area() int      { return s.side * s.side }
 func (s square) String() string { return fmt.Sprint(s.side) }
 `
 	if diff := cmp.Diff(want, string(got)); diff != "" {
@@ -92,7 +92,7 @@ func TestPackagesThatAreJoinedAreImportedOnce(t *testing.T) {
 }
 
 func TestAnImportIsKnownByTheNameBeforeItsVersion(t *testing.T) {
-	const text = "package p\n\nimport (\n\t\"math/rand/v2\"\n)\n\nvar _ = rand.Int()\n"
+	const text = "package p\n\nimport (\n\t\"math/rand/v2\"\n)\n\n// A whole file keeps its comments.\nvar _ = rand.Int()\n"
 	got, err := Concatenate([]byte(text))
 	if err != nil || string(got) != text {
 		t.Errorf("got %q, %v", got, err)

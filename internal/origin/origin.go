@@ -4,7 +4,7 @@ package origin
 
 import "embed"
 
-// Stamp is the source of package stamp, which is copied beside drop-ins for their tests.
+// Stamp is the part of package stamp that is copied beside drop-ins for their tests.
 //
-//go:embed stamp/stamp.go
+//go:embed stamp/digest.go
 var Stamp embed.FS

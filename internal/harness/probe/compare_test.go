@@ -2,6 +2,8 @@ package probe
 
 import (
 	"math"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -36,18 +38,18 @@ func TestComparisonAllowsOnlyWhatWasAskedFor(t *testing.T) {
 			}
 			return y[i]
 		}, true, "flat stretches"},
-		"wrong on prices": {func(y, _ []float64, i int) float64 { return min(y[i], 50) }, true, "prices"},
+		"wrong on prices": {func(y, _ []float64, i int) float64 { return min(y[i], 50) }, true, "flat prices"},
 		"a lost infinity": {func(y, _ []float64, i int) float64 { return y[i] + (y[i] - y[i]) }, false, "special values"},
 	} {
-		size, inputs := Size{{20_000}, {20_000}}, []Input{{Place{0, "x"}, -1, 1}, {Place{1, "y"}, 0, 0}}
+		size, inputs := Size{{20_000}, {20_000}}, []Input{{0, "x", Reals(-1, 1), nil}, {1, "y", Reals(0, 0), nil}}
 		p := Pair{Original: average(same), Fast: average(test.change), Inputs: inputs}
 		if test.regroups {
-			p.Regroups = &Rounding{Bits: 64}
+			p.Allowed = Rounding(64, false)
 		}
 		failsOn := ""
-		for _, data := range kinds {
-			if err := p.compare(p.newFrame(p.Original, size, data), size, func(*frame) {}); err != nil {
-				if failsOn = data.name; !strings.HasPrefix(err.Error(), "y[") {
+		for _, kind := range kinds {
+			if err := p.compare(size, kind, func(_, _ []reflect.Value) {}); err != nil {
+				if failsOn = kind; !strings.HasPrefix(err.Error(), "y[") {
 					t.Errorf("%s: the error is %v", name, err)
 				}
 				break
@@ -57,4 +59,48 @@ func TestComparisonAllowsOnlyWhatWasAskedFor(t *testing.T) {
 			t.Errorf("%s: it fails on %q, want %q", name, failsOn, test.failsOn)
 		}
 	}
+}
+
+type filter struct{ state *struct{ rows [][]int16 } }
+
+var bias uint8
+
+func TestEachMischiefFindsItsFault(t *testing.T) {
+	// The functions differ only where a test on their arguments holds.
+	type test func(f *filter, x, y []int16) bool
+	for want, differs := range map[string]test{
+		"argument 0 nil":                    func(f *filter, _, _ []int16) bool { return f == nil },
+		"argument 3 nil":                    func(*filter, []int16, []int16) bool { return bias == 0 },
+		"x nil":                             func(_ *filter, x, _ []int16) bool { return x == nil },
+		"x short":                           func(_ *filter, x, _ []int16) bool { return len(x) == 4 },
+		"x zero":                            func(_ *filter, x, _ []int16) bool { return x != nil && x[0] == 0 },
+		"x the same as y, y the same as x":  func(_ *filter, x, y []int16) bool { return x != nil && y != nil && &x[0] == &y[0] },
+		"f.state.rows ragged":               func(f *filter, _, _ []int16) bool { return len(lastRow(f)) == 2 },
+		"f.state.rows having one row twice": func(f *filter, _, _ []int16) bool { return lastRow(f) != nil && &lastRow(f)[0] == &f.state.rows[0][0] },
+	} {
+		p := Pair{
+			Original: WithGlobals(func(*filter, []int16, []int16) bool { return false }, &bias), Fast: WithGlobals(differs, &bias),
+			Inputs: []Input{
+				{0, "f.state.rows", Integers(1, 9), Follow}, {1, "x", Integers(1, 9), nil}, {2, "y", Integers(1, 9), nil},
+				{3, "bias", Integers(1, 9), Follow},
+			},
+		}
+		size := Size{{4, 4}, {8}, {8}, {}}
+		var found []string
+		for name, mischief := range p.mischiefs(p.arguments(size, kinds[0])) {
+			if p.compare(size, kinds[0], mischief) != nil {
+				found = append(found, name)
+			}
+		}
+		if slices.Sort(found); strings.Join(found, ", ") != want {
+			t.Errorf("the fault shows with %q, want %q", found, want)
+		}
+	}
+}
+
+func lastRow(f *filter) []int16 {
+	if f == nil || len(f.state.rows) == 0 {
+		return nil
+	}
+	return f.state.rows[len(f.state.rows)-1]
 }

@@ -1,156 +1,131 @@
 package probe
 
+// The values of a call's arguments.
+
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"unsafe"
+	"strings"
 )
 
-// Input is a place, and the range of its values.
+// Input is a place, and how its values are made. Follow is nil if it is an argument itself.
 type Input struct {
-	Place
-	Low, High complex128
+	Root   int
+	Path   string
+	Draw   Draw
+	Follow func(root reflect.Value, path string) reflect.Value
 }
+
+// Draw sets an element for a kind of data. The one before it is zero at the start.
+type Draw func(v, previous reflect.Value, kind string, random *rand.Rand)
 
 // Size gives each input its shape. For a number it gives a whole value, or nothing for any in its range.
 type Size [][]int
 
-// kind is a kind of data for arrays.
-type kind struct {
-	name string
+// kinds lists the data that is tried, the ordinary first. In some, values stay level for long stretches.
+var kinds = []string{"noise", "flat stretches", "positive values", "flat prices", "special values"}
 
-	// holds says that values stay level for long stretches. Shape, if set, makes the next real from one in its range.
-	holds bool
-	shape func(x, previous float64, random *rand.Rand) float64
-
-	wide bool // some integers have any bits
-}
-
-// kinds lists those that are tried, the ordinary one first.
-var kinds = []kind{
-	{name: "noise"},
-	{name: "flat stretches", holds: true},
-	{name: "positive values", shape: func(x, _ float64, _ *rand.Rand) float64 { return math.Abs(x) }},
-	{name: "prices", holds: true, shape: nextPrice},
-	{name: "special values", shape: sometimesSpecial, wide: true},
-}
-
-// nextPrice wanders about 100, in whole cents.
-func nextPrice(_, previous float64, random *rand.Rand) float64 {
-	if previous == 0 {
-		return 101.37
-	}
-	return math.Round(100*previous+(100-previous)/10+80*(random.Float64()-0.5)) / 100
-}
-
-// sometimesSpecial gives many zeros and ties, and in a long array a few values that are not finite.
-func sometimesSpecial(x, previous float64, random *rand.Rand) float64 {
-	switch n := random.IntN(1 << 13); {
-	case n < 3:
-		return [...]float64{math.NaN(), math.Inf(1), math.Inf(-1)}[n]
-	case n%8 == 0:
-		return math.Copysign(0, x)
-	case n%8 == 1:
-		return -previous
-	}
-	return x
-}
-
-// blankFrame returns arguments of a size, which hold zeros.
-func (p Pair) blankFrame(function any, size Size) *frame {
-	f := newFrame(function, p.Globals)
-	for k, input := range p.Inputs {
-		if v := f.locate(input.Place); !isNumber(v.Type()) {
+// arguments returns those of a call, and the inputs among or within them.
+func (p Pair) arguments(size Size, kind string) (roots, inputs []reflect.Value) {
+	roots, random := zeroArguments(p.Original), rand.New(rand.NewPCG(1, 2))
+	for k, in := range p.Inputs {
+		v := roots[in.Root]
+		if in.Follow != nil {
+			v = in.Follow(v, in.Path)
+		}
+		if inputs = append(inputs, v); isSequence(v) || v.Kind() == reflect.String {
 			allocate(v, size[k])
+			in.Draw.fill(v, kind, random)
+		} else if in.Draw.fill(v, kinds[0], random); len(size[k]) == 1 {
+			v.Set(reflect.ValueOf(size[k][0]).Convert(v.Type()))
 		}
 	}
-	return f
+	return roots, inputs
 }
 
-func (p Pair) newFrame(function any, size Size, data kind) *frame {
-	f, random := p.blankFrame(function, size), rand.New(rand.NewPCG(1, 2))
-	for k, input := range p.Inputs {
-		v := f.locate(input.Place)
-		s := source{Input: input, kind: data, random: random}
-		if isNumber(v.Type()) {
-			if s.kind = kinds[0]; len(size[k]) == 1 {
-				s.Low = complex(float64(size[k][0]), 0)
-				s.High = s.Low
-			}
-		}
-		for _, run := range runs(v) {
-			s.fill(run)
-		}
+// each visits the numbers and strings of a value, in order.
+func each(v reflect.Value, visit func(reflect.Value)) {
+	if !isSequence(v) {
+		visit(v)
 	}
-	return f
-}
-
-// source draws the values of one input.
-type source struct {
-	Input
-	kind
-	random   *rand.Rand
-	previous [2]float64 // of each part
-	left     int        // of the present stretch
-	level    bool
-}
-
-func (s *source) fill(run reflect.Value) {
-	for k := range run.Len() {
-		if s.left--; s.holds && s.left < 0 {
-			s.left, s.level = s.random.IntN(1<<s.random.IntN(13)), !s.level
-		}
-		switch v := run.Index(k); {
-		case s.level && k > 0:
-			v.Set(run.Index(k - 1))
-		case v.CanFloat():
-			v.SetFloat(s.real(0, real(s.Low), real(s.High)))
-		case v.CanComplex():
-			v.SetComplex(complex(s.real(0, real(s.Low), real(s.High)), s.real(1, imag(s.Low), imag(s.High))))
-		case s.wide && v.CanInt() && s.random.IntN(16) == 0:
-			v.SetInt(int64(s.random.Uint64()))
-		case s.wide && v.CanUint() && s.random.IntN(16) == 0:
-			v.SetUint(s.random.Uint64())
-		case v.CanInt():
-			v.SetInt(int64(real(s.Low)) + s.random.Int64N(int64(real(s.High-s.Low))+1))
-		case v.CanUint():
-			v.SetUint(uint64(real(s.Low)) + s.random.Uint64N(uint64(real(s.High-s.Low))+1))
-		default:
-			v.SetBool(s.random.IntN(4) == 0)
-		}
+	for k := 0; isSequence(v) && k < v.Len(); k++ {
+		each(v.Index(k), visit)
 	}
 }
 
-func (s *source) real(part int, low, high float64) float64 {
-	x := low + (high-low)*s.random.Float64()
-	if s.shape != nil {
-		x = s.shape(x, s.previous[part], s.random)
+func (draw Draw) fill(whole reflect.Value, kind string, random *rand.Rand) {
+	previous, left, level := reflect.Value{}, 0, true
+	each(whole, func(v reflect.Value) {
+		if left--; left < 0 {
+			left, level = random.IntN(1<<random.IntN(13)), !level && strings.HasPrefix(kind, "flat")
+		}
+		if previous = cmp.Or(previous, v); level {
+			v.Set(previous)
+		} else {
+			draw(v, previous, kind, random)
+		}
+		previous = v
+	})
+}
+
+// Reals draws from a range.
+func Reals(low, high float64) Draw {
+	return func(v, previous reflect.Value, kind string, random *rand.Rand) {
+		v.SetFloat(nextReal(low+(high-low)*random.Float64(), previous.Float(), kind, random))
 	}
-	s.previous[part] = x
+}
+
+// nextReal makes a real from one in its range. Prices wander about 100, in whole cents. Special values have many zeros
+// and ties, and in a long array a few that are not finite.
+func nextReal(x, previous float64, kind string, random *rand.Rand) float64 {
+	switch n := random.IntN(1 << 13); {
+	case kind == "positive values":
+		return math.Abs(x)
+	case kind == "flat prices":
+		return math.Round(99.9*cmp.Or(previous, 101.37)+10+80*(random.Float64()-0.5)) / 100
+	case kind == "special values" && n < 3:
+		return [...]float64{math.NaN(), math.Inf(1), math.Inf(-1)}[n]
+	case kind == "special values" && n%8 < 2:
+		return [...]float64{math.Copysign(0, x), -previous}[n%8]
+	}
 	return x
 }
 
-// partSize returns the bytes of each real in a run, or 0 if it holds none.
-func partSize(run reflect.Value) int {
-	switch run.Type().Elem().Kind() {
-	case reflect.Float32, reflect.Complex64:
-		return 4
-	case reflect.Float64, reflect.Complex128:
-		return 8
+// Complexes draws each part from its range.
+func Complexes(low, high complex128) Draw {
+	return func(v, previous reflect.Value, kind string, random *rand.Rand) {
+		part := func(of func(complex128) float64) float64 {
+			return nextReal(of(low)+of(high-low)*random.Float64(), of(previous.Complex()), kind, random)
+		}
+		v.SetComplex(complex(part(func(z complex128) float64 { return real(z) }), part(func(z complex128) float64 { return imag(z) })))
 	}
-	return 0
 }
 
-// reals returns how many a run holds, with two in a complex number, and a way to read each.
-func reals(run reflect.Value) (int, func(k int) float64) {
-	switch bytes := len(memory(run)); partSize(run) {
-	case 4:
-		parts := unsafe.Slice((*float32)(run.UnsafePointer()), bytes/4)
-		return len(parts), func(k int) float64 { return float64(parts[k]) }
-	case 8:
-		parts := unsafe.Slice((*float64)(run.UnsafePointer()), bytes/8)
-		return len(parts), func(k int) float64 { return parts[k] }
+// Integers draws from a range. Some special values have any bits.
+func Integers(low, high float64) Draw {
+	return func(v, _ reflect.Value, kind string, random *rand.Rand) {
+		bits := uint64(int64(low)) + random.Uint64N(uint64(high-low)+1)
+		if kind == "special values" && random.IntN(16) == 0 {
+			bits = random.Uint64()
+		}
+		if v.CanInt() {
+			v.SetInt(int64(bits))
+		} else {
+			v.SetUint(bits)
+		}
 	}
-	return 0, nil
 }
+
+// Strings draws the bytes of a string from a range.
+func Strings(low, high float64) Draw {
+	return func(v, _ reflect.Value, kind string, random *rand.Rand) {
+		bytes := make([]byte, v.Len())
+		Integers(low, high).fill(reflect.ValueOf(bytes), kind, random)
+		v.SetString(string(bytes))
+	}
+}
+
+// Bools draws one true in four.
+func Bools(v, _ reflect.Value, _ string, random *rand.Rand) { v.SetBool(random.IntN(4) == 0) }

@@ -1,10 +1,14 @@
 package probe
 
+// The test and the benchmark of a drop-in.
+
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -12,131 +16,104 @@ import (
 type Pair struct {
 	Name           string // the type arguments, if there are any
 	Original, Fast any
-	Globals        []any // pointers to the variables of the package that they use
 	Inputs         []Input
-	Sizes          []Size    // the least first
-	Regroups       *Rounding // nil if every bit must be the same
+	Sizes          []Size                                          // the least first
+	Allowed        func(want reflect.Value, terms float64) float64 // nil if every bit must be the same
 }
 
-// mischief changes the arguments of a call so that the fast code should not take it.
-type mischief struct {
-	name  string
-	apply func(*frame)
-}
-
-// Test compares each pair at each size on each kind of data, and then on arguments that are nil, short, ragged, zero or overlapping.
-func Test(t *testing.T, pairs []Pair) {
-	for _, p := range pairs {
-		t.Run(cmp.Or(p.Name, "original"), p.test)
-	}
-}
-
-func (p Pair) test(t *testing.T) {
-	if len(p.Sizes) == 0 {
-		t.Skip("no arguments were found that the fast code takes")
-	}
-	for _, size := range p.Sizes {
-		for _, data := range kinds {
-			if err := p.compare(p.newFrame(p.Original, size, data), size, func(*frame) {}); err != nil {
-				t.Fatalf("at the size %v, on %s: %v", size, data.name, err)
+// Test compares a pair at each size on each kind of data, and then on arguments that the fast code should not take.
+func (p Pair) Test(t *testing.T) {
+	t.Run(cmp.Or(p.Name, "original"), func(t *testing.T) {
+		if len(p.Sizes) == 0 {
+			t.Skip("no arguments were found that the fast code takes")
+		}
+		for _, size := range p.Sizes {
+			for _, kind := range kinds {
+				if err := p.compare(size, kind, func(_, _ []reflect.Value) {}); err != nil {
+					t.Fatalf("at the size %v, on %s: %v", size, kind, err)
+				}
 			}
 		}
-	}
-	size := p.Sizes[len(p.Sizes)/2]
-	usual := p.newFrame(p.Original, size, kinds[0])
-	for _, m := range p.mischiefs(usual) {
-		if err := p.compare(usual, size, m.apply); err != nil {
-			t.Errorf("at the size %v, with %s: %v", size, m.name, err)
+		size := p.Sizes[len(p.Sizes)/2]
+		all := p.mischiefs(p.arguments(size, kinds[0]))
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			if err := p.compare(size, kinds[0], all[name]); err != nil {
+				t.Errorf("at the size %v, with %s: %v", size, name, err)
+			}
 		}
-	}
+	})
 }
 
-func (p Pair) mischiefs(usual *frame) (all []mischief) {
-	for k, root := range usual.roots {
+// mischiefs returns the ways to make some usual arguments nil, short, zero, ragged or overlapping.
+func (p Pair) mischiefs(roots, inputs []reflect.Value) map[string]func(roots, inputs []reflect.Value) {
+	all := map[string]func(roots, inputs []reflect.Value){}
+	for k, root := range roots {
 		if root.Kind() == reflect.Pointer {
-			all = append(all, mischief{fmt.Sprintf("argument %d nil", k), func(f *frame) { f.roots[k].SetZero() }})
+			all[fmt.Sprintf("argument %d nil", k)] = func(roots, _ []reflect.Value) { roots[k].SetZero() }
 		}
 	}
-	for _, input := range p.Inputs {
-		v := usual.locate(input.Place)
+	halve := func(v reflect.Value) { v.Set(v.Slice3(0, v.Len()/2, v.Len()/2)) }
+	for k, v := range inputs {
 		if v.Kind() != reflect.Slice || v.Len() == 0 {
 			continue
 		}
-		add := func(what string, change func(f *frame, v reflect.Value)) {
-			all = append(all, mischief{input.Path + " " + what, func(f *frame) { change(f, f.locate(input.Place)) }})
+		name, last := p.Inputs[k].Path, v.Len()-1
+		all[name+" nil"] = func(_, in []reflect.Value) { in[k].SetZero() }
+		all[name+" short"] = func(_, in []reflect.Value) { halve(in[k]) }
+		all[name+" zero"] = func(_, in []reflect.Value) { each(in[k], reflect.Value.SetZero) }
+		if v.Index(0).Kind() == reflect.Slice {
+			all[name+" ragged"] = func(_, in []reflect.Value) { halve(in[k].Index(last)) }
+			all[name+" having one row twice"] = func(_, in []reflect.Value) { in[k].Index(last).Set(in[k].Index(0)) }
 		}
-		halve := func(_ *frame, v reflect.Value) { v.Set(v.Slice3(0, v.Len()/2, v.Len()/2)) }
-		add("nil", func(_ *frame, v reflect.Value) { v.SetZero() })
-		add("short", halve)
-		add("zero", func(_ *frame, v reflect.Value) { store(v, make([]byte, len(load(v)))) })
-		if v.Type().Elem().Kind() == reflect.Slice {
-			add("ragged", func(f *frame, v reflect.Value) { halve(f, v.Index(v.Len()-1)) })
-			add("having one row twice", func(_ *frame, v reflect.Value) { v.Index(v.Len() - 1).Set(v.Index(0)) })
-		}
-		for _, other := range p.Inputs {
-			if other != input && usual.locate(other.Place).Type() == v.Type() {
-				add("the same as "+other.Path, func(f *frame, v reflect.Value) { v.Set(f.locate(other.Place)) })
+		for j, other := range inputs {
+			if j != k && other.Type() == v.Type() {
+				all[name+" the same as "+p.Inputs[j].Path] = func(_, in []reflect.Value) { in[k].Set(in[j]) }
 			}
 		}
 	}
 	return all
 }
 
-// Benchmark times each pair at each size but the least, where the cost of a call by reflection would hide them.
-// An argument that a call changes is put back before the next, in the time of both.
-func Benchmark(b *testing.B, pairs []Pair) {
-	for _, p := range pairs {
-		p.benchmark(b)
-	}
-}
-
-func (p Pair) benchmark(b *testing.B) {
+// Benchmark times a pair at each size but the least, where the cost of a call by reflection would hide them.
+// An input that differs from one call to the next is put back before each, in the time of both.
+func (p Pair) Benchmark(b *testing.B) {
 	for _, size := range p.Sizes[min(1, max(len(p.Sizes)-1, 0)):] {
-		for k, function := range []any{p.Original, p.Fast} {
-			f, count := p.newFrame(function, size, kinds[0]), 0
-			for _, input := range p.Inputs {
-				count = max(count, length(f.locate(input.Place)))
+		after := func(calls int) (roots, inputs []reflect.Value) {
+			for roots, inputs = p.arguments(size, kinds[0]); calls > 0; calls-- {
+				call(p.Original, roots)
 			}
-			name := fmt.Sprintf("size=%d/code=%s", count, []string{"original", "scan"}[k])
-			b.Run(path.Join(p.Name, name), func(b *testing.B) {
-				restore := p.restorer(f)
+			return roots, inputs
+		}
+		_, first := after(0)
+		_, once := after(1)
+		roots, inputs := after(2)
+		var changing []int
+		for k := range inputs {
+			if differ(inputs[k], once[k], exact) != nil {
+				changing = append(changing, k)
+			}
+		}
+		for k, function := range []any{p.Original, p.Fast} {
+			b.Run(path.Join(p.Name, fmt.Sprintf("size=%d/code=%s", longest(first), []string{"original", "scan"}[k])), func(b *testing.B) {
 				for b.Loop() {
-					restore()
-					f.call()
+					for _, k := range changing {
+						restore(inputs[k], first[k])
+					}
+					call(function, roots)
 				}
 			})
 		}
 	}
 }
 
-func length(v reflect.Value) (count int) {
-	for _, run := range runs(v) {
-		count += run.Len()
-	}
-	return count
-}
-
-// restorer finds the inputs that differ from one call to the next, and returns a function that puts them back.
-func (p Pair) restorer(f *frame) func() {
-	var states [3][]string
-	for k := range states {
-		for _, input := range p.Inputs {
-			states[k] = append(states[k], string(load(f.locate(input.Place))))
-		}
-		f.call()
-	}
-	var targets [][]byte
-	var values []string
-	for k, input := range p.Inputs {
-		if rest := states[0][k]; states[1][k] != states[2][k] {
-			for _, run := range runs(f.locate(input.Place)) {
-				targets, values, rest = append(targets, memory(run)), append(values, rest), rest[len(memory(run)):]
-			}
-		}
-	}
-	return func() {
-		for k, target := range targets {
-			copy(target, values[k])
+func restore(to, from reflect.Value) {
+	if to.Kind() != reflect.Slice {
+		to.Set(from)
+	} else if to.Type().Elem().Kind() != reflect.Slice {
+		reflect.Copy(to, from)
+	} else {
+		for k := range min(to.Len(), from.Len()) {
+			restore(to.Index(k), from.Index(k))
 		}
 	}
 }

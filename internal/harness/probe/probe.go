@@ -5,6 +5,7 @@ package probe
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -15,37 +16,26 @@ type Place struct {
 	Path string // that root's name and then any fields, with dots between; pointers are followed
 }
 
-// frame holds the arguments of one call, then the values that variables of the package have during it.
-type frame struct {
-	function reflect.Value
-	globals  []any // pointers
-	roots    []reflect.Value
+func zeroArguments(function any) (roots []reflect.Value) {
+	for t := range reflect.TypeOf(function).Ins() {
+		roots = append(roots, reflect.New(t).Elem())
+	}
+	return roots
 }
 
-func newFrame(function any, globals []any) *frame {
-	f := &frame{function: reflect.ValueOf(function), globals: globals}
-	for k := range f.function.Type().NumIn() {
-		f.roots = append(f.roots, reflect.New(f.function.Type().In(k)).Elem())
-	}
-	for _, global := range globals {
-		f.roots = append(f.roots, reflect.New(reflect.TypeOf(global).Elem()).Elem())
-	}
-	return f
-}
-
-// locate returns a place, ready to be set. It makes whatever the nil pointers on the way should point to.
-func (f *frame) locate(p Place) reflect.Value {
-	v := follow(f.roots[p.Root])
-	for _, name := range strings.Split(p.Path, ".")[1:] {
+// Follow returns the end of a path, ready to be set. It makes whatever the nil pointers on the way should point to.
+func Follow(root reflect.Value, path string) reflect.Value {
+	v := dereference(root)
+	for _, name := range strings.Split(path, ".")[1:] {
 		field, _ := v.Type().FieldByName(name)
 		for _, k := range field.Index {
-			v = follow(reflect.NewAt(v.Field(k).Type(), v.Field(k).Addr().UnsafePointer()).Elem())
+			v = dereference(reflect.NewAt(v.Field(k).Type(), v.Field(k).Addr().UnsafePointer()).Elem())
 		}
 	}
 	return v
 }
 
-func follow(v reflect.Value) reflect.Value {
+func dereference(v reflect.Value) reflect.Value {
 	for ; v.Kind() == reflect.Pointer; v = v.Elem() {
 		if v.IsNil() {
 			v.Set(reflect.New(v.Type().Elem()))
@@ -54,29 +44,49 @@ func follow(v reflect.Value) reflect.Value {
 	return v
 }
 
-// call returns the function's results, or the text of its panic.
-func (f *frame) call() (results []reflect.Value, panicked string) {
-	arguments := f.roots[:len(f.roots)-len(f.globals)]
-	f.swapGlobals()
-	defer f.swapGlobals()
+// call returns a function's results, or the text of its panic.
+func call(function any, arguments []reflect.Value) (results []reflect.Value, panicked string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			panicked = fmt.Sprint("panic: ", cause)
 		}
 	}()
-	if f.function.Type().IsVariadic() {
-		return f.function.CallSlice(arguments), ""
-	}
-	return f.function.Call(arguments), ""
+	return invoke(reflect.ValueOf(function), arguments), ""
 }
 
-func (f *frame) swapGlobals() {
-	for k, global := range f.globals {
-		theirs, ours := reflect.ValueOf(global).Elem(), f.roots[len(f.roots)-len(f.globals)+k]
-		kept := reflect.ValueOf(theirs.Interface())
-		theirs.Set(ours)
-		ours.Set(kept)
+func invoke(function reflect.Value, arguments []reflect.Value) []reflect.Value {
+	if function.Type().IsVariadic() {
+		return function.CallSlice(arguments)
 	}
+	return function.Call(arguments)
+}
+
+// WithGlobals is given pointers to variables of a package. It returns a function with one more parameter for each, which
+// points to the value that the variable has during a call.
+func WithGlobals(function any, globals ...any) any {
+	own := reflect.TypeOf(function)
+	ins := slices.Collect(own.Ins())
+	for _, global := range globals {
+		ins = append(ins, reflect.TypeOf(global))
+	}
+	wider := reflect.FuncOf(ins, slices.Collect(own.Outs()), false)
+	return reflect.MakeFunc(wider, func(arguments []reflect.Value) []reflect.Value {
+		for k, global := range globals {
+			theirs, ours := reflect.ValueOf(global).Elem(), arguments[own.NumIn()+k]
+			if ours.IsNil() {
+				ours = reflect.New(theirs.Type())
+			}
+			swap(theirs, ours.Elem())
+			defer swap(theirs, ours.Elem())
+		}
+		return invoke(reflect.ValueOf(function), arguments[:own.NumIn()])
+	}).Interface()
+}
+
+func swap(a, b reflect.Value) {
+	kept := reflect.ValueOf(a.Interface())
+	a.Set(b)
+	b.Set(kept)
 }
 
 // allocate gives the slices and strings of a value their lengths.
@@ -92,45 +102,4 @@ func allocate(v reflect.Value, shape []int) {
 	}
 }
 
-// runs returns the numbers of a value in order, as slices that share its memory if it is addressable.
-func runs(v reflect.Value) (all []reflect.Value) {
-	if !v.CanAddr() {
-		copied := reflect.New(v.Type()).Elem()
-		copied.Set(v)
-		v = copied
-	}
-	switch {
-	case v.Kind() == reflect.String:
-		return append(all, reflect.ValueOf(unsafe.Slice(unsafe.StringData(v.String()), v.Len())))
-	case isNumber(v.Type()):
-		return append(all, reflect.SliceAt(v.Type(), v.Addr().UnsafePointer(), 1))
-	case v.Kind() != reflect.Slice && v.Kind() != reflect.Array:
-		return nil
-	case isNumber(v.Type().Elem()):
-		return append(all, v.Slice(0, v.Len()))
-	}
-	for k := range v.Len() {
-		all = append(all, runs(v.Index(k))...)
-	}
-	return all
-}
-
-func isNumber(t reflect.Type) bool { return reflect.Bool <= t.Kind() && t.Kind() <= reflect.Complex128 }
-
-// memory returns the bytes of a run.
-func memory(run reflect.Value) []byte {
-	return unsafe.Slice((*byte)(run.UnsafePointer()), uintptr(run.Len())*run.Type().Elem().Size())
-}
-
-func load(v reflect.Value) (raw []byte) {
-	for _, run := range runs(v) {
-		raw = append(raw, memory(run)...)
-	}
-	return raw
-}
-
-func store(v reflect.Value, raw []byte) {
-	for _, run := range runs(v) {
-		raw = raw[copy(memory(run), raw):]
-	}
-}
+func isSequence(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }

@@ -3,6 +3,8 @@ package probe
 import (
 	"encoding/gob"
 	"os"
+	"reflect"
+	"unsafe"
 )
 
 // Target is a function that can be called on request, and pointers to the variables of its package that it uses.
@@ -54,15 +56,17 @@ func Serve(targets []Target, requests, replies string) error {
 }
 
 func (t Target) answer(request Request) (reply Reply) {
-	f := newFrame(t.Function, t.Globals)
+	function := WithGlobals(t.Function, t.Globals...)
+	roots := zeroArguments(function)
+	locate := func(p Place) reflect.Value { return Follow(roots[p.Root], p.Path) }
 	for _, argument := range request.Arguments {
-		allocate(f.locate(argument.Place), argument.Shape)
-		store(f.locate(argument.Place), argument.Data)
+		allocate(locate(argument.Place), argument.Shape)
+		store(locate(argument.Place), argument.Data)
 	}
-	results, panicked := f.call()
+	results, panicked := call(function, roots)
 	reply.Failure = panicked
 	for _, argument := range request.Arguments {
-		reply.Arguments = append(reply.Arguments, load(f.locate(argument.Place)))
+		reply.Arguments = append(reply.Arguments, load(locate(argument.Place)))
 	}
 	for _, result := range results {
 		if err, failed := result.Interface().(error); failed {
@@ -71,4 +75,47 @@ func (t Target) answer(request Request) (reply Reply) {
 		reply.Results = append(reply.Results, load(result))
 	}
 	return reply
+}
+
+// runs returns the numbers of a value in order, as slices that share its memory if it is addressable.
+func runs(v reflect.Value) (all []reflect.Value) {
+	if !v.CanAddr() {
+		copied := reflect.New(v.Type()).Elem()
+		copied.Set(v)
+		v = copied
+	}
+	switch {
+	case v.Kind() == reflect.String:
+		return append(all, reflect.ValueOf(unsafe.Slice(unsafe.StringData(v.String()), v.Len())))
+	case isNumber(v.Type()):
+		return append(all, reflect.SliceAt(v.Type(), v.Addr().UnsafePointer(), 1))
+	case !isSequence(v):
+		return nil
+	case isNumber(v.Type().Elem()):
+		return append(all, v.Slice(0, v.Len()))
+	}
+	for k := range v.Len() {
+		all = append(all, runs(v.Index(k))...)
+	}
+	return all
+}
+
+func isNumber(t reflect.Type) bool { return reflect.Bool <= t.Kind() && t.Kind() <= reflect.Complex128 }
+
+// memory returns the bytes of a run.
+func memory(run reflect.Value) []byte {
+	return unsafe.Slice((*byte)(run.UnsafePointer()), uintptr(run.Len())*run.Type().Elem().Size())
+}
+
+func load(v reflect.Value) (raw []byte) {
+	for _, run := range runs(v) {
+		raw = append(raw, memory(run)...)
+	}
+	return raw
+}
+
+func store(v reflect.Value, raw []byte) {
+	for _, run := range runs(v) {
+		raw = raw[copy(memory(run), raw):]
+	}
 }

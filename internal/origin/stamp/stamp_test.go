@@ -16,7 +16,7 @@ func digestOf(t *testing.T, text string) string {
 	if err := s.Seal(dir, func(string, string) bool { return true }); err != nil {
 		t.Fatal(err)
 	}
-	return s.Digest
+	return s.Digests[Here]
 }
 
 func TestOnlyMeaningCounts(t *testing.T) {
