@@ -112,6 +112,9 @@ func (a *adapter) checkBox(v *value) {
 		}
 		v.extents = extents
 		size := gotext.Call("scan.Cells", extents...)
+		if len(extents) == 1 && v.Parts[0].IsArgument() {
+			size = gotext.Call("max", extents[0], "0") // the argument's own length bounds it
+		}
 		if sizes[size] == "" {
 			sizes[size] = a.declare(v.name+"Cells", size)
 			a.declineIf(a.misfit(v, sizes[size]))
@@ -149,6 +152,8 @@ func (a *adapter) misfit(v *value, cells string) string {
 	switch {
 	case !v.Parts[0].IsArgument():
 		return cells + " <= 0"
+	case v.rank() == 1 && len(v.extents) == 1:
+		return fmt.Sprintf("len(%s) < %s", v.name, cells)
 	case v.rank() == 1:
 		return fmt.Sprintf("%s < 0 || len(%s) < %[1]s", cells, v.name)
 	}
@@ -194,6 +199,11 @@ func (a *adapter) checkThreads() {
 func (a *adapter) checkOverlaps() {
 	inMemory := slices.DeleteFunc(slices.Clone(a.arguments), func(v *value) bool { return v.rank() == 0 && !v.Shared })
 	if !slices.ContainsFunc(inMemory, (*value).written) || len(inMemory) == 1 && inMemory[0].rank() < 2 {
+		return
+	}
+	isPlainSlice := func(v *value) bool { return v.rank() == 1 && len(v.Parts) == 1 }
+	if len(inMemory) == 2 && isPlainSlice(inMemory[0]) && isPlainSlice(inMemory[1]) {
+		a.declineIf(gotext.Call("scan.Overlap", inMemory[0].name, inMemory[1].name))
 		return
 	}
 	counts := []string{strconv.Itoa(len(inMemory))}

@@ -70,7 +70,7 @@ func TestDropInsStaySmall(t *testing.T) {
 	root := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(root, "go.mod"), []byte("module m\n\ngo 1.26\n"), 0o666))
 	first := sizeWith(t, root, "a", smooth)
-	if first.files > 12 || first.support > 1420 {
+	if first.files > 12 || first.support > 1350 {
 		t.Errorf("a moving average takes %d files, and %d lines of wrapper, test and runtime", first.files, first.support)
 	}
 	both := sizeWith(t, root, "b", drawdown)

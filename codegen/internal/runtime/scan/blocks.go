@@ -84,7 +84,11 @@ func (b *Blocks[C, S]) Run(lo, hi int, carry C) C {
 }
 
 func (b *Blocks[C, S]) bounds(block int) (lo, hi int) {
-	return Span{Lo: b.lo, Hi: b.hi, Backward: b.Backward}.Part(block, b.Way.Size)
+	from, to := block*b.Way.Size, min((block+1)*b.Way.Size, b.hi-b.lo)
+	if b.Backward {
+		return b.hi - to, b.hi - from
+	}
+	return b.lo + from, b.lo + to
 }
 
 // fetch returns the bounds of a block, having brought it into the cache if that is asked for and it may not be there.
