@@ -1,11 +1,12 @@
 // Package codegen writes a schedule as Go: one function, with a plain loop for each stretch of a line and, where a
 // cost model finds them faster, kernels for AVX-512, AVX2, NEON and portable code that threads can share.
 //
-// It knows no algebra. It vectorises IR expressions, and a recurrence's ir.Summary tells it all it needs.
+// Its inner packages plan each loop, vectorise it and print the kernels. This one writes what stands around those: the
+// function, its frame, the nests, and the calls of the runtime for blocks, tiles and threads.
 package codegen
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -90,96 +91,48 @@ func mapFirst(f func(rune) rune, name string) string {
 	return string(f(first)) + name[size:]
 }
 
-// generator is the state of writing one function.
-type generator struct {
-	Options
-	schedule *schedule.Schedule
-	frame    *frame
-	globals  *gotext.Scope
-
-	common    gotext.Writer              // the text for every build
-	own       [len(builds)]gotext.Writer // and for each alone
-	constants gotext.Writer              // waits for the end of a kernel
-
-	tables     map[string]string
-	carries    map[*schedule.Line]*carry
-	drivers    map[*schedule.Segment]*driver
-	gangs      map[gangsKey]*gangs
-	preludes   map[string]func(*entry) // by function
-	ways       []string
-	weighings  []Weighing
-	vectorised map[string]bool
-	loopIR     []string
-	broken     error // the first kernel that broke a rule of the IR
-
-	segmentPrices map[*schedule.Segment]*segmentPrice // in the schedule that is being written
-	estimates     []Estimate                          // of those that have been
-}
-
-func newGenerator(options Options) *generator {
-	return &generator{Options: options, globals: newScope(), tables: map[string]string{},
-		carries: map[*schedule.Line]*carry{}, vectorised: map[string]bool{},
-		drivers: map[*schedule.Segment]*driver{}, gangs: map[gangsKey]*gangs{}}
-}
-
 // Generate writes the Go for a schedule.
 func Generate(s *schedule.Schedule, options Options) (*Package, error) {
 	return GenerateVariants([]Variant{{Schedule: s}}, options)
 }
 
-// writeSchedule writes a function that runs a schedule.
-func (g *generator) writeSchedule(s *schedule.Schedule, function string) {
-	outer := g.Function
-	g.schedule, g.Function = s, function
-	g.frame = newFrame(s, g.global("Frame"), g.globals.Inner())
-	g.segmentPrices = map[*schedule.Segment]*segmentPrice{}
-	g.writeFunction()
-	g.estimates = append(g.estimates, g.estimate())
-	g.Function = outer
+// generator is the state of writing one package.
+type generator struct {
+	options  Options
+	made     *Package
+	editions []*edition
+	globals  *gotext.Scope
+
+	tables    map[string]string // the name of each constant array
+	constants gotext.Writer     // their declarations, which wait for the end of a kernel
+	broken    error             // a kernel that broke a rule of the IR
 }
 
+// common returns the text that every build has.
+func (g *generator) common() *gotext.Writer { return &g.editions[0].Writer }
+
 // generate returns the package that holds what write writes.
-func generate(system string, options Options, write func(*generator)) (p *Package, err error) {
+func generate(system string, options Options, write func(*generator) report) (_ *Package, err error) {
 	defer poly.Catch(&err)
-	if options.Function == "" {
-		options.Function = FunctionName(system)
-	}
-	g := newGenerator(options)
-	if write(g); g.broken != nil {
+	p := &Package{Function: cmp.Or(options.Function, FunctionName(system)), Vectorised: map[string]bool{}}
+	g := &generator{options: options, made: p, editions: newEditions(options.Tried), globals: newScope(), tables: map[string]string{}}
+	r := write(g)
+	if g.broken != nil {
 		return nil, g.broken
 	}
-
-	p = &Package{Function: g.Function, Ways: g.ways, Weighings: g.weighings, LoopIR: g.loopIR, Vectorised: g.vectorised}
-	if len(g.estimates) > 0 {
-		p.Estimate = g.estimates[0]
+	p.Ways, p.Estimate = r.ways, r.estimate
+	for _, weighing := range r.weighings {
+		p.Weighings = append(p.Weighings, *weighing)
 	}
-	stem := strings.ToLower(g.Function) + "_scan"
-	add := func(suffix, constraint string, body *gotext.Writer) {
-		if body.String() != "" && err == nil {
-			file := File{Path: stem + suffix + ".go"}
-			file.Text, err = g.file(constraint, body)
-			p.Files = append(p.Files, file)
+	for _, e := range g.editions {
+		if e.IsEmpty() {
+			continue
 		}
-	}
-	add("", "", &g.common)
-	for b, build := range slices.Backward(builds[:]) {
-		if tested := release.Tested(build.arch); tested != nil {
-			add(build.suffix, release.Constraint(tested...), &g.own[b])
+		text, err := g.file(e.constraint, &e.Writer)
+		if err != nil {
+			return nil, err
 		}
-	}
-	for _, tried := range options.Tried {
-		// Only the spellings differ, so the same choices are made again.
-		again := newGenerator(options)
-		again.globals.For(tried.Spelling())
-		write(again)
-		for b, build := range builds {
-			if build.arch == tried.Arch {
-				add(tried.Suffix(), release.Constraint(tried), &again.own[b])
-			}
-		}
-	}
-	if err != nil {
-		return nil, err
+		p.Files = append(p.Files, File{strings.ToLower(p.Function) + "_scan" + e.suffix + ".go", text})
 	}
 	if p.Runtime, err = g.runtime(); err != nil {
 		return nil, err
@@ -192,14 +145,14 @@ func (g *generator) file(constraint string, body *gotext.Writer) ([]byte, error)
 	if constraint != "" {
 		head += "\n//go:build " + constraint + "\n"
 	}
-	own := g.ImportPath + "/" + runtimeFolder
+	own := g.options.ImportPath + "/" + runtimeFolder
 	imports := [][]string{{"errors", "math", "simd/archsimd"}, {own + "/scan", own + "/vec"}}
-	return gotext.File(head, g.Package, imports, body.String())
+	return gotext.File(head, g.options.Package, imports, body.String())
 }
 
-// global returns a name for the package's scope. It starts with the function's, since other functions share that scope.
-func (g *generator) global(kind string) string {
-	return g.globals.Unshadowed(uncapitalise(g.Function) + kind)
+// global returns a name for the package's scope. It starts with a function's, since other functions share that scope.
+func (g *generator) global(function, kind string) string {
+	return g.globals.Unshadowed(uncapitalise(function) + kind)
 }
 
 // newScope returns a scope that keeps clear of the imports and of the names that every generated function may use.
@@ -207,7 +160,7 @@ func newScope() *gotext.Scope {
 	return gotext.NewScope(
 		"errors", "math", "archsimd", "scan", "vec",
 		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "way", "job", "tile", "carries",
-		"level", "grid", "gang", "steps", "scratch", "fault", "undo", "err", "want",
+		"level", "grid", "gang", "scratch", "fault", "undo", "err", "want",
 		"blocks", "loan", "copied", "detached",
 	)
 }

@@ -5,135 +5,101 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/codegen/internal/memory"
+	"github.com/scandetect/scandetect/codegen/internal/plan"
 	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
+	"github.com/scandetect/scandetect/codegen/internal/vectorize"
 	"github.com/scandetect/scandetect/internal/gotext"
-	"github.com/scandetect/scandetect/internal/schedule"
-	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// driver writes the methods of a kernel that has a faster way than its plain loop.
+// driver writes the methods of one loop. Its entry is a function from lo, hi and a carry to the next carry; blocks,
+// threads and tiles are only its callers.
 type driver struct {
-	*kernel
-	ways [len(backEnds)]way
-	job  job
-
-	// Names in the generated code, all empty if there is only the plain loop.
-	table, sums                      string
-	plain, finish, settle, summarise string
+	site    // within the loop
+	loop    *plan.Loop
+	carry   *carry
+	sums    *sums
+	job     job
+	methods methods
 }
 
-// newDriver chooses how a kernel runs.
-func (k *kernel) newDriver() *driver {
-	d := &driver{kernel: k}
-	var plain float64
-	if k.analyse() {
-		d.declareSums()
-		d.ways, plain = k.choose()
+// methods names those of a driver. If every back end keeps the plain loop, that is the entry, and there are no others.
+type methods struct{ entry, plain, finish, settle, summarise string }
+
+// driverOf returns the driver of a loop. The first call has it written.
+func (s site) driverOf(loop *plan.Loop) *driver {
+	if known := s.drivers[loop]; known != nil {
+		return known
 	}
-	d.notePrice(plain)
-	if !k.Plain {
-		describe := func(backEnd int) string { return d.ways[backEnd].describe() }
-		k.ways = append(k.ways, k.title()+": "+onEachBackEnd(describe))
+	d := &driver{site: s.siteIn(loop.Counters...), loop: loop, carry: s.carryOf(loop.Body.Line)}
+	s.drivers[loop] = d
+	last := loop.Body.Segment.Body[len(loop.Body.Segment.Body)-1]
+	entry := s.frame.members.Name("loop" + capitalise(gotext.Identifier(last.Variable.Name)))
+	if d.methods = (methods{entry: entry, plain: entry}); !loop.IsPlain() {
+		d.methods = methods{entry, d.member("Plain"), d.member("Finish"), d.member("Settle"), d.member("Summarise")}
+		d.job, d.sums = s.newJob(d.outer()), s.newSums(loop.Body.Stages)
 	}
-	if !slices.ContainsFunc(d.ways[:], func(w way) bool { return len(w.loops()) > 0 }) {
-		return d
+	for _, weighing := range loop.Weighings {
+		weighing.Method = s.frame.name + "." + entry
 	}
-	for _, statement := range k.body {
-		if statement.Recurrence() != nil && d.ways[avx512].target != lir.Portable {
-			k.vectorised[statement.Variable.Source] = true
-		}
-	}
-	d.job, d.table = k.newJob(k.outer()), k.global("Ways")
-	d.plain, d.finish = k.member("Plain"), k.member("Finish")
-	d.settle, d.summarise = k.member("Settle"), k.member("Summarise")
+	s.afterwards(d.write)
 	return d
 }
 
-// writeCall writes a call of the kernel. Within a nest, short lines go straight to the plain loop.
-func (d *driver) writeCall(w *gotext.Writer, lo, hi, carry string) {
-	if d.plain == "" || d.line.Depth == 0 {
-		w.Line(carry, " = ", d.call(d.name, lo, hi, carry))
-		return
-	}
-	w.Line(fmt.Sprintf("if from, to := %s, %s; to-from < %d {", lo, hi, minStretch))
-	w.Line(carry, " = ", d.call(d.plain, "from", "to", carry))
-	w.Line("} else {")
-	w.Line(carry, " = ", d.call(d.name, "from", "to", carry))
-	w.Line("}")
+// member returns the name of a further method.
+func (d *driver) member(suffix string) string { return d.frame.members.Name(d.methods.entry + suffix) }
+
+// signature returns that of a method that takes the outer counters, a range and a carry.
+func (d *driver) signature(name, carry, results string, more ...string) string {
+	args := append([]string{ints(append(d.outer(), "lo", "hi")...), carry + " " + d.carry.name}, more...)
+	return gotext.Call(name, args...) + " " + results
 }
 
-// write writes all the methods of the kernel.
+// callOwn returns a call of such a method from another.
+func (d *driver) callOwn(name string, args ...string) string {
+	return gotext.Call("f."+name, append(d.outer(), args...)...)
+}
+
 func (d *driver) write() {
-	doc := fmt.Sprintf("%s computes, for lo <= %s < hi:\n\n%s", d.name, d.line.Name, d.equations(d.body))
-	if d.plain == "" {
-		d.writePlain(doc, d.name)
+	body, m := d.loop.Body, d.methods
+	doc := fmt.Sprintf("%s computes, for lo <= %s < hi:\n\n%s", m.entry, body.Line.Name, d.equations(body.Statements))
+	if d.loop.IsPlain() {
+		d.writePlain(doc, m.entry)
 		return
 	}
-	d.writeEntry(doc)
-	d.writePlain(fmt.Sprintf("%s is %s, one point at a time.", d.plain, d.name), d.plain)
-	d.writeTable()
+	table := d.global("Ways")
+	d.writeEntry(doc, table)
+	d.writePlain(fmt.Sprintf("%s is %s, one point at a time.", m.plain, m.entry), m.plain)
+	d.writeTable(table)
+	d.sums.declare(d.w, m.entry)
 	d.writeSettle()
 	d.writeJob()
-	d.writeBackEnds()
+	d.writeKernels()
 }
 
-// declareSums names the fields for the summaries of one block.
-func (d *driver) declareSums() {
-	scope := newScope()
-	for _, s := range d.list {
-		name := s.State[0].Variable
-		s.parts = make([][]string, s.Lines)
-		for line := range s.parts {
-			for range s.blockSummary().Identity {
-				s.parts[line] = append(s.parts[line], scope.Name(name))
-			}
-		}
-		if s.settles() && s.peakType() != 0 {
-			s.peak = scope.Name(name + "Peak")
-		}
-	}
-}
-
-// peakType returns the type of the peak that the stage's Safe reads, or 0.
-func (s *stage) peakType() ir.Type {
-	if safe := s.blockSummary().Safe; safe != nil {
-		for _, e := range ir.Nodes(safe) {
-			if e.Slot.Kind == ir.Peak {
-				return e.Type
-			}
-		}
-	}
-	return 0
-}
-
-func (d *driver) writeEntry(doc string) {
-	w := &d.common
-	first, second := [2]string{"lo", "from"}, [2]string{"to", "hi"}
-	if d.line.Backward {
+func (d *driver) writeEntry(doc, table string) {
+	w, body, m := d.w, d.loop.Body, d.methods
+	first, second := span{"lo", "from"}, span{"to", "hi"}
+	if body.Line.Backward {
 		first, second = second, first
 	}
-	rest := func(span [2]string) {
-		w.If(span[0]+" < "+span[1], func() { w.Line("c = ", d.call(d.name, span[0], span[1], "c")) })
+	rest := func(points span) {
+		w.If(points.lo+" < "+points.hi, func() { w.Line("c = ", d.callOwn(m.entry, points.lo, points.hi, "c")) })
 	}
-	d.sums = "scan.None"
-	if len(d.list) > 0 {
-		d.sums = d.global("Sums")
-	}
-	w.Func(doc, d.signature(d.name, "c", d.carry.name), func() {
-		w.Line("way := ", d.table, "[scan.Active].For(hi - lo)")
+	w.Func(doc, d.frame.method(d.signature(m.entry, "c", d.carry.name)), func() {
+		w.Line("way := ", table, "[scan.Active].For(hi - lo)")
 		short := []string{"hi-lo < way.Least"}
-		for _, distance := range d.segment.Reach {
-			// A group must not read what it has yet to store.
+		for _, distance := range body.Segment.Reach {
+			// A turn must not read what it has yet to store.
 			if test := d.indices().Affine(distance).Text + " < way.Group"; !slices.Contains(short, test) {
 				short = append(short, test)
 			}
 		}
-		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.call(d.plain, "lo", "hi", "c")) })
+		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.callOwn(m.plain, "lo", "hi", "c")) })
 		w.Line("from, to := ", gotext.Call("way.Groups", "lo", "hi", d.alignment()))
 		rest(first)
 		several := "to-from > way.Size"
-		if d.fallible() && len(d.overwritten()) > 0 {
+		if body.Fallible() && len(body.Overwriting()) > 0 {
 			several += " || f.inPlace"
 		}
 		w.Line("if ", several, " {")
@@ -147,32 +113,31 @@ func (d *driver) writeEntry(doc string) {
 }
 
 func (d *driver) sharedLevels() int {
-	if d.shareable() {
-		return d.levels
+	if d.loop.Shares {
+		return d.loop.Body.Levels
 	}
 	return 0
 }
 
 func (d *driver) writeBlocks() {
-	w := &d.common
-	d.job.begin(w)
-	w.Line(fmt.Sprintf("blocks := scan.Blocks[%s, %s]{Kernel: job, Way: *way, Levels: %d, Backward: %t}",
-		d.carry.name, d.sums, d.sharedLevels(), d.line.Backward))
-	w.Line("c = blocks.Run(from, to, c)")
-	if d.canFault() {
-		w.Line("f.fault.Merge(job.f.fault)")
+	d.job.begin(d.w)
+	d.w.Line(fmt.Sprintf("blocks := scan.Blocks[%s, %s]{Kernel: job, Way: *way, Levels: %d, Backward: %t}",
+		d.carry.name, d.sums.name, d.sharedLevels(), d.loop.Body.Line.Backward))
+	d.w.Line("c = blocks.Run(from, to, c)")
+	if d.loop.Body.CanFault() {
+		d.w.Line("f.fault.Merge(job.f.fault)")
 	}
 }
 
 func (d *driver) writeOneBlock() {
-	w := &d.common
-	finish, failed := d.call(inBuild+d.finish, "from", "to", "c"), "!ok"
+	w, m := d.w, d.methods
+	finish, failed := d.callOwn(inBuild+m.finish, "from", "to", "c"), "!ok"
 	switch {
 	case d.settles():
 		w.Line("out, sums, ok := ", finish)
-		w.Line("out, safe := ", d.call(d.settle, "from", "to", "c", "out", "&sums"))
+		w.Line("out, safe := ", d.callOwn(m.settle, "from", "to", "c", "out", "&sums"))
 		failed = "!ok || !safe"
-	case d.fallible():
+	case d.loop.Body.Fallible():
 		w.Line("out, _, ok := ", finish)
 	default:
 		w.Line("c, _, _ = ", finish)
@@ -180,110 +145,77 @@ func (d *driver) writeOneBlock() {
 	}
 	w.If(failed, func() {
 		w.Line("scan.Replayed()")
-		w.Line("out = ", d.call(d.plain, "from", "to", "c"))
+		w.Line("out = ", d.callOwn(m.plain, "from", "to", "c"))
 	})
 	w.Line("c = out")
 }
 
-func (d *driver) settles() bool { return slices.ContainsFunc(d.list, (*stage).settles) }
+func (d *driver) settles() bool {
+	return slices.ContainsFunc(d.loop.Body.Stages, (*vectorize.Stage).Settles)
+}
 
 // walked returns the addresses that move up through memory with the counter, those that are stored first.
-func (d *driver) walked() []address {
-	var addresses []address
-	for _, statement := range d.body {
+func (d *driver) walked() (addresses []memory.Address) {
+	body := d.loop.Body
+	for _, statement := range body.Statements {
 		if statement.Store {
 			addresses = append(addresses, d.destination(statement))
 		}
 	}
-	for _, statement := range d.body {
-		for _, read := range d.memoryReads(statement.Value) {
-			addresses = append(addresses, d.address(read))
-		}
+	for _, read := range body.MemoryReads(body.Values()...) {
+		addresses = append(addresses, body.Memory.Read(read))
 	}
-	return slices.DeleteFunc(addresses, func(at address) bool {
-		stride, regular := at.stride(d.line.Depth)
-		return !regular || stride != 1
+	return slices.DeleteFunc(addresses, func(at memory.Address) bool {
+		stride, constant := at.Stride(body.Line.Depth)
+		return !constant || stride != 1
 	})
 }
 
 // alignment returns the offset at lo of the array whose vectors should not straddle cache lines.
 func (d *driver) alignment() string {
 	if walked := d.walked(); len(walked) > 0 {
-		return d.offsetAt(walked[0], "lo")
+		return d.at("lo").offset(walked[0]).Text
 	}
 	return "0"
 }
 
-// overwritten returns the statements that may store into an input.
-func (d *driver) overwritten() []*schedule.Statement {
-	inputs := d.schedule.System.WithRole(ir.Input)
-	return slices.DeleteFunc(slices.Clone(d.body), func(s *schedule.Statement) bool {
-		return !s.Store || !slices.ContainsFunc(inputs, func(input *ir.Variable) bool {
-			return d.schedule.InPlace[schedule.Alias{Output: s.Variable.Name, Input: input.Name}]
-		})
-	})
-}
-
-func (d *driver) writeTable() {
-	w := &d.common
+func (d *driver) writeTable(table string) {
+	w := d.w
 	w.Line()
-	w.Comment(fmt.Sprintf("%s says how each back end runs %s.", d.table, d.name))
-	w.Block("var "+d.table+" = [...]scan.Way", func() {
-		for backEnd, way := range d.ways {
-			fields := spellWay(way.Way)
-			if way.near != nil || way.Scattered || way.Threads > 0 {
-				fields += ",\nCached: " + gotext.Int(d.Tuning.CachedBytes/max(d.bytesPerPoint(), 1))
-			}
-			if way.near != nil {
-				fields += ", Near: &scan.Way{" + spellWay(*way.near) + "}"
-			}
-			w.Comment(capitalise(way.describe()) + ".")
-			w.Line("scan.", backEnds[backEnd].Name, ": {", fields, "},")
-		}
-	})
-	if len(d.list) == 0 {
-		return
-	}
-	w.Line()
-	w.Comment(fmt.Sprintf("%s holds the summaries of one block of %s.", d.sums, d.name))
-	w.Block("type "+d.sums+" struct", func() {
-		for _, s := range d.list {
-			for _, fields := range s.parts {
-				for k, field := range fields {
-					w.Line(field, " ", s.blockSummary().Identity[k].Type.GoName())
-				}
-			}
-			if s.peak != "" {
-				w.Line(s.peak, " ", s.peakType().GoName())
-			}
+	w.Comment(fmt.Sprintf("%s says how each back end runs %s.", table, d.methods.entry))
+	w.Block("var "+table+" = [...]scan.Way", func() {
+		for backEnd, choice := range d.loop.Choices {
+			w.Comment(capitalise(choice.String()) + ".")
+			w.Line("scan.", plan.BackEnds[backEnd].Name, ": ", spellWay(choice.Way), ",")
 		}
 	})
 }
 
 func spellWay(way scan.Way) string {
-	if way.Least == 0 {
-		return "Least: math.MaxInt"
+	fields := []string{"Least: math.MaxInt"}
+	if way.Least > 0 {
+		fields = nil
+	} else {
+		way = scan.Way{Cached: way.Cached, Near: way.Near}
 	}
-	var fields []string
 	for _, field := range []struct {
 		name  string
 		value int
 	}{
-		{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group},
-		{"Chunk", way.Chunk}, {"Size", way.Size}, {"Threads", way.Threads}, {"Shared", way.Shared}, {"Work", way.Work},
+		{"Lanes", way.Lanes}, {"Least", way.Least}, {"Group", way.Group}, {"Chunk", way.Chunk}, {"Size", way.Size},
+		{"Threads", way.Threads}, {"Shared", way.Shared}, {"Work", way.Work}, {"Cached", way.Cached},
 	} {
 		if field.value != 0 {
 			fields = append(fields, field.name+": "+gotext.Int(field.value))
 		}
 	}
-	if way.Scattered {
-		fields = append(fields, "Scattered: true")
+	for k, set := range []bool{way.Scattered, way.Bursts, way.OnlyShared} {
+		if set {
+			fields = append(fields, []string{"Scattered", "Bursts", "OnlyShared"}[k]+": true")
+		}
 	}
-	if way.Bursts {
-		fields = append(fields, "Bursts: true")
+	if way.Near != nil {
+		fields = append(fields, "\nNear: &scan.Way"+spellWay(*way.Near))
 	}
-	if way.OnlyShared {
-		fields = append(fields, "OnlyShared: true")
-	}
-	return gotext.List(fields...)
+	return "{" + gotext.List(fields...) + "}"
 }

@@ -2,7 +2,9 @@ package codegen
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/scandetect/scandetect/codegen/internal/plan"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -15,40 +17,85 @@ type Attempt struct {
 	Checked  bool     // it has one more output, the last: a bool that says whether the others can be trusted
 }
 
-// writeAttempts writes a function that makes each attempt in turn until one can be trusted, and else runs a schedule.
-func (g *generator) writeAttempts(v Variant, r *rivalry) {
-	var functions, writtenWays []string
-	attempts, last := v.Attempts, v.Schedule
-	all := g.common.Divert(func() {
-		functions = append(functions, g.global("Regrouped"))
-		g.writeSchedule(attempts[0].Schedule, functions[0])
-		ways, weighings := g.ways, g.weighings
-		for _, attempt := range attempts[1:] {
-			functions = append(functions, g.global("Traced"))
-			g.writeSchedule(attempt.Schedule, functions[len(functions)-1])
+// writeVariant writes a function that runs one variant, and returns the report on it.
+func (g *generator) writeVariant(v Variant, name string, prelude func(*entry)) report {
+	options := g.options.planning(v.Tuning)
+	if len(v.Attempts) == 0 {
+		return g.writeOnly(plan.New(v.Schedule, options), options, name, prelude)
+	}
+	contested := v.Attempts[0].Checked && !options.AlwaysVectorise && options.Tuning.Method == ""
+	lastOptions := options
+	lastOptions.Plain = g.options.GivesUp && !contested // only its arguments are needed
+	first, last := plan.New(v.Attempts[0].Schedule, options), plan.New(v.Schedule, lastOptions)
+	var rivalry *plan.Rivalry
+	if contested {
+		rivalry = plan.Rival(first, last)
+	}
+	r := reportOn(first)
+	switch {
+	case rivalry != nil && g.options.GivesUp:
+		rivalry, r.estimate.Plain = nil, last.Estimate.Plain // the caller's own loop makes no checks
+	case rivalry != nil && len(rivalry.Always) == len(plan.BackEnds):
+		r = g.writeOnly(last, options, name, prelude)
+		r.ways = append(r.ways, quickerAsWritten)
+		return r
+	}
+
+	var functions []string
+	write := func(kind string, p *plan.Function) {
+		functions = append(functions, g.global(name, kind))
+		g.newFunction(functions[len(functions)-1], p, options).write(func(*entry) {})
+	}
+	all := g.common().Divert(func() {
+		write("Regrouped", first)
+		for _, attempt := range v.Attempts[1:] {
+			write("Traced", plan.New(attempt.Schedule, options))
 		}
-		if g.GivesUp {
-			g.schedule, g.frame = last, newFrame(last, "", g.globals.Inner())
-		} else {
-			functions, g.ways = append(functions, g.global("AsWritten")), nil
-			g.writeSchedule(last, functions[len(attempts)])
-			writtenWays = g.ways
+		if !g.options.GivesUp {
+			write("AsWritten", last)
 		}
-		g.ways, g.weighings = ways, weighings
 	})
-	e := g.newEntry(&g.common)
+	e := g.newFunction(name, last, options).newEntry()
 	e.w.Func(e.doc(), e.signature(), func() {
-		e.prelude()
-		if lost := r.lost(e.params()); lost != "" {
-			g.ways = append(g.ways, "as written, which is quicker than checking, if "+lost)
-			for _, way := range writtenWays {
-				g.ways = append(g.ways, "  "+way)
-			}
-			e.w.If(lost, func() { e.w.Line("return ", gotext.Call(functions[len(attempts)], e.arguments()...)) })
+		prelude(e)
+		if lost := e.lost(rivalry); lost != "" {
+			r.ways = slices.Concat(r.ways, []string{quickerAsWritten + ", if " + lost}, indented(last.Ways))
+			e.w.If(lost, func() { e.w.Line("return ", gotext.Call(functions[len(v.Attempts)], e.arguments()...)) })
 		}
-		e.tryInTurn(attempts, functions)
+		e.tryInTurn(v.Attempts, functions)
 	})
 	e.w.Append(all)
+	return r
+}
+
+const quickerAsWritten = "as written, which is quicker than checking"
+
+func (g *generator) writeOnly(p *plan.Function, options plan.Options, name string, prelude func(*entry)) report {
+	g.newFunction(name, p, options).write(prelude)
+	return reportOn(p)
+}
+
+// lost returns the test for the calls that are quicker as written, or "".
+func (e *entry) lost(r *plan.Rivalry) string {
+	if r == nil {
+		return ""
+	}
+	active := func(backEnds []string) (tests []string) {
+		for _, name := range backEnds {
+			tests = append(tests, "scan.Active == scan."+name)
+		}
+		return tests
+	}
+	tests := active(r.Always)
+	if len(r.InGangs) > 0 {
+		lo, hi := e.params().Span(r.Rows)
+		enough := span{lo, hi}.length() + " >= " + gotext.Int(r.Gang)
+		if len(r.Always)+len(r.InGangs) < len(plan.BackEnds) {
+			enough = both(strings.Join(active(r.InGangs), " || "), enough)
+		}
+		tests = append(tests, enough)
+	}
+	return strings.Join(tests, " || ")
 }
 
 // arguments returns the names with which the entry passes all that it was given to a function of its own signature.
@@ -56,14 +103,14 @@ func (e *entry) arguments() (names []string) {
 	for _, param := range e.sys.Params {
 		names = append(names, e.frame.params[param])
 	}
-	return append(names, fieldsOf(slices.Concat(e.inputs, e.outputs))...)
+	return append(names, e.frame.fieldsOf(slices.Concat(e.inputs, e.outputs))...)
 }
 
 // tryInTurn calls the function of each attempt until one can be trusted, and else the last function.
 func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
 	call := func(k int) string {
 		if k == len(functions) {
-			return gotext.List(append(fieldsOf(e.results), "scan.ErrUntrusted")...)
+			return gotext.List(append(e.frame.fieldsOf(e.results), "scan.ErrUntrusted")...)
 		}
 		return gotext.Call(functions[k], e.arguments()...)
 	}
@@ -83,7 +130,7 @@ func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
 	} else if len(e.inputArrays()) > 0 {
 		e.copyReplaced(&copying, "", e.listOutputs(&copying))
 	}
-	results := fieldsOf(e.results)
+	results := e.frame.fieldsOf(e.results)
 	returned := gotext.List(append(slices.Clip(results), "err")...)
 	withScratch(e.w, &copying, func() {
 		e.w.Line("ok := false")
@@ -121,7 +168,7 @@ func (e *entry) premise(attempt Attempt) string {
 	scalar := &gotext.Scalar{Writer: e.w, Scope: e.premises}
 	for _, input := range e.inputs {
 		if input.IsScalar() {
-			scalar.Know(ir.Read(input.Name, input.Type), gotext.Atom(input.field))
+			scalar.Know(ir.Read(input.Name, input.Type), gotext.Atom(e.argument(input)))
 		}
 	}
 	for _, part := range ir.Nodes(attempt.Premise) {
@@ -137,18 +184,11 @@ func (e *entry) copyOverwritten(w *gotext.Writer) {
 	for _, input := range e.inputs {
 		for _, output := range e.outputs {
 			if !input.IsScalar() && output.Type == input.Type {
-				w.If(gotext.Call("scan.Overlap", output.field, input.field)+" && "+
-					gotext.Call("scan.Identical", output.field, input.field), func() {
-					w.Line(input.field, " = scan.Copy(&scratch, ", input.field, ")")
+				w.If(gotext.Call("scan.Overlap", e.argument(output), e.argument(input))+" && "+
+					gotext.Call("scan.Identical", e.argument(output), e.argument(input)), func() {
+					w.Line(e.argument(input), " = scan.Copy(&scratch, ", e.argument(input), ")")
 				})
 			}
 		}
 	}
-}
-
-func fieldsOf(arrays []*array) (names []string) {
-	for _, a := range arrays {
-		names = append(names, a.field)
-	}
-	return names
 }

@@ -2,33 +2,73 @@ package codegen
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen/internal/memory"
+	"github.com/scandetect/scandetect/codegen/internal/plan"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
+// function is the state of writing the Go for one plan.
+type function struct {
+	g       *generator
+	name    string
+	plan    *plan.Function
+	options plan.Options
+	frame   *frame
+
+	carries map[*schedule.Line]*carry
+	drivers map[*plan.Loop]*driver
+	gangs   map[*plan.Gangs]*gangs
+}
+
+func (g *generator) newFunction(name string, p *plan.Function, options plan.Options) *function {
+	return &function{
+		g: g, name: name, plan: p, options: options, frame: newFrame(p, g.global(name, "Frame"), g.globals.Inner()),
+		carries: map[*schedule.Line]*carry{}, drivers: map[*plan.Loop]*driver{}, gangs: map[*plan.Gangs]*gangs{},
+	}
+}
+
+func (f *function) global(kind string) string { return f.g.global(f.name, kind) }
+
+// write writes the function, whose body starts with what prelude writes, and all that it needs.
+func (f *function) write(prelude func(*entry)) {
+	// The function and the frame stand before the methods, but depend on them.
+	e := f.newEntry()
+	methods := e.w.Divert(f.writeRoot)
+	body := e.w.Divert(e.body)
+	e.w.Func(e.doc(), e.signature(), func() {
+		if prelude(e); f.frame.wide {
+			e.fail("scan.Narrow", newError("a constant in the domains needs a 64-bit platform"))
+		}
+		e.w.Append(body)
+	})
+	f.frame.declare(e.w, f.name)
+	e.w.Append(methods)
+	maps.Copy(f.g.made.Vectorised, f.plan.Vectorised)
+}
+
 // entry writes the function that users call: it checks the arguments, fills the frame and runs the loops.
 type entry struct {
-	*generator
-	w       *gotext.Writer
+	site
 	sys     *ir.System
-	x       gotext.Indices
-	inputs  []*array
-	outputs []*array // those that the caller supplies
-	results []*array // those that are returned
+	inputs  []*memory.Array
+	outputs []*memory.Array // those that the caller supplies
+	results []*memory.Array // those that are returned
 
 	premises *gotext.Scope // of the values that those of its attempts need
 }
 
-func (g *generator) newEntry(w *gotext.Writer) *entry {
-	e := &entry{generator: g, w: w, sys: g.schedule.System, x: g.frame.indices(nil)}
-	for _, a := range g.frame.order {
+func (f *function) newEntry() *entry {
+	e := &entry{site: f.siteIn(), sys: f.plan.Schedule.System}
+	for _, a := range f.frame.arrays {
 		switch {
 		case a.Role == ir.Input:
 			e.inputs = append(e.inputs, a)
@@ -41,31 +81,15 @@ func (g *generator) newEntry(w *gotext.Writer) *entry {
 	return e
 }
 
-func (g *generator) writeFunction() {
-	// The function and the frame stand before the methods, but depend on them.
-	methods := g.common.Divert(g.writeRoot)
-	e := g.newEntry(&g.common)
-	body := e.w.Divert(e.body)
-	e.w.Func(e.doc(), e.signature(), func() {
-		e.prelude()
-		if strings.Contains(body.String()+methods.String(), gotext.WideConstant+"(") {
-			e.fail("scan.Narrow", newError("a constant in the domains needs a 64-bit platform"))
-		}
-		e.w.Append(body)
-	})
-	g.frame.declare(e.w, e.sys, g.Function)
-	for _, c := range g.frame.carries {
-		c.declare(e.w)
-	}
-	e.w.Append(methods)
-}
+// argument returns the name that an array has as one, and as a field.
+func (e *entry) argument(a *memory.Array) string { return e.frame.fields[a] }
 
 func (e *entry) doc() string {
-	doc := fmt.Sprintf("%s computes the system %q of %q.\n", e.Function, e.sys.Name, filepath.Base(e.sys.File))
+	doc := fmt.Sprintf("%s computes the system %q of %q.\n", e.name, e.sys.Name, filepath.Base(e.sys.File))
 	var shapes string
 	for _, a := range slices.Concat(e.inputs, e.outputs) {
 		if !a.IsScalar() {
-			shapes += fmt.Sprintf("\t%s is over %s\n", a.field, a.Domain.Format(a.Indices))
+			shapes += fmt.Sprintf("\t%s is over %s\n", e.argument(a), a.Domain.Format(a.Indices))
 		}
 	}
 	if shapes != "" {
@@ -83,12 +107,12 @@ func (e *entry) signature() string {
 		args = append(args, e.frame.params[param]+" int")
 	}
 	for _, a := range slices.Concat(e.inputs, e.outputs) {
-		args = append(args, a.field+" "+a.goType())
+		args = append(args, e.argument(a)+" "+fieldType(a))
 	}
 	for _, a := range e.results {
-		results = append(results, a.field+" "+a.goType())
+		results = append(results, e.argument(a)+" "+fieldType(a))
 	}
-	return gotext.Call(e.Function, args...) + " " + gotext.Call("", append(results, "err error")...)
+	return gotext.Call(e.name, args...) + " " + gotext.Call("", append(results, "err error")...)
 }
 
 func (e *entry) body() {
@@ -102,36 +126,37 @@ func (e *entry) body() {
 		frame = gotext.Call("scan.Hide", frame)
 		for _, a := range e.outputs {
 			if a.Type == ir.Uint8 {
-				w.Line(gotext.Call("scan.Written", a.field))
+				w.Line(gotext.Call("scan.Written", e.argument(a)))
 			}
 		}
 	}
 	w.Line("f := ", frame)
-	for _, bound := range e.frame.derived {
-		end, hi := e.x.Span(bound.bounds)
-		if bound.upper {
+	for _, bound := range e.plan.Memory.Bounds {
+		end, hi := e.indices().Span(bound.Interval)
+		if bound.Upper {
 			end = hi
 		}
-		w.Line("f.", bound.field, " = ", end)
+		w.Line(e.indices().Param(bound.Param), " = ", end)
 	}
 	var taking gotext.Writer
-	if !e.Plain {
+	if !e.options.Plain {
 		e.checkParams()
 		e.checkLengths()
 		e.checkOverlaps(&taking)
 	}
-	for _, a := range e.frame.order {
+	for _, a := range e.frame.arrays {
 		if a.Role == ir.Local && !a.IsScalar() {
-			if cells := a.cells(e.x); strings.HasPrefix(cells, "scan.") {
+			cells, product := e.cells(a)
+			if product {
 				e.fail(cells+" < 0", gotext.Call("scan.TooLarge", strconv.Quote(a.Source)))
 			}
-			taking.Line("f.", a.field, " = ", a.take(a.cells(e.x)))
+			taking.Line(e.field(a), " = ", take(a, cells))
 		}
 	}
 	withScratch(w, &taking, func() { w.Line("f.run()") })
 	var results []string
 	for _, a := range e.results {
-		results = append(results, "f."+a.field)
+		results = append(results, e.field(a))
 	}
 	w.Line("return ", gotext.List(append(results, "f.fault.Err()")...))
 }
@@ -142,16 +167,16 @@ const mostOnStack = 500
 // hidesArguments reports whether arrays may stay on the caller's stack. They may not if the frame is too large to be
 // there too, or if their addresses are sorted, since a stack moves.
 func (e *entry) hidesArguments() bool {
-	return e.frame.lends && !e.hasManyArrays() && len(e.frame.order) <= mostOnStack
+	return e.frame.lends && !e.hasManyArrays() && len(e.frame.arrays) <= mostOnStack
 }
 
-func (a *array) take(cells string) string {
+func take(a *memory.Array, cells string) string {
 	return gotext.Call("scan.Take["+a.Type.GoName()+"]", "&scratch", cells)
 }
 
 // withScratch writes the statements that take scratch memory, if there are any, and releases it after body.
 func withScratch(w, taking *gotext.Writer, body func()) {
-	needed := gotext.Mentions(taking.String(), "scratch")
+	needed := !taking.IsEmpty()
 	if needed {
 		w.Line("var scratch scan.Scratch")
 	}
@@ -163,10 +188,7 @@ func withScratch(w, taking *gotext.Writer, body func()) {
 }
 
 func (e *entry) fail(condition, err string) {
-	var results []string
-	for _, a := range e.results {
-		results = append(results, a.field)
-	}
+	results := e.frame.fieldsOf(e.results)
 	e.w.Block("if "+condition, func() { e.w.Line("return ", gotext.List(append(results, err)...)) })
 }
 
@@ -177,7 +199,7 @@ func (e *entry) checkParams() {
 		e.fail(e.frame.params[param]+" > scan.MaxCells", gotext.Call("scan.TooLarge", strconv.Quote(param)))
 	}
 	context := e.sys.Context.Simplify()
-	if allowed := e.x.Condition(context); allowed != "" {
+	if allowed := e.indices().Condition(context); allowed != "" {
 		var negative []string
 		for _, param := range e.sys.Params {
 			// A constraint on several parameters could overflow on very negative ones.
@@ -196,91 +218,10 @@ func brokenContext(context poly.Set) string {
 func (e *entry) checkLengths() {
 	for _, a := range slices.Concat(e.inputs, e.outputs) {
 		if !a.IsScalar() {
-			length := gotext.Call("len", a.field)
-			e.fail("want := "+a.cells(e.x)+"; "+length+" != want",
+			length := gotext.Call("len", e.argument(a))
+			cells, _ := e.cells(a)
+			e.fail("want := "+cells+"; "+length+" != want",
 				gotext.Call("scan.WrongLength", strconv.Quote(a.Name), length, "want"))
 		}
 	}
-}
-
-// checkOverlaps refuses slices that overlap, other than an output in the place of an input. Where that input is not
-// read only at the point being written, it is copied.
-func (e *entry) checkOverlaps(taking *gotext.Writer) {
-	if e.hasManyArrays() {
-		e.checkRegions(taking)
-		return
-	}
-	for k, output := range e.outputs {
-		for _, other := range slices.Concat(e.inputs, e.outputs[:k]) {
-			if other.IsScalar() || e.private[output.Name] || e.private[other.Name] {
-				continue
-			}
-			overlap := gotext.Call("scan.Overlap", output.field, other.field)
-			if other.Role == ir.Output || other.Type != output.Type {
-				e.fail(overlap, newError(output.Name+" overlaps "+other.Name))
-				continue
-			}
-			direct := e.direct(output, other)
-			e.w.Block("if "+overlap, func() {
-				e.fail("!"+gotext.Call("scan.Identical", output.field, other.field),
-					newError(output.Name+" overlaps "+other.Name+" in part"))
-				if direct {
-					e.w.Line("f.inPlace = true")
-				}
-			})
-			if !direct {
-				taking.If(overlap, func() {
-					taking.Line("f.", other.field, " = scan.Copy(&scratch, ", other.field, ")")
-				})
-			}
-		}
-	}
-}
-
-// hasManyArrays reports whether a test for each pair of slices would be too much code.
-func (e *entry) hasManyArrays() bool {
-	const mostPairs = 400
-	return len(e.outputs)*(len(e.outputs)/2+len(e.inputArrays())) > mostPairs
-}
-
-func (e *entry) inputArrays() []*array {
-	return slices.DeleteFunc(slices.Clone(e.inputs), (*array).IsScalar)
-}
-
-// checkRegions is checkOverlaps through a sorted list. It copies every input that an output replaces.
-func (e *entry) checkRegions(taking *gotext.Writer) {
-	outputs := e.listOutputs(e.w)
-	e.fail("err := "+outputs+".Disjoint(); err != nil", "err")
-	for _, input := range e.inputArrays() {
-		e.fail("err := "+gotext.Call(outputs+".Admit", input.region())+"; err != nil", "err")
-	}
-	e.copyReplaced(taking, "f.", outputs)
-}
-
-// listOutputs declares the sorted regions of the outputs, and returns their name.
-func (e *entry) listOutputs(w *gotext.Writer) string {
-	name := e.frame.members.Inner().Name("outputs")
-	w.Line(name, " := scan.Regions{")
-	for _, output := range e.outputs {
-		w.Line(output.region(), ",")
-	}
-	w.Line("}.Sorted()")
-	return name
-}
-
-func (e *entry) copyReplaced(w *gotext.Writer, holder, outputs string) {
-	for _, input := range e.inputArrays() {
-		w.If(gotext.Call(outputs+".Hold", input.region()), func() {
-			w.Line(holder, input.field, " = scan.Copy(&scratch, ", input.field, ")")
-		})
-	}
-}
-
-func (a *array) region() string {
-	return gotext.Call("scan.RegionOf", strconv.Quote(a.Name), strconv.Quote(a.Type.GoName()), a.field)
-}
-
-// direct reports whether an output can take the place of an input with no copy.
-func (e *entry) direct(output, input *array) bool {
-	return output.Type == input.Type && e.schedule.InPlace[schedule.Alias{Output: output.Name, Input: input.Name}]
 }

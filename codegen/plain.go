@@ -4,45 +4,38 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/memory"
+	"github.com/scandetect/scandetect/codegen/internal/vectorize"
 	"github.com/scandetect/scandetect/internal/gotext"
-	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// writePlain writes the loop that runs a kernel's points one at a time, with the bits of plain evaluation.
-func (k *kernel) writePlain(doc, name string) {
-	s := k.detached(&k.common)
-	s.w.Func(doc, k.signature(name, "c", k.carry.name), func() {
-		s.w.If("lo >= hi", func() { s.w.Line("return c") })
-		var prelude, body gotext.Writer
-		s.w = &prelude
-		latest := history{}
+// writePlain writes the loop that runs the points one at a time, with the bits of plain evaluation.
+func (d *driver) writePlain(doc, name string) {
+	w, line := d.w, d.loop.Body.Line
+	w.Func(doc, d.frame.method(d.signature(name, "c", d.carry.name)), func() {
+		w.If("lo >= hi", func() { w.Line("return c") })
+		s, counts := d.detached(w).watched()
+		held := map[string][]string{}
 		var registers, fields []string
-		for _, carried := range k.line.Carry {
-			for back, field := range k.carry.fields[carried.Variable.Name] {
-				register := s.scope.Name(fmt.Sprintf("%s.back%d", carried.Variable.Name, back+1))
-				latest[carried.Variable.Name] = append(latest[carried.Variable.Name], register)
-				registers, fields = append(registers, register), append(fields, "c."+field)
+		for _, carried := range line.Carry {
+			name := carried.Variable.Name
+			for lag := 1; lag <= carried.Depth; lag++ {
+				held[name] = append(held[name], s.scope.Name(fmt.Sprintf("%s.back%d", name, lag)))
+				registers, fields = append(registers, held[name][lag-1]), append(fields, "c."+d.carry.field(name, lag))
 			}
 		}
-		prelude.Assign(registers, ":=", fields)
+		w.Assign(registers, ":=", fields)
 
 		scalar := s.scalar()
-		k.hoist(scalar)
-		walked := &stretches{site: s, kernel: k, prelude: &prelude, index: s.scope.Name("k"), names: map[string]string{}}
-		scalar.Read = func(_ *gotext.Scalar, read *ir.Expr) gotext.Operand {
-			return gotext.Atom(walked.cell(k.address(read)))
-		}
+		hoist(d.loop.Body, scalar)
+		walked := &stretches{s: s, index: s.scope.Name("k")}
+		var body gotext.Writer
 		s.w, scalar.Writer = &body, &body
-		s.point(scalar, k.line, k.segment, latest, func(statement *schedule.Statement) string {
-			return walked.cell(k.destination(statement))
-		})
-
-		w := &k.common
-		w.Append(&prelude)
-		w.Block(walked.header(), func() {
-			if gotext.Mentions(body.String(), k.counter()) && walked.first != "" {
-				w.Line(k.counter(), " := lo + ", walked.index)
+		s.point(scalar, line, d.loop.Body.Segment, func(name string, lag int) string { return held[name][lag-1] }, walked.cell)
+		w.Block(walked.header(line.Backward), func() {
+			if *counts && len(walked.names) > 0 {
+				w.Line(s.counter(), " := lo + ", walked.index)
 			}
 			w.Append(&body)
 		})
@@ -52,16 +45,16 @@ func (k *kernel) writePlain(doc, name string) {
 }
 
 // hoist computes before the loop whatever is the same at every point.
-func (k *kernel) hoist(scalar *gotext.Scalar) {
+func hoist(body *vectorize.Body, scalar *gotext.Scalar) {
 	var invariants []*ir.Expr
-	for _, e := range ir.Nodes(schedule.Values(k.body)...) {
-		if !k.varies(e) || e.Op == ir.OpRead && !e.Faults() {
+	listed := map[*ir.Expr]bool{}
+	for _, e := range ir.Nodes(body.Values()...) {
+		if !body.Varies(e) || e.Op == ir.OpRead && !e.Faults() {
 			continue
 		}
 		for _, arg := range e.Args {
-			_, constant := arg.Constant()
-			if !k.varies(arg) && !constant && arg.Op != ir.OpIndex && !slices.Contains(invariants, arg) {
-				invariants = append(invariants, arg)
+			if _, constant := arg.Constant(); !body.Varies(arg) && !constant && arg.Op != ir.OpIndex && !listed[arg] {
+				invariants, listed[arg] = append(invariants, arg), true
 			}
 		}
 	}
@@ -77,39 +70,35 @@ func (k *kernel) hoist(scalar *gotext.Scalar) {
 
 // stretches holds the stretch of each array that a loop walks, cut to one length, so that Go drops the bounds checks.
 type stretches struct {
-	site
-	kernel  *kernel
-	prelude *gotext.Writer
-	index   string
-	first   string
-	names   map[string]string
+	s      site // before the loop
+	index  string
+	starts []memory.Address
+	names  []string
 }
 
-func (r *stretches) cell(at address) string {
-	x := r.indices()
-	if stride, regular := at.stride(r.kernel.line.Depth); stride != 1 || !regular {
-		return at.cell(x)
+func (r *stretches) cell(at memory.Address) string {
+	s := r.s
+	if stride, constant := at.Stride(len(s.counters) - 1); stride != 1 || !constant {
+		return s.cell(at)
 	}
-	stretch := r.kernel.slice(at)
-	if r.names[stretch] == "" {
-		name := r.scope.Name(at.array.field + "Row")
-		r.names[stretch] = name
-		if r.first == "" {
-			r.prelude.Line(name, " := ", stretch)
-			r.first = name
-		} else {
-			r.prelude.Line(name, " := ", stretch, "[:len(", r.first, ")]")
+	k := slices.IndexFunc(r.starts, at.Equal)
+	if s.onCounter = nil; k < 0 {
+		stretch := s.slice(at)
+		if k = len(r.names); k > 0 {
+			stretch += "[:len(" + r.names[0] + ")]"
 		}
+		r.starts, r.names = append(r.starts, at), append(r.names, s.scope.Name(s.frame.fields[at.Array]+"Row"))
+		s.w.Line(r.names[k], " := ", stretch)
 	}
-	return r.names[stretch] + "[" + r.index + "]"
+	return r.names[k] + "[" + r.index + "]"
 }
 
-func (r *stretches) header() string {
-	switch backward := r.kernel.line.Backward; {
-	case r.first == "":
-		return loopHeader(r.kernel.counter(), "lo", "hi", backward)
+func (r *stretches) header(backward bool) string {
+	switch {
+	case len(r.names) == 0:
+		return loopHeader(r.s.counter(), span{"lo", "hi"}, backward)
 	case backward:
-		return loopHeader(r.index, "0", "len("+r.first+")", true)
+		return loopHeader(r.index, span{"0", "len(" + r.names[0] + ")"}, true)
 	}
-	return "for " + r.index + " := range " + r.first
+	return "for " + r.index + " := range " + r.names[0]
 }

@@ -5,17 +5,69 @@ import (
 
 	"github.com/scandetect/scandetect/codegen/internal/emit"
 	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/codegen/internal/memory"
+	"github.com/scandetect/scandetect/internal/gotext"
 )
 
-// printKernel is the one way from the loop IR to text. How says which way of running the kernel is.
-func (k *kernel) printKernel(code *lir.Kernel, how string, context emit.Context) *emit.Text {
-	title := fmt.Sprintf("%s, on %s by %s", k.title(), code.Target.Name, how)
-	if err := code.Check(); err != nil && k.broken == nil {
-		k.broken = fmt.Errorf("internal error in %s: %w", title, err)
+// printKernel is the one way from the loop IR to text. It writes a method in each file that holds the kernel's target.
+// How says which way of running that is. Body writes the statements, and calls print for the kernel's own.
+func (d *driver) printKernel(
+	code *lir.Kernel, how, doc, signature string, port func(lir.Port, bool) string,
+	body func(w *gotext.Writer, print func() (trusted []string)),
+) {
+	g, title := d.g, fmt.Sprintf("%s, on %s by %s", d.loop.Title(), code.Target.Name, how)
+	if err := code.Check(); err != nil {
+		g.broken = fmt.Errorf("internal error in %s: %w", title, err)
+		return
 	}
-	if k.Weigh {
-		k.loopIR = append(k.loopIR, title+"\n"+code.Dump(k.names))
+	if g.options.Weigh {
+		g.made.LoopIR = append(g.made.LoopIR, title+"\n"+code.Dump(d.names))
 	}
-	context.Table = k.constant
-	return emit.Print(code, context)
+	for _, e := range g.editions {
+		if e.holds(code.Target) {
+			s := d.detached(&e.Writer)
+			e.Func(doc, d.frame.method(signature), func() {
+				body(s.w, func() []string {
+					return emit.Print(s.w, code, emit.Context{
+						Frame: kernelFrame{s, port}, Scope: s.scope, Counter: s.counter(), Release: e.release,
+					})
+				})
+			})
+		}
+	}
+}
+
+// kernelFrame is the emit.Frame of a method.
+type kernelFrame struct {
+	s    site
+	port func(lir.Port, bool) string
+}
+
+func (k kernelFrame) Scalar(w *gotext.Writer, counter string) *gotext.Scalar {
+	scalar := k.s.at(counter).scalar()
+	scalar.Writer, scalar.Fault = w, "fault"
+	return scalar
+}
+
+func (k kernelFrame) Offset(at memory.Address, counter string) gotext.Operand {
+	return k.s.at(counter).offset(at)
+}
+func (k kernelFrame) Cell(at memory.Address, counter string) string { return k.s.at(counter).cell(at) }
+func (k kernelFrame) Port(port lir.Port, output bool) string        { return k.port(port, output) }
+
+func (k kernelFrame) Table(literal string) string {
+	g := k.s.g
+	if g.tables[literal] == "" {
+		g.tables[literal] = k.s.global("Lanes")
+		g.constants.Line(g.tables[literal], " = ", literal)
+	}
+	return g.tables[literal]
+}
+
+// writeConstants declares the tables that the latest kernels have asked for.
+func (g *generator) writeConstants() {
+	if !g.constants.IsEmpty() {
+		g.common().Line("\nvar (\n", g.constants.String(), ")")
+	}
+	g.constants = gotext.Writer{}
 }

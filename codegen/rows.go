@@ -1,15 +1,16 @@
 package codegen
 
+// The rows of a loop: one at a time, or in gangs where the plan has those.
+
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen/internal/plan"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 )
-
-// This file writes the rows of a loop: one at a time, or in gangs where the cost model finds those faster.
 
 // wholeRows writes a range of the rows of a loop that has no tiles.
 func (s site) wholeRows(loop *schedule.Loop, rows span) {
@@ -21,11 +22,11 @@ func (s site) wholeRows(loop *schedule.Loop, rows span) {
 func (s site) unlessShort(loop *schedule.Loop, rows span, long func()) {
 	var tests []string
 	for k, stage := range loop.Stages() {
-		least := minStretch
-		if gangs := s.gangsOf(loop, k, false); gangs != nil {
-			least = min(least, gangs.least())
+		least := plan.MinStretch
+		if gangs := s.plan.Gangs(stage); gangs != nil {
+			least = min(least, gangs.Least())
 		}
-		if _, isLine := stage.Inner.(*schedule.Line); s.Plain || !isLine || least < 2 {
+		if _, isLine := stage.Inner.(*schedule.Line); s.options.Plain || !isLine || least < 2 {
 			long()
 			return
 		}
@@ -33,7 +34,6 @@ func (s site) unlessShort(loop *schedule.Loop, rows span, long func()) {
 			tests = append(tests, test)
 		}
 	}
-	// The long lines come first, since they decide how each kernel is written.
 	s.w.Line("if ", strings.Join(tests, " || "), " {")
 	long()
 	s.w.Line("} else {")
@@ -55,7 +55,7 @@ func (s site) rows(loop *schedule.Loop, rows span, inTile bool) {
 	s.inTile = inTile
 	stages := loop.Stages()
 	switch {
-	case s.jammed(loop) != nil:
+	case s.plan.Jammed(loop) != nil:
 		s.jam(loop, rows)
 	case !s.hasGangs(loop):
 		s.oneByOne(loop, rows, stages...)
@@ -78,33 +78,24 @@ func (s site) rows(loop *schedule.Loop, rows span, inTile bool) {
 func (s site) stage(loop *schedule.Loop, stage schedule.Stage) {
 	switch inner := stage.Inner.(type) {
 	case *schedule.Line:
-		s.withRow(inner, s.clip(loop), func(r row) {
+		s.withRow(inner, s.clip(), func(r row) {
 			r.open(loop, stage)
 			r.segments(inner.Segments)
 			r.close(loop, stage)
 		})
 	case *schedule.Loop:
 		s.inStrip("tile.First", stage.Before)
-		s.nest(inner, s.span(inner.Bounds).within(s.clip(loop)))
+		s.nest(inner, s.span(inner.Bounds).within(s.clip()))
 		s.inStrip("tile.Last", stage.After)
 	}
 }
 
-// columns names the columns of the present row that are in the tile, if there is one.
-func (s site) columns(loop *schedule.Loop) (*span, gotext.Declaration) {
+// clip returns the columns of the present row that are in the tile, if there is one.
+func (s site) clip() *span {
 	if !s.inTile {
-		return nil, gotext.Declaration{}
+		return nil
 	}
-	lo, hi := s.scope.Name("left"), s.scope.Name("right")
-	value := gotext.Call("tile.Columns", s.counters[loop.Depth])
-	return &span{lo, hi}, gotext.Declaration{Names: []string{lo, hi}, Value: value}
-}
-
-// clip declares them.
-func (s site) clip(loop *schedule.Loop) *span {
-	clip, declaration := s.columns(loop)
-	s.w.Assign(declaration.Names, ":=", []string{declaration.Value})
-	return clip
+	return &span{gotext.Call("tile.Left", s.counter()), gotext.Call("tile.Right", s.counter())}
 }
 
 // inStrip writes statements that, in tiles, only one strip runs.
@@ -127,7 +118,7 @@ func (r row) passed(loop *schedule.Loop) string {
 func (r row) open(loop *schedule.Loop, stage schedule.Stage) {
 	r.inStrip("tile.First", stage.Before)
 	if passed := r.passed(loop); passed != "" {
-		r.w.If("!tile.First", func() { r.w.Line(r.holder, " = ", passed) })
+		r.w.If("!tile.First", func() { r.w.Line(r.carry(), " = ", passed) })
 	}
 }
 
@@ -140,7 +131,7 @@ func (r row) close(loop *schedule.Loop, stage schedule.Stage) {
 		return
 	}
 	r.w.If("!tile.Last", func() {
-		r.w.Line(passed, " = ", r.holder)
+		r.w.Line(passed, " = ", r.carry())
 		r.w.Line("continue")
 	})
 	r.storeLast()
@@ -149,25 +140,20 @@ func (r row) close(loop *schedule.Loop, stage schedule.Stage) {
 
 // hasGangs reports whether any stage of a loop runs in gangs.
 func (s site) hasGangs(loop *schedule.Loop) bool {
-	for k := range loop.Stages() {
-		if s.gangsOf(loop, k, false) != nil {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(loop.Stages(), func(stage schedule.Stage) bool { return s.plan.Gangs(stage) != nil })
 }
 
 // grain returns the Go for a number of rows that is a whole number of any gang of a loop, or "" if it has none.
 func (s site) grain(loop *schedule.Loop, rows span) string {
-	switch jammed := s.jammed(loop); {
+	switch jammed := s.plan.Jammed(loop); {
 	case jammed != nil:
-		return gotext.Int(jammed.copies)
+		return gotext.Int(jammed.Copies)
 	case !s.hasGangs(loop):
 		return ""
 	case len(loop.Stages()) > 1:
 		return gotext.Int(schedule.Window)
 	}
-	return s.gangsOf(loop, 0, false).grain(rows)
+	return s.gangsOf(s.plan.Gangs(loop.Stages()[0])).grain(rows)
 }
 
 // skipped returns how many of some rows come before the first that can be in a gang. It may be negative.
@@ -186,14 +172,15 @@ func (s site) skipped(loop *schedule.Loop, rows span) string {
 
 // gangRows writes one stage of a range of rows. At each row it tries a gang, and otherwise runs that row alone.
 func (s site) gangRows(loop *schedule.Loop, k int, rows span) {
-	gangs, stage := s.gangsOf(loop, k, false), loop.Stages()[k]
+	stage := loop.Stages()[k]
+	gangs := s.gangsOf(s.plan.Gangs(stage))
 	if gangs == nil {
 		s.oneByOne(loop, rows, stage)
 		return
 	}
 	wide, skip := s.scope.Name("wide"), s.scope.Name("skip")
 	s.w.Line(fmt.Sprintf("%s, %s := %s >= %d, max(%s, 0)",
-		wide, skip, s.span(loop.Columns[k]).length(), gangs.least(), s.skipped(loop, rows)))
+		wide, skip, s.span(loop.Columns[k]).length(), gangs.choice.Least(), s.skipped(loop, rows)))
 	s.loop(loop.Counter, rows, func(inner site) {
 		counter, move := inner.counters[loop.Depth], " += "
 		done, left := span{rows.lo, counter}.length(), span{counter, rows.hi}.length()
@@ -202,7 +189,7 @@ func (s site) gangRows(loop *schedule.Loop, k int, rows span) {
 		}
 		taken := inner.scope.Name("taken")
 		inner.w.If(wide, func() {
-			inner.w.If(taken+" := "+gangs.call(inner.counters, done+" - "+skip, left)+"; "+taken+" > 0", func() {
+			inner.w.If(taken+" := "+gangs.attempt(inner.counters, done+" - "+skip, left)+"; "+taken+" > 0", func() {
 				inner.w.Line(counter, move, taken, " - 1")
 				inner.w.Line("continue")
 			})
@@ -211,29 +198,21 @@ func (s site) gangRows(loop *schedule.Loop, k int, rows span) {
 	})
 }
 
-// jammed returns the gangs that take several rows of a loop and several columns together, if any are worth it.
-func (s site) jammed(loop *schedule.Loop) *gangs {
-	if !loop.Jammed {
-		return nil
-	}
-	return s.enter(loop.Counter).gangsOf(loop.Body[0].(*schedule.Loop), 0, true)
-}
-
 // jam writes the rows of a loop a few at a time. Gangs take the leading columns of them all, and each row then finishes
 // on its own.
 func (s site) jam(loop *schedule.Loop, rows span) {
-	gangs, columns := s.jammed(loop), loop.Body[0].(*schedule.Loop)
+	gangs, columns := s.gangsOf(s.plan.Jammed(loop)), loop.Body[0].(*schedule.Loop)
 	first, column, taken := s.scope.Name("first"), s.scope.Name("column"), s.scope.Name("taken")
-	header := fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]d", first, rows.lo, rows.hi, gangs.copies)
+	header := fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s += %[4]d", first, rows.lo, rows.hi, gangs.choice.Copies)
 	s.w.Block(header, func() {
 		leader := s
 		leader.counters = append(slices.Clip(s.counters), first)
-		all := leader.span(columns.Bounds).within(leader.clip(loop))
+		all := leader.span(columns.Bounds).within(leader.clip())
 		s.w.Line(column, " := ", all.lo)
-		past := first + " + " + gotext.Int(gangs.copies)
+		past := first + " + " + gotext.Int(gangs.choice.Copies)
 		header := fmt.Sprintf("for %[1]s := 1; %[1]s > 0 && %[2]s <= %[3]s; %[4]s += %[1]s", taken, past, rows.hi, column)
 		s.w.Block(header, func() {
-			s.w.Line(taken, " = ", gangs.call(append(leader.counters, column), "0", span{column, all.hi}.length()))
+			s.w.Line(taken, " = ", gangs.attempt(append(leader.counters, column), "0", span{column, all.hi}.length()))
 		})
 		s.w.If(column+" < "+all.hi, func() {
 			s.loop(loop.Counter, span{first, gotext.Call("min", past, rows.hi)}, func(inner site) {

@@ -52,7 +52,7 @@ func (g *generator) runtime() ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := packages(g.Tried)
+	files, err := packages(g.options.Tried)
 	return append([]File{{"scandetect.go", text}}, files...), err
 }
 

@@ -1,79 +1,122 @@
 package codegen
 
+// The summaries of a block, and how they give the carry after it.
+
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen/internal/vectorize"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
+// sums is the struct that holds the summaries of one block.
+type sums struct {
+	name   string
+	stages []*vectorize.Stage
+
+	// By the name of the stage: for each interleaved line the fields of the parts, and that of the peak.
+	parts map[string][][]string
+	peaks map[string]string
+}
+
+func (f *function) newSums(stages []*vectorize.Stage) *sums {
+	s := &sums{name: "scan.None", stages: stages, parts: map[string][][]string{}, peaks: map[string]string{}}
+	if len(stages) > 0 {
+		s.name = f.global("Sums")
+	}
+	scope := newScope()
+	for _, stage := range stages {
+		name, parts := stage.Name(), make([][]string, stage.Lines)
+		for line := range parts {
+			for range stage.BlockSummary().Identity {
+				parts[line] = append(parts[line], scope.Name(name))
+			}
+		}
+		if s.parts[name] = parts; stage.PeakType() != 0 {
+			s.peaks[name] = scope.Name(name + "Peak")
+		}
+	}
+	return s
+}
+
+func (s *sums) declare(w *gotext.Writer, loop string) {
+	if len(s.stages) == 0 {
+		return
+	}
+	w.Line()
+	w.Comment(fmt.Sprintf("%s holds the summaries of one block of %s.", s.name, loop))
+	w.Block("type "+s.name+" struct", func() {
+		for _, stage := range s.stages {
+			for _, fields := range s.parts[stage.Name()] {
+				for k, field := range fields {
+					w.Line(field, " ", stage.BlockSummary().Identity[k].Type.GoName())
+				}
+			}
+			if peak := s.peaks[stage.Name()]; peak != "" {
+				w.Line(peak, " ", stage.PeakType().GoName())
+			}
+		}
+	})
+}
+
 // stateFields returns the fields of the carry that hold a stage's state on one of its interleaved lines.
-func (d *driver) stateFields(s *stage, line int) []string {
+func (c *carry) stateFields(s *vectorize.Stage, line int) []string {
 	fields := make([]string, len(s.State))
 	for k, carried := range s.State {
-		fields[k] = d.carry.fields[carried.Variable][carried.Lag*s.Lines-line-1]
+		fields[k] = c.field(carried.Variable, carried.Lag*s.Lines-line)
 	}
 	return fields
 }
 
-// applySums sets the state of the stages in out from the block's summaries, and returns the tests of their guards.
-func (d *driver) applySums(w *gotext.Writer, list []*stage, guarded bool) (safe []string) {
-	var body gotext.Writer
-	s := d.detached(&body)
-	for _, stage := range list {
-		summary := stage.blockSummary()
-		for line, parts := range stage.parts {
+// applySums sets the state of some stages in out from the block's summaries, and returns the tests of their guards.
+func (d *driver) applySums(s site, stages []*vectorize.Stage, guarded bool) (safe []string) {
+	if s = s.at("lo"); d.loop.Body.Line.Backward {
+		s = s.at("(hi - 1)")
+	}
+	for _, stage := range stages {
+		summary := stage.BlockSummary()
+		for line, parts := range d.sums.parts[stage.Name()] {
 			scalar := s.scalar()
 			var targets []string
-			for k, field := range d.stateFields(stage, line) {
+			for k, field := range d.carry.stateFields(stage, line) {
 				scalar.Know(ir.Hole(ir.State, k, stage.Step[k].Type), gotext.Atom("in."+field))
 				targets = append(targets, "out."+field)
 			}
 			for k, field := range parts {
 				scalar.Know(ir.Hole(ir.Earlier, k, summary.Identity[k].Type), gotext.Atom("sums."+field))
 			}
-			exprs := slices.Clip(summary.Apply)
-			if guarded && stage.peak != "" {
-				scalar.Know(ir.Hole(ir.Peak, 0, stage.peakType()), gotext.Atom("sums."+stage.peak))
+			if peak := d.sums.peaks[stage.Name()]; peak != "" {
+				scalar.Know(ir.Hole(ir.Peak, 0, stage.PeakType()), gotext.Atom("sums."+peak))
 			}
+			exprs := slices.Clip(summary.Apply)
 			if guarded && summary.Safe != nil {
 				exprs = append(exprs, summary.Safe)
 			}
 			values := scalar.Values(exprs...)
-			body.Assign(targets, "=", values[:len(targets)])
+			s.w.Assign(targets, "=", values[:len(targets)])
 			for _, test := range values[len(targets):] {
-				name := s.scope.Name(stage.State[0].Variable + "Holds")
-				body.Line(name, " := ", test)
+				name := s.scope.Name(stage.Name() + "Holds")
+				s.w.Line(name, " := ", test)
 				safe = append(safe, name)
 			}
 		}
 	}
-	if gotext.Mentions(body.String(), d.counter()) {
-		w.Line(d.counter(), " := ", d.firstPoint())
-	}
-	w.Append(&body)
 	return safe
 }
 
-func (k *kernel) firstPoint() string {
-	if k.line.Backward {
-		return "hi - 1"
-	}
-	return "lo"
-}
-
 func (d *driver) writeSettle() {
-	w := &d.common
-	if d.settles() {
-		doc := d.settle + " applies a block's summaries to the carry before it, and says whether it is safe."
-		w.Func(doc, d.signature(d.settle, "in, out", "("+d.carry.name+", bool)", "sums *"+d.sums), func() {
-			settling := slices.DeleteFunc(slices.Clone(d.list), func(s *stage) bool { return !s.settles() })
-			safe := d.applySums(w, settling, true)
-			w.Line("return ", gotext.List("out", all(safe)))
-		})
+	if !d.settles() {
+		return
 	}
+	name := d.methods.settle
+	doc := name + " applies a block's summaries to the carry before it, and says whether it is safe."
+	d.w.Func(doc, d.frame.method(d.signature(name, "in, out", "("+d.carry.name+", bool)", "sums *"+d.sums.name)), func() {
+		settling := slices.DeleteFunc(slices.Clone(d.loop.Body.Stages), func(s *vectorize.Stage) bool { return !s.Settles() })
+		d.w.Line("return ", gotext.List("out", all(d.applySums(d.detached(d.w), settling, true))))
+	})
 }
 
 func all(tests []string) string {
@@ -81,96 +124,4 @@ func all(tests []string) string {
 		return "true"
 	}
 	return strings.Join(tests, " && ")
-}
-
-// writeJob writes the type through which the runtime runs the kernel in blocks.
-func (d *driver) writeJob() {
-	w, j, c := &d.common, d.job, d.carry.name
-	j.declare(w, d.frame, "runs "+d.name+" in blocks.", fmt.Sprintf("scan.Kernel[%s, %s]", c, d.sums))
-	method := func(signature string, body ...string) {
-		signature = strings.NewReplacer("$C", c, "$S", d.sums).Replace(signature)
-		w.Func("", j.method(signature), func() {
-			for _, line := range body {
-				w.Line(strings.TrimSuffix(line, "\n"))
-			}
-		})
-	}
-	method("Plain(lo, hi int, in $C) $C", "return "+j.call("job.f."+inBuild+d.plain, "lo", "hi", "in"))
-	method("Finish(lo, hi int, in $C) ($C, $S, bool)", "return "+j.call("job.f."+inBuild+d.finish, "lo", "hi", "in"))
-	settled, summarised := "out, true", d.sums+"{}"
-	if d.settles() {
-		settled = j.call("job.f."+inBuild+d.settle, "lo", "hi", "in", "out", "&sums")
-	}
-	if d.sharedLevels() > 0 {
-		summarised = j.call("job.f."+inBuild+d.summarise, "lo", "hi", "in", "level")
-	}
-	method("Settle(lo, hi int, sums $S, in, out $C) ($C, bool)", "return "+settled)
-	method("Summarise(level, lo, hi int, in $C) $S", "return "+summarised)
-
-	var predict, keep gotext.Writer
-	var agree []string
-	for level := range d.sharedLevels() {
-		scans := slices.DeleteFunc(slices.Clone(d.list), func(s *stage) bool { return s.reduces || s.level != level })
-		predict.Block("if level == "+gotext.Int(level), func() { d.applySums(&predict, scans, false) })
-		for _, s := range scans {
-			if s.Summary.Guarded() || s.blockSummary().Guarded() {
-				agree = append(agree, d.sameState(s)...)
-			}
-		}
-	}
-	if d.mayMispredict() && len(d.overwritten()) > 0 {
-		keep.If("f.inPlace", func() {
-			for _, statement := range d.overwritten() {
-				keep.Line("scan.Keep(undo, ", d.slice(d.destination(statement)), ")")
-			}
-		})
-	}
-	predict.Line("return out")
-	method("Predict(level, lo, hi int, sums $S, in, out $C) $C", d.unpackJob(&predict))
-	method("Agree(in, out $C) bool", "return "+all(agree))
-	method("Keep(undo *scan.Undo, lo, hi int)", d.unpackJob(&keep))
-	method("Fetch(lo, hi int)", d.unpackJob(d.touches()))
-}
-
-// touches reads through each array once, if some back end needs that.
-func (d *driver) touches() *gotext.Writer {
-	var w gotext.Writer
-	if slices.ContainsFunc(d.ways[:], func(w way) bool { return w.Scattered || w.Bursts }) {
-		touched := map[*array]bool{}
-		for _, at := range d.walked() {
-			if !touched[at.array] {
-				touched[at.array] = true
-				w.Line("scan.Touch(", d.slice(at), ")")
-			}
-		}
-	}
-	return &w
-}
-
-func (d *driver) sameState(s *stage) (tests []string) {
-	for line := range s.Lines {
-		for k, field := range d.stateFields(s, line) {
-			hole := ir.Hole(ir.State, 0, s.Step[k].Type)
-			same := gotext.Apply(ir.Binary(ir.OpSame, hole, hole), gotext.Atom("in."+field), gotext.Atom("out."+field))
-			tests = append(tests, same.Text)
-		}
-	}
-	return tests
-}
-
-// unpackJob returns a body after the declarations that give it the job's frame and counters.
-func (d *driver) unpackJob(body *gotext.Writer) string {
-	var names, values []string
-	if gotext.Mentions(body.String(), "f") {
-		names, values = []string{"f"}, []string{"&job.f"}
-	}
-	for _, name := range d.outer() {
-		if gotext.Mentions(body.String(), name) {
-			names, values = append(names, name), append(values, "job."+name)
-		}
-	}
-	var w gotext.Writer
-	w.Assign(names, ":=", values)
-	w.Append(body)
-	return w.String()
 }

@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/poly"
@@ -16,7 +15,12 @@ func (s site) span(bounds poly.Interval) span {
 	return span{lo, hi}
 }
 
-func (a span) length() string { return strings.TrimSuffix(a.hi+" - ("+a.lo+")", " - (0)") }
+func (a span) length() string {
+	if a.lo == "0" {
+		return a.hi
+	}
+	return a.hi + " - (" + a.lo + ")"
+}
 
 // within returns the part of a range that lies in another, if there is one.
 func (a span) within(b *span) span {

@@ -130,10 +130,7 @@ func (t *streamType) cells(v *ir.Variable, from int) string {
 	var extents []string
 	for _, interval := range v.Domain.Box()[from:] {
 		lo, hi := t.sizes().Span(interval)
-		if lo != "0" {
-			hi += " - (" + lo + ")"
-		}
-		extents = append(extents, hi)
+		extents = append(extents, span{lo, hi}.length())
 	}
 	if len(extents) == 0 {
 		return "1"
@@ -311,7 +308,11 @@ func (t *streamType) cutOutputs(given map[string]string, counts, failed []string
 		done := func(step string) string {
 			return fmt.Sprintf("max(min(%s-(%s), %s), 0)", step, t.size(s.Lag), t.size(s.Rows))
 		}
-		t.w.Line(counts[k], " = ", product("("+done("hi")+" - "+done("s.at")+")", t.cells(v, 1)))
+		count := done("hi") + " - " + done("s.at")
+		if v.Domain.Dims() > 1 {
+			count = "(" + count + ") * " + t.cells(v, 1)
+		}
+		t.w.Line(counts[k], " = ", count)
 		t.fail("len("+name+") < "+counts[k],
 			gotext.Call("scan.WrongLength", strconv.Quote(v.Name), "len("+name+")", counts[k]), failed...)
 		given[v.Name] = name + "[:" + counts[k] + "]"

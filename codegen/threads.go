@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/plan"
+	"github.com/scandetect/scandetect/codegen/internal/vectorize"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -60,7 +62,7 @@ func (j job) method(signature string) string { return "(job *" + j.name + ") " +
 
 // runPrivately writes the method that runs one task on a frame of its own.
 func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
-	w := &s.common
+	w := s.g.common()
 	w.Func("", j.method("Run("+args+") scan.Fault"), func() {
 		if loop.Threading == schedule.Serial {
 			w.Line("f := &job.f")
@@ -69,8 +71,8 @@ func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
 		}
 		var taking gotext.Writer
 		for _, name := range loop.Private {
-			if a := s.frame.arrays[name]; !a.IsScalar() {
-				taking.Line("f.", a.field, " = ", a.take("len(f."+a.field+")"))
+			if a := s.plan.Memory.Array(name); !a.IsScalar() {
+				taking.Line(s.field(a), " = ", take(a, "len("+s.field(a)+")"))
 			}
 		}
 		withScratch(w, &taking, func() { w.Line(call) })
@@ -80,7 +82,7 @@ func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
 
 func (s site) rowsName(loop *schedule.Loop) (name, what string) {
 	statements := slices.Collect(loop.Statements())
-	return s.frame.members.Name("rows" + capitalise(gotext.Identifier(statements[0].Variable.Name))), subject(statements)
+	return s.frame.members.Name("rows" + capitalise(gotext.Identifier(statements[0].Variable.Name))), plan.Subject(statements)
 }
 
 // spanOf returns the scan.Span for the rows from lo up to hi.
@@ -104,10 +106,10 @@ func (s site) parallel(loop *schedule.Loop, rows span) {
 	j.begin(s.w)
 	s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))")
 	s.w.Line("} else {")
-	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "lo", "hi")...))
+	s.w.Line(s.call(name, "lo", "hi"))
 	s.w.Line("}")
 	s.afterwards(func() {
-		j.declare(&s.common, s.frame, "shares "+name+" among threads.", "scan.Rows")
+		j.declare(s.g.common(), s.frame, "shares "+name+" among threads.", "scan.Rows")
 		s.runPrivately(j, loop, "lo, hi int", j.call("f."+name, "lo", "hi"))
 		doc := fmt.Sprintf("%s computes %s for lo <= %s < hi. Its iterations are independent.",
 			name, what, loop.Name)
@@ -122,9 +124,9 @@ func (s site) leastSharedOf(loop *schedule.Loop) int {
 	const heavy, lightest = 32, 4 // operations
 	heaviest := lightest
 	for statement := range loop.Statements() {
-		heaviest = max(heaviest, operations(ir.Nodes(statement.Value)))
+		heaviest = max(heaviest, vectorize.Operations(ir.Nodes(statement.Value)))
 	}
-	return heavy / min(heaviest, heavy) * s.Tuning.MinShared
+	return heavy / min(heaviest, heavy) * s.options.Tuning.MinShared
 }
 
 // innerExtents estimates the work in one iteration of a loop, by the box around its deepest statement.

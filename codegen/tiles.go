@@ -34,10 +34,10 @@ func (s site) tiled(loop *schedule.Loop, rows span) {
 		}
 	})
 	s.w.Line("} else {")
-	s.w.Line(gotext.Call("f."+name, append(slices.Clip(s.counters), "grid.Whole()", none)...))
+	s.w.Line(s.call(name, "grid.Whole()", none))
 	s.w.Line("}")
 	s.afterwards(func() {
-		j.declare(&s.common, s.frame, "runs the tiles of "+name+".", "scan.Tiles", field)
+		j.declare(s.g.common(), s.frame, "runs the tiles of "+name+".", "scan.Tiles", field)
 		s.runPrivately(j, loop, "tile scan.Tile", j.call("f."+name, "tile", shared))
 		doc := fmt.Sprintf("%s computes %s on one tile.", name, what)
 		if carries != "" {
@@ -67,8 +67,8 @@ func (s site) grid(loop *schedule.Loop, rows span) string {
 	case *schedule.Line:
 		counter, bounds = inner.Counter, inner.Bounds
 	case *schedule.Loop:
-		counter, bounds, grain = inner.Counter, inner.Bounds, cmp.Or(s.enter(loop.Counter).grain(inner, columns), "1")
-		if jammed := s.jammed(loop); jammed != nil {
+		counter, bounds, grain = inner.Counter, inner.Bounds, cmp.Or(s.enter(loop.Name).grain(inner, columns), "1")
+		if jammed := s.gangsOf(s.plan.Jammed(loop)); jammed != nil {
 			grain = jammed.grain(columns)
 		}
 		depth = "Depth: " + gotext.Call("scan.Cells", s.innerExtents(loop)[1:]...)
@@ -79,7 +79,7 @@ func (s site) grid(loop *schedule.Loop, rows span) string {
 			columns.lo, columns.hi, counter.Backward, grain),
 		fmt.Sprintf("\nSkew: %d, Exact: %t, Independent: %t, Threads: %t",
 			loop.Tiling.Skew, isExact(loop), loop.Tiling.Independent, loop.Threading != schedule.Serial),
-		fmt.Sprintf("\nLeast: %d, Strip: %d", s.leastSharedOf(loop), s.Tuning.Strip),
+		fmt.Sprintf("\nLeast: %d, Strip: %d", s.leastSharedOf(loop), s.options.Tuning.Strip),
 		depth,
 	}
 	if band := s.band(bounds, loop.Depth); band != "" {

@@ -1,135 +1,64 @@
 package codegen
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen/internal/runtime/scan"
+	"github.com/scandetect/scandetect/codegen/internal/plan"
 )
 
-// Method is a way of running that a Tuning can ask for.
-type Method string
+type (
+	// Tuning overrules the cost model. A field that is zero leaves its choice to the model. Any tuning keeps the promise
+	// about results, but two may round regrouped reals differently.
+	Tuning = plan.Tuning
+
+	// Method is a way of running that a Tuning can ask for.
+	Method = plan.Method
+
+	// Estimate is what the cost model expects of a function's deepest loops, and BackEndEstimate one back end's part.
+	Estimate        = plan.Estimate
+	BackEndEstimate = plan.BackEndEstimate
+
+	// Weighing is the ways of running one loop that the cost model compared, and WeighedPlan one of them.
+	Weighing    = plan.Weighing
+	WeighedPlan = plan.WeighedPlan
+)
 
 // The methods. A loop that the chosen one does not suit is left to the cost model.
 const (
-	PlainLoop   Method = "plain"     // no vectors
-	Consecutive Method = "lanes"     // consecutive points in the lanes: log-step scans, accumulators, independent points
-	Raking      Method = "raking"    // each lane takes a few consecutive points
-	Partition   Method = "partition" // or leaps, where no data is read
-	RowByRow    Method = "rows"      // a nest without gangs
-	InGangs     Method = "gangs"     // a nest in gangs, wherever they are legal
+	PlainLoop   = plan.PlainLoop   // no vectors
+	Consecutive = plan.Consecutive // consecutive points in the lanes: log-step scans, accumulators, independent points
+	Raking      = plan.Raking      // each lane takes a few consecutive points
+	Partition   = plan.Partition   // or leaps, where no data is read
+	RowByRow    = plan.RowByRow    // a nest without gangs
+	InGangs     = plan.InGangs     // a nest in gangs, wherever they are legal
 )
 
-// Methods lists them all.
-var Methods = []Method{PlainLoop, Consecutive, Raking, Partition, RowByRow, InGangs}
-
-// Tuning overrules the cost model. A field that is zero leaves its choice to the model. Any tuning keeps the promise
-// about results, but two may round regrouped reals differently.
-type Tuning struct {
-	Method Method `toml:"way,omitempty"`
-
-	// Unroll is the vectors in a turn of a loop, where its method can take that many.
-	Unroll int `toml:"unroll,omitzero"`
-
-	// VectorBits is the widest vector to use.
-	VectorBits int `toml:"vector_bits,omitzero"`
-
-	// BlockBytes is the size of a block's arrays, which should stay in the second-level cache between its passes.
-	BlockBytes int `toml:"block_bytes,omitzero"`
-
-	// CachedBytes is the size up to which a line is taken to be in some cache.
-	CachedBytes int `toml:"cached_bytes,omitzero"`
-
-	// MinShared is the fewest heavy points that repay waking a thread. It takes up to 8 times as many light ones.
-	MinShared int `toml:"min_shared,omitzero"`
-
-	// Strip is the most points in one row of a tile.
-	Strip int `toml:"strip,omitzero"`
-}
-
-// Unrollings lists the values of Unroll that some method can take.
-var Unrollings = []int{1, 2, 3, 4, 8}
-
-// The bounds of MinShared. The upper one keeps its multiples within an int of 32 bits.
+// The bounds of a Tuning's MinShared.
 const (
-	LeastShared = 1 << 12
-	MostShared  = 1 << 27
+	LeastShared = plan.LeastShared
+	MostShared  = plan.MostShared
 )
 
-// DefaultTuning holds the sizes that serve where a Tuning gives none.
-var DefaultTuning = Tuning{
-	VectorBits: 512, BlockBytes: 256 << 10, CachedBytes: 4 << 20, MinShared: 1 << 17, Strip: scan.MaxStrip,
-}
+var (
+	// Methods lists them all.
+	Methods = plan.Methods
 
-// Over returns the tuning with its zero fields taken from another.
-func (t Tuning) Over(base Tuning) Tuning {
-	return Tuning{
-		cmp.Or(t.Method, base.Method), cmp.Or(t.Unroll, base.Unroll), cmp.Or(t.VectorBits, base.VectorBits),
-		cmp.Or(t.BlockBytes, base.BlockBytes), cmp.Or(t.CachedBytes, base.CachedBytes),
-		cmp.Or(t.MinShared, base.MinShared), cmp.Or(t.Strip, base.Strip),
-	}
-}
+	// Unrollings lists the values of a Tuning's Unroll that some method can take.
+	Unrollings = plan.Unrollings
 
-// Validate returns an error for a field that is out of range, which it names as a parameter file does.
-func (t Tuning) Validate() error {
-	if t.Method != "" && !slices.Contains(Methods, t.Method) {
-		return fmt.Errorf("way is %q, which is none of %v", t.Method, Methods)
-	}
-	for _, field := range []struct {
-		name               string
-		value, least, most int
-	}{
-		{"unroll", t.Unroll, 1, slices.Max(Unrollings)},
-		{"vector_bits", t.VectorBits, 128, 512},
-		{"block_bytes", t.BlockBytes, 1 << 10, 1 << 30},
-		{"cached_bytes", t.CachedBytes, 1 << 10, 1 << 30},
-		{"min_shared", t.MinShared, LeastShared, MostShared},
-		{"strip", t.Strip, 1 << 9, scan.MaxStrip},
-	} {
-		if field.value != 0 && (field.value < field.least || field.value > field.most) {
-			return fmt.Errorf("%s is %d, and must be from %d to %d", field.name, field.value, field.least, field.most)
-		}
-	}
-	return nil
-}
+	// DefaultTuning holds the sizes that serve where a Tuning gives none.
+	DefaultTuning = plan.DefaultTuning
+)
 
-// tuned returns the options under a further tuning, with every size filled in.
-func (o Options) tuned(t Tuning) Options {
-	o.Tuning = t.Over(o.Tuning).Over(DefaultTuning)
-	names := []string{}
-	for k, backEnd := range backEnds {
-		if !o.omits(k) && 8*backEnd.Lanes(8) <= o.Tuning.VectorBits {
-			names = append(names, strings.ToLower(backEnd.Name))
-		}
+// planning returns the options for plans, under a further tuning.
+func (o Options) planning(t Tuning) plan.Options {
+	p := plan.Options{
+		Plain: o.Plain, AlwaysVectorise: o.AlwaysVectorise, Weigh: o.Weigh, Tuning: t.Over(o.Tuning).Over(DefaultTuning),
 	}
-	o.BackEnds = names
-	return o
-}
-
-func (p plan) family() Method {
-	switch {
-	case p.stretch > 0:
-		return Partition
-	case p.raked:
-		return Raking
+	for k, b := range plan.BackEnds {
+		unwanted := o.BackEnds != nil && !slices.Contains(o.BackEnds, strings.ToLower(b.Name))
+		p.Omits[k] = b.Bits > 0 && unwanted || b.Bits > p.Tuning.VectorBits
 	}
-	return Consecutive
-}
-
-// narrow keeps the series of plans that the tuning asks for, and reports whether it asks for any of these.
-func (t Tuning) narrow(plans [][]plan) (_ [][]plan, forced bool) {
-	chosen := slices.DeleteFunc(slices.Clone(plans), func(series []plan) bool {
-		return len(series) == 0 || series[0].family() != t.Method
-	})
-	if forced = len(chosen) > 0; !forced {
-		chosen = slices.Clone(plans)
-	}
-	for k, series := range chosen {
-		if at := slices.IndexFunc(series, func(p plan) bool { return p.vectors == t.Unroll }); at >= 0 {
-			chosen[k] = series[at : at+1]
-		}
-	}
-	return chosen, forced
+	return p
 }

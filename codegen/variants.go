@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/scandetect/scandetect/codegen/internal/plan"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -34,41 +35,34 @@ func GenerateVariants(variants []Variant, options Options) (*Package, error) {
 	if first := variants[0]; options.Plain {
 		variants = []Variant{{Schedule: first.Schedule}}
 	}
-	return generate(variants[0].Schedule.System.Name, options, func(g *generator) {
+	return generate(variants[0].Schedule.System.Name, options, func(g *generator) report {
 		if len(variants) == 1 {
-			g.writeVariant(variants[0], options, g.Function)
-		} else {
-			g.writeDispatch(variants, options)
+			return g.writeVariant(variants[0], g.made.Function, func(*entry) {})
 		}
+		return g.writeDispatch(variants)
 	})
 }
 
-// writeVariant writes a function that runs one variant.
-func (g *generator) writeVariant(v Variant, options Options, function string) {
-	outer := g.Function
-	g.Options = options.tuned(v.Tuning)
-	g.Function = function
-	// Variants may share a schedule, but none of its code.
-	clear(g.carries)
-	clear(g.drivers)
-	clear(g.gangs)
-	first := len(g.estimates)
-	switch r := g.rivalryOf(v); {
-	case r != nil && g.GivesUp:
-		g.writeAttempts(v, nil)
-		g.estimates[first].Plain = r.written.Plain // the caller's own loop makes no checks
-	case len(v.Attempts) == 0, r != nil && r.alwaysLoses():
-		g.writeSchedule(v.Schedule, function)
-	default:
-		g.writeAttempts(v, r)
+// report is what a package says of the function for one variant, or for several.
+type report struct {
+	ways      []string
+	weighings []*Weighing
+	estimate  Estimate
+}
+
+func reportOn(p *plan.Function) report { return report{p.Ways, p.Weighings, p.Estimate} }
+
+func indented(lines []string) (all []string) {
+	for _, line := range lines {
+		all = append(all, "  "+line)
 	}
-	g.Function = outer
+	return all
 }
 
 // writeDispatch writes each variant once. The entry is the first, which is usually for the shortest calls, so that
 // those pay for no second call. It starts by handing other sizes to the rest.
-func (g *generator) writeDispatch(variants []Variant, options Options) {
-	functions := []string{g.Function}
+func (g *generator) writeDispatch(variants []Variant) (all report) {
+	functions := []string{g.made.Function}
 	firstLike := func(v Variant) int {
 		return slices.IndexFunc(variants, func(u Variant) bool {
 			return u.Schedule == v.Schedule && u.Tuning == v.Tuning
@@ -78,32 +72,27 @@ func (g *generator) writeDispatch(variants []Variant, options Options) {
 		if first := firstLike(v); first <= k {
 			functions = append(functions, functions[first])
 		} else {
-			functions = append(functions, g.global("Variant"+gotext.Int(k+2)))
+			functions = append(functions, g.global(functions[0], "Variant"+gotext.Int(k+2)))
 		}
 	}
-	g.preludes = map[string]func(*entry){g.Function: func(e *entry) { e.handOver(variants, functions) }}
-	var ways []string
 	for k, v := range variants {
 		sizes := "otherwise"
 		if k < len(variants)-1 {
 			sizes = "if " + v.When.Format(ir.Names{})
 		}
-		if ways = append(ways, sizes+", in "+functions[k]); firstLike(v) == k {
-			g.ways = nil
-			g.writeVariant(v, options, functions[k])
-			for _, way := range g.ways {
-				ways = append(ways, "  "+way)
+		if all.ways = append(all.ways, sizes+", in "+functions[k]); firstLike(v) < k {
+			continue
+		}
+		r := g.writeVariant(v, functions[k], func(e *entry) {
+			if k == 0 {
+				e.handOver(variants, functions)
 			}
+		})
+		if all.ways, all.weighings = append(all.ways, indented(r.ways)...), append(all.weighings, r.weighings...); k == 0 {
+			all.estimate = r.estimate
 		}
 	}
-	g.ways = ways
-}
-
-// prelude writes what a function does before its own work, if anything.
-func (e *entry) prelude() {
-	if write := e.preludes[e.Function]; write != nil {
-		write(e)
-	}
+	return all
 }
 
 // handOver returns the results of another function, unless the sizes are for this one.
@@ -118,7 +107,7 @@ func (e *entry) handOver(variants []Variant, functions []string) {
 	}
 	e.w.Block("switch", func() {
 		for k, label := range append(labels, "default:") {
-			if e.w.Line(label); functions[k] != e.Function {
+			if e.w.Line(label); functions[k] != e.name {
 				e.w.Line("return ", gotext.Call(functions[k], e.arguments()...))
 			}
 		}

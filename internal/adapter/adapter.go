@@ -119,6 +119,8 @@ type adapter struct {
 	spellings          map[string]string // the Go for each input and output of the system
 	work               string            // the variable that holds the iterations of the largest loop, once there is one
 	err                error
+
+	usesScratch bool
 }
 
 // value is a Value while its adapter is being written.
@@ -188,7 +190,7 @@ func (a *adapter) body() {
 		}
 		a.call()
 	})
-	if gotext.Mentions(rest.String(), "scratch") {
+	if a.usesScratch {
 		a.Line("var scratch scan.Scratch")
 		a.Line("defer scratch.Release()")
 	}

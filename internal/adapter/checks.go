@@ -215,7 +215,7 @@ func (a *adapter) checkOverlaps() {
 	if len(counts) == 1 {
 		a.Line("spans := make([]bridge.Extent, 0, ", counts[0], ")")
 	} else {
-		a.Line("spans := ", take("bridge.Extent", strings.Join(counts, " + ")), "[:0]")
+		a.Line("spans := ", a.take("bridge.Extent", strings.Join(counts, " + ")), "[:0]")
 	}
 	for _, v := range inMemory {
 		add := []string{"bridge.Value", "bridge.Slice", "bridge.Matrix"}[v.rank()]

@@ -12,7 +12,8 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-func take(element, cells string) string {
+func (a *adapter) take(element, cells string) string {
+	a.usesScratch = true
 	return gotext.Call("scan.Take["+element+"]", "&scratch", cells)
 }
 
@@ -80,9 +81,9 @@ func (a *adapter) prepareMatrix(v *value, finish *gotext.Writer) {
 		before = a.declare(v.name+"Gathered", flat)
 	}
 	a.If(apart, func() {
-		a.Line(flat, " = ", take(v.element(), v.size()))
+		a.Line(flat, " = ", a.take(v.element(), v.size()))
 		if a.Line(gotext.Call("bridge.Gather", flat, rows, width)); before != "" {
-			a.Line(before, " = ", duplicate(flat))
+			a.Line(before, " = ", a.duplicate(flat))
 		}
 	})
 	if a.prepareFlat(v, flat, finish); !v.written() {
@@ -98,7 +99,10 @@ func (a *adapter) prepareMatrix(v *value, finish *gotext.Writer) {
 	})
 }
 
-func duplicate(array string) string { return gotext.Call("scan.Copy", "&scratch", array) }
+func (a *adapter) duplicate(array string) string {
+	a.usesScratch = true
+	return gotext.Call("scan.Copy", "&scratch", array)
+}
 
 // commit stores new values in the caller's array. Given the old ones, it stores only those that have changed.
 func (v *value) commit(w *gotext.Writer, array, now, before string) {
@@ -157,13 +161,13 @@ func (a *adapter) prepareFlat(v *value, flat string, finish *gotext.Writer) {
 	// What is stored is told from one snapshot, since another goroutine may be changing the other elements.
 	source, before := flat, ""
 	if a.Keeps[b.Variable] {
-		before = a.declare(v.name+"Before", duplicate(flat))
+		before = a.declare(v.name+"Before", a.duplicate(flat))
 		source = before
 	}
 	if len(v.Parts) == 1 {
-		now := take(v.element(), v.size())
+		now := a.take(v.element(), v.size())
 		if !a.idle(b).IsEmpty() {
-			now = duplicate(source)
+			now = a.duplicate(source)
 		}
 		now = a.declare(v.name+"After", now)
 		a.spell(b, source, now)
@@ -172,13 +176,13 @@ func (a *adapter) prepareFlat(v *value, flat string, finish *gotext.Writer) {
 	}
 	var parts []string
 	for k, b := range v.bindings {
-		parts = append(parts, a.declare(v.name+[]string{"Re", "Im"}[k], take(b.Variable.Type.GoName(), v.size())))
+		parts = append(parts, a.declare(v.name+[]string{"Re", "Im"}[k], a.take(b.Variable.Type.GoName(), v.size())))
 		part := parts[k] + "[:" + v.cells[k] + "]"
 		a.spell(b, part, part)
 	}
 	a.Line(gotext.Call("bridge.Split", parts[0], parts[1], source))
 	if before != "" {
-		now := a.declare(v.name+"After", take(v.element(), v.size()))
+		now := a.declare(v.name+"After", a.take(v.element(), v.size()))
 		finish.Line(gotext.Call("bridge.Join", now, parts[0], parts[1]))
 		v.commit(finish, flat, now, before)
 	} else if v.written() {

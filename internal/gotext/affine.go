@@ -12,21 +12,26 @@ import (
 type Indices struct {
 	Counters []string
 	Param    func(name string) string
+
+	// If set, these hear of each counter that is spelt, and of each constant that a 32-bit int cannot hold.
+	OnCounter func(depth int)
+	OnWide    func()
 }
 
 // Affine returns the value of e.
 func (x Indices) Affine(e poly.Expr) Operand {
-	return x.sum(e, func(term string) string { return term }, intConstant)
+	return x.sum(e, func(term string) string { return term }, x.intConstant)
 }
 
-// WideConstant is the runtime's function around a constant that a 32-bit int cannot hold, so that it still compiles.
-const WideConstant = "scan.Wide"
-
-func intConstant(c int64) string {
-	if c != int64(int32(c)) {
-		return Call(WideConstant, Int(c))
+// intConstant wraps a wide constant in a call, so that it still compiles where int has 32 bits.
+func (x Indices) intConstant(c int64) string {
+	if c == int64(int32(c)) {
+		return Int(c)
 	}
-	return Int(c)
+	if x.OnWide != nil {
+		x.OnWide()
+	}
+	return Call("scan.Wide", Int(c))
 }
 
 // Wide returns the value of e as an int64, or as a bare constant, that is right where int has 32 bits too.
@@ -73,11 +78,14 @@ func (x Indices) sum(e poly.Expr, convert func(string) string, constant func(int
 func (x Indices) factor(term poly.Term) string {
 	switch term.Kind {
 	case poly.DimTerm:
+		if x.OnCounter != nil {
+			x.OnCounter(term.Dim)
+		}
 		return x.Counters[term.Dim]
 	case poly.ParamTerm:
 		return x.Param(term.Param)
 	}
-	return Call("scan.FloorDiv", x.Affine(term.Numerator).Text, intConstant(term.Divisor))
+	return Call("scan.FloorDiv", x.Affine(term.Numerator).Text, x.intConstant(term.Divisor))
 }
 
 // Condition returns the test for membership of a set, or nothing for a set without constraints.

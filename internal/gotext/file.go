@@ -31,16 +31,6 @@ func identifiers(text string) iter.Seq[string] {
 	}
 }
 
-// Mentions reports whether Go text uses a name.
-func Mentions(text, name string) bool {
-	for identifier := range identifiers(text) {
-		if identifier == name {
-			return true
-		}
-	}
-	return false
-}
-
 // File returns a formatted file. Of the groups of import paths, it keeps those paths that the body uses.
 func File(head, pkg string, imports [][]string, body string) ([]byte, error) {
 	used := map[string]bool{}

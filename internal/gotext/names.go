@@ -10,11 +10,10 @@ import (
 
 // Scope hands out identifiers that clash neither with Go's own nor with those of the scopes around it.
 type Scope struct {
-	release string
-	outer   *Scope
-	taken   map[string]bool
-	last    map[string]int
-	inner   sync.Map // the names that scopes within this one have handed out, perhaps concurrently
+	outer *Scope
+	taken map[string]bool
+	last  map[string]int
+	inner sync.Map // the names that scopes within this one have handed out, perhaps concurrently
 }
 
 // NewScope returns a scope in which the given names are taken.
@@ -26,16 +25,10 @@ func NewScope(reserved ...string) *Scope {
 	return s
 }
 
-// For makes the code in s, and in the scopes that are later made within it, that of one release of Go.
-func (s *Scope) For(release string) { s.release = release }
-
-// Release returns the release that the scope's code is for, or nothing if it is for several.
-func (s *Scope) Release() string { return s.release }
-
 // Inner returns a scope within s.
 func (s *Scope) Inner() *Scope {
 	inner := NewScope()
-	inner.outer, inner.release = s, s.release
+	inner.outer = s
 	return inner
 }
 

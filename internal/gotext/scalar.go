@@ -41,13 +41,6 @@ func (s *Scalar) Inner() *Scalar {
 	return &inner
 }
 
-// Afresh returns a writer to another place, where nothing has been computed yet.
-func (s *Scalar) Afresh(w *Writer) *Scalar {
-	fresh := *s
-	fresh.Writer, fresh.known = w, nil
-	return &fresh
-}
-
 // Plan counts the uses of the nodes under the expressions that are about to be written.
 func (s *Scalar) Plan(roots ...*ir.Expr) {
 	s.uses = map[*ir.Expr]int{}

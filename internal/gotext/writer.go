@@ -3,7 +3,6 @@ package gotext
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -81,44 +80,6 @@ func (w *Writer) Comment(text string) {
 	}
 }
 
-// Declaration gives some variables a value.
-type Declaration struct {
-	Names []string
-	Value string
-}
-
-// After returns the text so far, after those of the declarations that it or a later one uses. Go refuses any other.
-func (w *Writer) After(declarations ...Declaration) *Writer {
-	for _, d := range slices.Backward(declarations) {
-		names, used := slices.Clone(d.Names), false
-		for k, name := range names {
-			if Mentions(w.String(), name) {
-				used = true
-			} else {
-				names[k] = "_"
-			}
-		}
-		if used {
-			var declared Writer
-			declared.Assign(names, ":=", []string{d.Value})
-			declared.Append(w)
-			w = &declared
-		}
-	}
-	return w
-}
-
-// Repeated returns the text so far as the body of a loop that counts from 0.
-func (w *Writer) Repeated(counter, count string) *Writer {
-	var loop Writer
-	header := "for range " + count
-	if Mentions(w.String(), counter) {
-		header = "for " + counter + " := range " + count
-	}
-	loop.Block(header, func() { loop.Append(w) })
-	return &loop
-}
-
 // Append writes what another writer has collected.
 func (w *Writer) Append(other *Writer) { w.text.WriteString(other.String()) }
 
@@ -132,6 +93,9 @@ func (w *Writer) Divert(write func()) *Writer {
 	diverted.text.WriteString(text[kept:])
 	return diverted
 }
+
+// IsEmpty reports whether nothing has been written.
+func (w *Writer) IsEmpty() bool { return w.text.Len() == 0 }
 
 // String returns the text so far.
 func (w *Writer) String() string { return w.text.String() }
@@ -152,3 +116,14 @@ func Call(function string, args ...string) string { return function + "(" + List
 
 // Int returns an integer literal.
 func Int[T int | int64](n T) string { return fmt.Sprint(n) }
+
+// Times returns a multiple of a name or a call.
+func Times(name string, factor int) string {
+	switch factor {
+	case 1:
+		return name
+	case -1:
+		return "-" + name
+	}
+	return name + "*" + Int(factor)
+}

@@ -42,7 +42,7 @@ func Of(k *lir.Kernel) Estimate {
 		if body := bodies[loop]; body != nil {
 			inner := time(k, body, demands)
 			switch c.Turn += inner.turn() * float64(loop.Turns); {
-			case loop.Turns == 0:
+			case loop.Span > lir.Strip:
 				c.Turn += inner.path + machine.innerCall
 			case loop.Light:
 				c.Latency += inner.path

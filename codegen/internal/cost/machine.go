@@ -20,6 +20,17 @@ type demand struct {
 	latency float64
 }
 
+// Machine holds the figures that the choice among plans needs, in cycles where they have a unit.
+var Machine = struct {
+	Call     float64 // of entering a kernel and checking its block
+	PerByte  float64 // of streaming from memory on one core
+	Cached   float64 // the same from the cache
+	Crowding float64 // for each byte past three arrays, whose stretches compete for the first-level cache
+	Gang     float64 // of entering each loop of a gang
+	Row      float64 // of passing through a row's segments
+	Edge     float64 // of calling a kernel for the points that a gang leaves at one end of a row
+}{Call: 40, PerByte: 0.15, Cached: 1.0 / 32, Crowding: 0.06, Gang: 75, Row: 12, Edge: 30}
+
 // machine holds the figures of a core, which are rough ones that suit recent x86 processors.
 var machine = struct {
 	simple, selection, realSum, product, quotient demand

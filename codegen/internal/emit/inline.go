@@ -25,7 +25,7 @@ func inlined(k *lir.Kernel, nodes []*lir.Node) map[*lir.Node]bool {
 			carrier[n.Next] = n
 		}
 	}
-	for _, n := range k.Results {
+	for _, n := range k.Results() {
 		uses[n], far[n.Uncast()] = uses[n]+2, true
 	}
 	inline := map[*lir.Node]bool{}

@@ -12,7 +12,7 @@ func (p *printer) access(n *lir.Node, args []gotext.Operand) (value gotext.Opera
 		element := [...]ir.Type{1: ir.Uint8, 2: ir.Uint16, 4: ir.Uint32, 8: ir.Uint}[n.Imm[0]/8]
 		return gotext.Prefix("&", gotext.Atom(p.spill(n.Args[0], element, args[0])+"[0]"))
 	}
-	pointer, offset := p.use(n.At.Pointer), n.At.Offset
+	pointer, offset := p.pointer(n), n.At.Elements
 	switch {
 	case n.Op == lir.Load && n.Type.Lanes > 0:
 		return gotext.Atom(gotext.Call("vec.Load"+gotext.Int(n.Type.Size()), pointer, gotext.Int(offset)))

@@ -19,12 +19,12 @@ func (p *printer) spell(n *lir.Node, args []gotext.Operand) (value gotext.Operan
 	case lir.Broadcast:
 		return p.broadcast(n)
 	case lir.Assemble:
-		name, values := p.Scalar.Scope.Name("lanes"), gotext.List(p.Scalar.Values(n.Exprs...)...)
-		p.Scalar.Line(fmt.Sprintf("%s := [%d]%s{%s}", name, len(n.Exprs), n.Exprs[0].Type.GoName(), values))
+		name, values := p.Scope.Name("lanes"), gotext.List(p.prelude.Values(n.Exprs...)...)
+		p.prelude.Line(fmt.Sprintf("%s := [%d]%s{%s}", name, len(n.Exprs), n.Exprs[0].Type.GoName(), values))
 		return view(n.Type, "&"+name+"[0]", 0)
 	case lir.Table:
 		elements := strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Imm), "[]"), " ", ", ")
-		return view(n.Type, "&"+p.Table(fmt.Sprintf("[%d]%v{%s}", len(n.Imm), n.Type.Element(), elements))+"[0]", 0)
+		return view(n.Type, "&"+p.Frame.Table(fmt.Sprintf("[%d]%v{%s}", len(n.Imm), n.Type.Element(), elements))+"[0]", 0)
 	case lir.Load, lir.LoadSplat, lir.Store, lir.Spread, lir.StoreLane:
 		return p.access(n, args)
 	case lir.Keep:
@@ -41,9 +41,9 @@ func (p *printer) spell(n *lir.Node, args []gotext.Operand) (value gotext.Operan
 		return fill("archsimd."+words.String()+"{}.SetElem(0, @0)"+p.reinterpret(words, n.Type), n, args)
 	case lir.ToWord:
 		from := n.Args[0].Type
-		return fill("@0"+p.reinterpret(from, lir.Vector(lir.Uint, n.Type.Bits, from.Size()))+".GetElem(0)", n, args)
+		args = []gotext.Operand{fill("@0"+p.reinterpret(from, lir.Vector(lir.Uint, n.Type.Bits, from.Size())), n, args)}
 	case lir.Extend:
-		if n.Args[0].Type.Lanes > n.Type.Lanes {
+		if n.Args[0].Type.Lanes > n.Type.Lanes && !p.isStable() {
 			return fill(extendPart, n, args)
 		}
 	case lir.RoundToSingle:
@@ -51,9 +51,10 @@ func (p *printer) spell(n *lir.Node, args []gotext.Operand) (value gotext.Operan
 	case lir.MulAdd:
 		return p.mulAdd(n, args)
 	case lir.MulAddAsGo:
-		name := p.Scalar.Scope.Name("sum")
+		name := p.Scope.Name("sum")
 		p.out.Line(name, " := ", args[0].Text)
 		p.out.If("scan.FusesSums", func() { p.out.Line(name, " = ", p.mulAdd(n, args[1:]).Text) })
+		p.named[n] = true
 		return gotext.Atom(name)
 	}
 	return p.apply(n.Op, n, args...)
@@ -71,8 +72,8 @@ func (p *printer) mulAdd(n *lir.Node, args []gotext.Operand) gotext.Operand {
 func (p *printer) broadcast(n *lir.Node) gotext.Operand {
 	scalar := n.Exprs[0]
 	if p.portable() {
-		p.Scalar.Plan(scalar)
-		return p.Scalar.Value(scalar)
+		p.prelude.Plan(scalar)
+		return p.prelude.Value(scalar)
 	}
 	if n.IsZero() {
 		return gotext.Atom("archsimd." + n.Type.String() + "{}")
@@ -94,9 +95,9 @@ func (p *printer) broadcast(n *lir.Node) gotext.Operand {
 		if t.IsReal() {
 			convert = "math.Float" + size + "bits"
 		}
-		value := gotext.Call(convert, p.Scalar.Values(scalar)[0])
-		bits = p.Scalar.Scope.Name(cmp.Or(n.Hint, "scalar") + "Bits")
-		p.Scalar.Line(bits, " := ", value)
+		value := gotext.Call(convert, p.prelude.Values(scalar)[0])
+		bits = p.Scope.Name(cmp.Or(n.Hint, "scalar") + "Bits")
+		p.prelude.Line(bits, " := ", value)
 	}
 	filled := p.k.Register(lir.Uint, t.Bits())
 	text := gotext.Call("archsimd.Broadcast"+filled.String(), bits)

@@ -1,4 +1,4 @@
-// Package emit prints a kernel of the loop IR as Go. It alone knows how each operation is spelt.
+// Package emit prints a kernel of the loop IR as Go. It alone knows how each operation and each loop is spelt.
 package emit
 
 import (
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/codegen/internal/memory"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -14,152 +15,127 @@ import (
 // maxInline is the length past which a value gets a line of its own.
 const maxInline = 64
 
-// Context is what printing needs from the function around the loop.
-type Context struct {
-	Scalar *gotext.Scalar              // takes the scalar work, which comes before any vector instruction
-	Table  func(literal string) string // names a constant array
-
-	// Step returns the counter and those of the pointers that are used, and their values some points further on.
-	Step func(used map[string]bool, points int) (names, values []string)
-
-	// Loop writes, around its body, an inner loop that moves no pointers itself.
-	Loop func(loop *lir.Loop, w, body *gotext.Writer)
+// Frame spells what lies outside a kernel. Where it takes a counter, that is the Go for the kernel's own.
+type Frame interface {
+	Scalar(w *gotext.Writer, counter string) *gotext.Scalar
+	Offset(at memory.Address, counter string) gotext.Operand
+	Cell(at memory.Address, counter string) string
+	Port(port lir.Port, output bool) string
+	Table(literal string) string // names a constant array
 }
 
-// Text is a printed loop, in the parts that go before it, in it and after it.
-type Text struct {
-	Before, During, After gotext.Writer
-	Pointers              map[string]bool // those that are used
-
-	p *printer
+// Context is the function in which a kernel is printed.
+type Context struct {
+	Frame   Frame
+	Scope   *gotext.Scope
+	Counter string
+	Release string // of Go, whose spellings it has; or nothing, to serve all that are tested
 }
 
 type printer struct {
 	Context
-	k             *lir.Kernel
-	text          *Text
-	out           *gotext.Writer
-	crowded       bool // more is computed before the loop than the registers hold
-	inner         gotext.Writer
-	innerPointers map[string]bool
-	values        map[*lir.Node]gotext.Operand
-	lanes         map[*lir.Node]string // the array in which each result lies
+	k     *lir.Kernel
+	nodes []*lir.Node // those that are live
+
+	prelude *gotext.Scalar // takes the scalar work, which comes before any vector instruction
+	phases  [lir.After + 1]gotext.Writer
+	out     *gotext.Writer // one of those
+	crowded bool           // more is computed before the loop than the registers hold
+
+	values map[*lir.Node]gotext.Operand
+	named  map[*lir.Node]bool
+	pointers
 }
 
-// Print spells a kernel.
-func Print(k *lir.Kernel, context Context) *Text {
-	t := &Text{Pointers: map[string]bool{}}
-	p := &printer{Context: context, k: k, text: t, values: map[*lir.Node]gotext.Operand{}, lanes: map[*lir.Node]string{}}
-	t.p = p
-	nodes := k.Live()
-	inline := inlined(k, nodes)
-	fixed := slices.DeleteFunc(slices.Clone(nodes), func(n *lir.Node) bool { return n.Phase != lir.Before || n.Op == lir.Cast })
-	p.crowded = len(fixed) >= k.Target.Registers && k.Target != lir.NEON
-	repeats := k.Loops
-	p.innerPointers = map[string]bool{}
-	for _, n := range nodes {
-		for ; len(repeats) > 0 && repeats[0].End <= n.ID; repeats = repeats[1:] {
-			p.repeat(repeats[0], nodes)
+// Print writes statements that run a kernel from lo up to hi and set its outputs. It returns the tests that say
+// whether its work can be trusted.
+func Print(w *gotext.Writer, k *lir.Kernel, c Context) (trusted []string) {
+	p := &printer{
+		Context: c, k: k, nodes: k.Live(),
+		values: map[*lir.Node]gotext.Operand{}, named: map[*lir.Node]bool{},
+	}
+	if slices.ContainsFunc(p.nodes, canFault) {
+		w.Line("var fault scan.Fault")
+		trusted = append(trusted, "fault.None()")
+	}
+	first, past := ends(k)
+	p.prelude = c.Frame.Scalar(w, first)
+	for _, input := range k.Inputs {
+		p.prelude.Know(input.Slot, gotext.Atom(c.Frame.Port(input.Port, false)))
+	}
+	p.printNodes()
+	lanes := p.spillResults()
+	p.leaveVectors(&p.phases[lir.After])
+
+	p.declareTables(w)
+	usesScratch := slices.ContainsFunc(p.cursorsOf(p.nodes), (*lir.Cursor).InScratch)
+	if usesScratch {
+		w.Line("var scratch scan.Scratch")
+		p.takeScratch(w)
+	}
+	p.apart(w, !p.portable(), func() { p.writeKernel(w) })
+	if usesScratch {
+		w.Line("scratch.Release()")
+	}
+	for _, output := range k.Outputs {
+		switch value := p.result(output, lanes[output.Node]); output.Kind {
+		case lir.Trusted:
+			trusted = append(trusted, value)
+		case lir.Stored:
+			w.Line(c.Frame.Cell(output.Cell, past), " = ", value)
+		default:
+			w.Line(c.Frame.Port(output.Port, true), " = ", value)
+		}
+	}
+	return trusted
+}
+
+func canFault(n *lir.Node) bool { return n.Op == lir.Lanewise && n.Exprs[0].CanFault() }
+
+// ends returns the Go for the counter at the first point, and past the last.
+func ends(k *lir.Kernel) (first, past string) {
+	if k.Backward {
+		return "(hi - 1)", "(lo - 1)"
+	}
+	return "lo", "hi"
+}
+
+// apart writes statements in a function of their own, if asked to.
+func (p *printer) apart(w *gotext.Writer, asked bool, body func()) {
+	if asked {
+		w.Line("scan.Apart(func() {")
+		defer w.Line("})")
+	}
+	body()
+}
+
+// printNodes fills the phases.
+func (p *printer) printNodes() {
+	inline := inlined(p.k, p.nodes)
+	fixed := slices.DeleteFunc(slices.Clone(p.nodes), func(n *lir.Node) bool { return n.Phase != lir.Before || n.Op == lir.Cast })
+	p.crowded = len(fixed) >= p.k.Target.Registers && p.k.Target != lir.NEON
+	loops := p.k.Loops
+	for _, n := range p.nodes {
+		for ; len(loops) > 0 && loops[0].End <= n.ID; loops = loops[1:] {
+			p.closeLoop(loops[0])
 		}
 		if n.Phase != lir.After {
 			p.print(n, inline[n])
 		}
 	}
-	for _, loop := range repeats {
-		p.repeat(loop, nodes)
+	for _, loop := range loops {
+		p.closeLoop(loop)
 	}
-	p.advance(&t.During, nil, nodes)
-	for _, n := range nodes {
+	p.advance(&p.phases[lir.During], nil)
+	for _, n := range p.nodes {
 		if n.Phase == lir.After {
 			p.print(n, inline[n])
 		}
 	}
-	p.out = &t.After
-	for _, n := range k.Results {
-		if _, done := p.lanes[n]; !done && !p.portable() {
-			p.lanes[n] = p.spill(n, p.elementOf(n), p.values[n])
-		}
-	}
-	p.leaveVectors(&t.After)
-	return t
-}
-
-// leaveVectors makes way for scalar code, which on x86 would otherwise stall.
-func (p *printer) leaveVectors(w *gotext.Writer) {
-	if !p.portable() && p.k.Target != lir.NEON {
-		w.Line("archsimd.ClearAVXUpperBits()")
-	}
-}
-
-// repeat writes an inner loop whose body has been printed. Unless it is light it gets a function of its own, since Go
-// would otherwise reload in each turn whatever the outer loop keeps in registers.
-func (p *printer) repeat(loop *lir.Loop, nodes []*lir.Node) {
-	if p.advance(&p.inner, loop, nodes); p.inner.String() == "" {
-		// With no loop, what it would carry ends as it started.
-		for _, n := range nodes {
-			if n.Next != nil && n.Loop == loop {
-				p.values[n] = p.values[n.Args[0]]
-			}
-		}
-		return
-	}
-	var outside, inside []string
-	w := &p.text.During
-	for _, n := range nodes {
-		if n.Next != nil && n.Loop == loop {
-			name := p.Scalar.Scope.Name(n.Hint + "End")
-			w.Line(name, " := ", p.values[n.Args[0]].Typed().Text)
-			outside, inside = append(outside, name), append(inside, p.values[n].Text)
-			p.values[n] = gotext.Atom(name)
-		}
-	}
-	open, shut := "scan.Apart(func() {", "})"
-	if loop.Light {
-		open, shut = "{", "}"
-	}
-	w.Line(open)
-	w.Assign(inside, ":=", outside)
-	if loop.Points == 0 {
-		p.Loop(loop, w, &p.inner)
-	} else {
-		names, values := p.Step(p.innerPointers, loop.Points)
-		_, end := p.Step(nil, loop.Points*loop.Turns)
-		header := fmt.Sprintf("for %[1]s, %[2]s := %[1]s, %[3]s; %[4]s != %[2]s;",
-			gotext.List(names...), p.Scalar.Scope.Name("end"), end[0], names[len(names)-1])
-		w.Block(header, func() {
-			w.Append(&p.inner)
-			w.Assign(names, "=", values)
-		})
-	}
-	w.Assign(outside, "=", inside)
-	w.Line(shut)
-	p.inner, p.innerPointers = gotext.Writer{}, map[string]bool{}
-}
-
-// advance assigns the values that a loop carries, each on its own line unless a later one still needs it.
-func (p *printer) advance(w *gotext.Writer, loop *lir.Loop, nodes []*lir.Node) {
-	var carried, nexts []string
-	for _, n := range nodes {
-		if n.Next != nil && n.Next != n && n.Loop == loop {
-			carried, nexts = append(carried, p.values[n].Text), append(nexts, p.values[n.Next].Text)
-		}
-	}
-	for len(carried) > 0 {
-		count := 1
-		for k := 0; k < count; k++ {
-			for later := count; later < len(nexts); later++ {
-				if gotext.Mentions(nexts[later], carried[k]) {
-					count = later + 1
-				}
-			}
-		}
-		w.Assign(carried[:count], "=", nexts[:count])
-		carried, nexts = carried[count:], nexts[count:]
-	}
 }
 
 func (p *printer) print(n *lir.Node, inline bool) {
-	p.out = [...]*gotext.Writer{&p.text.Before, &p.text.During, &p.inner, &p.text.After}[n.Phase]
+	p.out = &p.phases[n.Phase]
 	args := make([]gotext.Operand, len(n.Args))
 	for k, arg := range n.Args {
 		args[k] = p.values[arg]
@@ -167,38 +143,44 @@ func (p *printer) print(n *lir.Node, inline bool) {
 	var value gotext.Operand
 	switch {
 	case n.Next != nil && n.Phase == lir.Within:
-		p.values[n] = gotext.Atom(p.Scalar.Scope.Name(n.Hint))
+		p.values[n], p.named[n] = gotext.Atom(p.Scope.Name(n.Hint)), true
 		return
 	case n.Next != nil:
-		p.out, value = &p.text.Before, args[0]
+		p.out, value = &p.phases[lir.Before], args[0]
 	default:
 		if value = p.spell(n, args); value.Text == "" {
 			return
 		}
 	}
 	// A cast is no work, so it may be repeated wherever its operand has a name.
-	repeatable := n.Op == lir.Cast && gotext.Identifier(args[0].Text) == args[0].Text
-	repeatable = repeatable || inline && p.k.Repeats && isCall(n.Uncast())
+	repeatable := n.Op == lir.Cast && p.hasName(n.Args[0]) || inline && p.k.Repeats && isCall(n.Uncast())
 	if !repeatable && (!inline || len(value.Text) > maxInline) {
 		hint := n.Hint
 		if n.Op == lir.Cast {
 			hint = cmp.Or(hint, n.Args[0].Hint)
 		}
-		name := p.Scalar.Scope.Name(cmp.Or(hint, [...]string{"k", "t", "t", "r"}[n.Phase]))
+		name := p.Scope.Name(cmp.Or(hint, [...]string{"k", "t", "t", "r"}[n.Phase]))
 		p.out.Line(name, " := ", value.Typed().Text)
-		value = gotext.Atom(name)
+		value, p.named[n] = gotext.Atom(name), true
 	}
 	p.values[n] = value
 }
 
-func (p *printer) use(pointer string) string {
-	p.text.Pointers[pointer], p.innerPointers[pointer] = true, true
-	return pointer
+// hasName reports whether a node is spelt as a variable.
+func (p *printer) hasName(n *lir.Node) bool {
+	return p.named[n] || (n.Op == lir.Copy || n.Op == lir.Cast && n.Type == n.Args[0].Type) && p.hasName(n.Args[0])
+}
+
+// leaveVectors makes way for scalar code, which on x86 would otherwise stall.
+func (p *printer) leaveVectors(w *gotext.Writer) {
+	if !p.portable() && p.k.Target != lir.NEON && !p.isStable() { // the stable API has no such call
+		w.Line("archsimd.ClearAVXUpperBits()")
+	}
 }
 
 func (p *printer) array(element ir.Type) string {
-	name := p.Scalar.Scope.Name("lanes")
-	p.Scalar.Line(fmt.Sprintf("var %s [%d]%s", name, p.k.Lanes, element.GoName()))
+	name := p.Scope.Name("lanes")
+	p.prelude.Line(fmt.Sprintf("var %s [%d]%s", name, p.k.Lanes, element.GoName()))
 	return name
 }
 
@@ -211,21 +193,28 @@ func (p *printer) spill(n *lir.Node, element ir.Type, value gotext.Operand) stri
 
 func (p *printer) portable() bool { return p.k.Target == lir.Portable }
 
-func (p *printer) elementOf(n *lir.Node) ir.Type {
-	if n.Type.Kind == lir.Float {
-		return p.k.LaneType(ir.Real)
+// spillResults returns the array in which each result lies after the loop.
+func (p *printer) spillResults() map[*lir.Node]string {
+	lanes := map[*lir.Node]string{}
+	p.out = &p.phases[lir.After]
+	for _, n := range p.k.Results() {
+		element := lir.Signed(p.k.LaneBits)
+		if n.Type.Kind == lir.Float {
+			element = p.k.LaneType(ir.Real)
+		}
+		if !p.portable() {
+			lanes[n] = p.spill(n, element, p.values[n])
+		}
 	}
-	return lir.Signed(p.k.LaneBits)
+	return lanes
 }
 
-// Result returns the text of a lane that was extracted, for use after the loop.
-func (t *Text) Result(r lir.Result) string {
-	p := t.p
+func (p *printer) result(output lir.Output, lanes string) string {
 	if p.portable() {
-		return p.values[r.Node].Text
+		return p.values[output.Node].Text
 	}
-	held := ir.Hole(ir.Later, 0, p.k.LaneType(r.Type))
-	scalar := p.Scalar.Inner()
-	scalar.Know(held, gotext.Atom(fmt.Sprintf("%s[%d]", p.lanes[r.Node], r.Lane)))
-	return scalar.Values(p.k.FromLane(r.Type, held))[0]
+	held := ir.Hole(ir.Later, 0, p.k.LaneType(output.Type))
+	scalar := p.prelude.Inner()
+	scalar.Know(held, gotext.Atom(fmt.Sprintf("%s[%d]", lanes, output.Lane)))
+	return scalar.Values(p.k.FromLane(output.Type, held))[0]
 }

@@ -131,15 +131,12 @@ func (s spelling) on(target lir.Target, release string) string {
 // stable is the release from which archsimd needs no experiment.
 const stable = "go1.28"
 
-// release returns the one that the kernel is spelt for, or nothing if it serves all that are tested.
-func (p *printer) release() string { return p.Scalar.Scope.Release() }
-
-func (p *printer) isStable() bool { return version.Compare(p.release(), stable) >= 0 }
+func (p *printer) isStable() bool { return version.Compare(p.Release, stable) >= 0 }
 
 // apply spells an operation from the table.
 func (p *printer) apply(op lir.Op, n *lir.Node, args ...gotext.Operand) gotext.Operand {
-	form := spellings[op].on(p.k.Target, p.release())
-	if a, differs := adapters[op]; differs && p.release() == "" && p.k.Target != lir.NEON {
+	form := spellings[op].on(p.k.Target, p.Release)
+	if a, differs := adapters[op]; differs && p.Release == "" && p.k.Target != lir.NEON {
 		form = a.call()
 	}
 	if form == "" {

@@ -25,6 +25,10 @@ func (k *Kernel) checkPlace(n *Node) error {
 		return errors.New("its phase and its loop disagree")
 	case (n.Op == Carry) != (n.Next != nil):
 		return errors.New("a carry, and nothing else, has a next value")
+	case (n.Op.Loads() || n.Op == Store || n.Op == StoreLane) != (n.At.Cursor != nil):
+		return errors.New("an access, and nothing else, has an address")
+	case n.Loop != nil && (n.Loop.Span <= Strip) != (k.Step > 0):
+		return errors.New("its loop does not suit the kernel's")
 	}
 	for _, arg := range n.Args {
 		// Only a copy takes a value out of an inner loop.

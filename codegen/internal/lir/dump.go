@@ -16,10 +16,17 @@ func (k *Kernel) Dump(counters []string) string {
 		names[n] = fmt.Sprint("v", number)
 	}
 	var text strings.Builder
+	for _, input := range k.Inputs {
+		fmt.Fprintf(&text, "%s = %v\n", input.Slot.Format(ir.Names{}), input.Port)
+	}
+	turn := "once"
+	if k.Step > 0 {
+		turn = fmt.Sprintf("each turn, of %d points", k.Step)
+	}
 	for _, part := range []struct {
 		title  string
 		phases []Phase
-	}{{"before", []Phase{Before}}, {"each turn", []Phase{During, Within}}, {"after", []Phase{After}}} {
+	}{{"before", []Phase{Before}}, {turn, []Phase{During, Within}}, {"after", []Phase{After}}} {
 		title := part.title + ":\n"
 		var open *Loop
 		for _, n := range k.inOrder(live, part.phases) {
@@ -32,6 +39,9 @@ func (k *Kernel) Dump(counters []string) string {
 			}
 			text.WriteString("  " + n.format(names, counters) + "\n")
 		}
+	}
+	for _, output := range k.Outputs {
+		fmt.Fprintf(&text, "%v = lane %d of %s\n", output.Port, output.Lane, names[output.Node])
 	}
 	return text.String()
 }
@@ -50,10 +60,11 @@ func (k *Kernel) inOrder(live []*Node, phases []Phase) []*Node {
 }
 
 func (l *Loop) String() string {
-	if l.Turns == 0 {
-		return "inner loop"
-	}
-	return fmt.Sprintf("inner loop, %d turns", l.Turns)
+	span := [...]string{
+		Counted: fmt.Sprint(l.Turns, " turns"), Strip: fmt.Sprint("up to ", l.Turns, " turns"),
+		Fitting: "whole turns", Overlapping: "turns that cover the range", Leftover: "the last turns",
+	}[l.Span]
+	return fmt.Sprintf("inner loop, %s, of %d points", span, l.Step)
 }
 
 func (n *Node) format(names map[*Node]string, counters []string) string {
@@ -64,8 +75,8 @@ func (n *Node) format(names map[*Node]string, counters []string) string {
 	if n.Next != nil {
 		operands = append(operands, "then "+names[n.Next])
 	}
-	if n.At.Pointer != "" {
-		operands = append(operands, fmt.Sprintf("%s%+d", n.At.Pointer, n.At.Offset))
+	if n.At.Cursor != nil {
+		operands = append(operands, n.At.String())
 	}
 	if n.Imm != nil {
 		operands = append(operands, fmt.Sprint(n.Imm))

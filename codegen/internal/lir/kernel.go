@@ -6,13 +6,19 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// Kernel is one loop, with what comes before and after it, and any loops within one of its turns.
+// Kernel is one loop over a range of a counter, with what comes before and after it, and any loops within its turn.
 type Kernel struct {
 	Shape
+	Backward bool
+	Step     int // the points of a turn, of which the range holds a whole number; or 0 if there is only one turn
+
 	Nodes   []*Node // in the order of running within each phase; an ID is a place here
 	Effects []*Node // those that must run though nothing reads them
-	Results []*Node // those that are read after the loop
 	Loops   []*Loop // the inner ones, in order
+	Scratch int     // bytes
+
+	Inputs  []Input
+	Outputs []Output
 
 	// Repeats has a load spelt again in each of its users, and leaves Go to share it. A line that is only a call costs an
 	// instruction that does nothing, to mark where that was inlined.
@@ -24,11 +30,26 @@ type Kernel struct {
 
 // Loop is a loop within one turn.
 type Loop struct {
-	Turns  int  // or 0 if the kernel's owner counts them
-	Points int  // by which each turn moves the counter and the pointers on, or 0 if the owner moves them
-	End    int  // the ID after that of its last node
-	Light  bool // it has registers to spare
+	Span  Span
+	Step  int // the points of a turn
+	Turns int // for a Counted loop or a Strip
+	End   int // the ID after that of its last node
+
+	Light   bool // it has registers to spare
+	Indexed bool // its cursors are too many for registers, so they stay, and each access adds the steps so far
 }
+
+// Span says which points an inner loop takes.
+type Span uint8
+
+// The spans. The first two start at the counter, and the rest are for a kernel with only one turn.
+const (
+	Counted     Span = iota // so many turns
+	Strip                   // as many, or fewer at the end of the range
+	Fitting                 // the whole turns in the range
+	Overlapping             // those, and a last one that ends with the range
+	Leftover                // the points that the loop before it left
+)
 
 // Phase says where a node is computed.
 type Phase uint8
@@ -40,12 +61,6 @@ const (
 	Within // an inner loop
 	After
 )
-
-// Address is a number of elements after a pointer, which the loop moves on.
-type Address struct {
-	Pointer string
-	Offset  int
-}
 
 // Place says at which point each lane is: the loop's counter plus Base, plus Step for each place in the register.
 type Place struct{ Base, Step int }
@@ -74,13 +89,6 @@ type Node struct {
 	Hint      string // for its name
 }
 
-// Result is one lane of a value after the loop.
-type Result struct {
-	Node *Node
-	Type ir.Type
-	Lane int // its place in the register
-}
-
 // Uncast returns the node whose bits n has.
 func (n *Node) Uncast() *Node {
 	if n.Op == Cast {
@@ -103,10 +111,20 @@ func (n *Node) IsZero() bool {
 	return ok && v == 0
 }
 
+// Results returns the nodes that are read after the loop.
+func (k *Kernel) Results() (nodes []*Node) {
+	for _, output := range k.Outputs {
+		if !slices.Contains(nodes, output.Node) {
+			nodes = append(nodes, output.Node)
+		}
+	}
+	return nodes
+}
+
 // Live returns the nodes that the effects and results need, in order.
 func (k *Kernel) Live() []*Node {
 	needed := make([]bool, len(k.Nodes))
-	for pending := slices.Concat(k.Effects, k.Results); len(pending) > 0; {
+	for pending := slices.Concat(k.Effects, k.Results()); len(pending) > 0; {
 		n := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if !needed[n.ID] {

@@ -17,6 +17,11 @@ var (
 	AVX512   = Target{"AVX512", 512, 15}
 )
 
+// Arch returns the architecture that has the target, as Go names it, or nothing for portable code.
+func (t Target) Arch() string {
+	return map[Target]string{NEON: "arm64", AVX2: "amd64", AVX512: "amd64"}[t]
+}
+
 // Lanes returns how many lanes of the given width a register has.
 func (t Target) Lanes(laneBits int) int { return max(t.Bits/laneBits, 1) }
 

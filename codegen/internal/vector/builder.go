@@ -25,11 +25,11 @@ type Builder struct {
 	deadlines []deadline
 }
 
-// NewBuilder returns a builder for lanes of the given width. In a backward loop, logical lanes go down through memory.
-func NewBuilder(target lir.Target, laneBits int, backward bool) *Builder {
+// NewBuilder returns a builder for lanes of the given width. If it is mirrored, logical lanes go down through memory.
+func NewBuilder(target lir.Target, laneBits int, mirrored bool) *Builder {
 	return &Builder{
 		Kernel:   lir.Kernel{Shape: target.Shape(laneBits)},
-		mirrored: backward, shared: map[nodeKey]*node{}, unwrapped: map[typedNode]*node{},
+		mirrored: mirrored, shared: map[nodeKey]*node{}, unwrapped: map[typedNode]*node{},
 	}
 }
 
@@ -175,27 +175,16 @@ func (b *Builder) table(kind lir.Kind, bits int, elements []int) *node {
 	return b.add(node{Op: lir.Table, Type: b.Register(kind, bits), Imm: elements, Hint: "picks"})
 }
 
-// physical returns the place in a register of a logical lane, and the other way round.
-func (b *Builder) physical(lane int) int {
+// Physical returns the place in a register of a logical lane, and the other way round.
+func (b *Builder) Physical(lane int) int {
 	if b.mirrored {
 		return b.Lanes - 1 - lane
 	}
 	return lane
 }
 
-// Repeat builds an inner loop, each turn of which moves the counter and the pointers on by the given points.
-func (b *Builder) Repeat(turns, points int, body func()) {
-	b.repeat(&lir.Loop{Turns: turns, Points: points}, body)
-}
-
-// Loop builds an inner loop whose turns the caller counts.
-func (b *Builder) Loop(light bool, body func()) *lir.Loop {
-	loop := &lir.Loop{Light: light}
-	b.repeat(loop, body)
-	return loop
-}
-
-func (b *Builder) repeat(loop *lir.Loop, body func()) {
+// Repeat builds an inner loop.
+func (b *Builder) Repeat(loop *lir.Loop, body func()) {
 	b.inner = loop
 	body()
 	loop.End = len(b.Nodes)

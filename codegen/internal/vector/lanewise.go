@@ -29,7 +29,7 @@ func (b *Builder) Assemble(scalars []*ir.Expr) Value {
 	}
 	t, held := scalars[0].Type, make([]*ir.Expr, b.Lanes)
 	for lane, scalar := range scalars {
-		held[b.physical(lane)] = b.ToLane(scalar)
+		held[b.Physical(lane)] = b.ToLane(scalar)
 	}
 	return Value{Type: t, node: b.fresh(node{Op: lir.Assemble, Type: b.holder(t), Exprs: held})}
 }
@@ -39,9 +39,18 @@ func (b *Builder) Keep(v Value) {
 	b.Effects = append(b.Effects, b.fresh(node{Op: lir.Keep, Args: []*node{v.node}, Phase: b.now()}))
 }
 
-// Extract asks for one logical lane of a value that is final.
-func (b *Builder) Extract(v Value, lane int) lir.Result {
-	held := b.held(v)
-	b.Results = append(b.Results, held)
-	return lir.Result{Node: held, Type: v.Type, Lane: b.physical(lane)}
+// Input returns a scalar that stands for a port.
+func (b *Builder) Input(port lir.Port, t ir.Type) *ir.Expr {
+	k := slices.IndexFunc(b.Inputs, func(input lir.Input) bool {
+		return input.Variable == port.Variable && input.Part == port.Part && input.Line == port.Line
+	})
+	if k < 0 {
+		k, b.Inputs = len(b.Inputs), append(b.Inputs, lir.Input{Port: port, Slot: ir.Hole(ir.State, len(b.Inputs), t)})
+	}
+	return b.Inputs[k].Slot
+}
+
+// Output sets a port to one logical lane of a value that is final.
+func (b *Builder) Output(port lir.Port, v Value, lane int) {
+	b.Outputs = append(b.Outputs, lir.Output{Port: port, Node: b.held(v), Type: v.Type, Lane: b.Physical(lane)})
 }

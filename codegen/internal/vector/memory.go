@@ -5,15 +5,15 @@ import (
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// Load returns the elements from a given offset after a pointer, which the loop advances.
-func (b *Builder) Load(t ir.Type, pointer string, offset int) Value {
+// Load returns the elements from an address on.
+func (b *Builder) Load(t ir.Type, at lir.Address) Value {
 	size := t.Bits() * b.Lanes
 	load := func(as lir.Type) *node {
 		if size < 128 {
-			return b.add(node{Op: lir.Load, Type: as, At: lir.Address{Pointer: pointer, Offset: offset}, Phase: b.now()})
+			return b.add(node{Op: lir.Load, Type: as, At: at, Phase: b.now()})
 		}
-		n := b.add(registerLoad(size, pointer, offset, b.now()))
-		n.Straddles = n.Straddles || offset%b.Lanes != 0 && !b.mirrored
+		n := b.add(registerLoad(size, at, b.now()))
+		n.Straddles = n.Straddles || at.Elements%b.Lanes != 0 && !b.mirrored
 		return b.as(as, n)
 	}
 	// part loads elements that are narrower than the lanes into the low end of a register.
@@ -53,16 +53,16 @@ func (b *Builder) extend(kind lir.Kind, bits int, n *node) *node {
 }
 
 // LoadSplat is Load for one element, which goes to every lane.
-func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
+func (b *Builder) LoadSplat(t ir.Type, at lir.Address) Value {
 	if b.portable() {
-		return b.Load(t, pointer, offset)
+		return b.Load(t, at)
 	}
 	half, filled := max(b.Target.Bits/2, 128), b.uints()
 	if t.IsReal() && t.Bits() < b.LaneBits {
 		filled = lir.Vector(lir.Uint, 32, half)
 	}
 	n := b.add(node{
-		Op: lir.LoadSplat, Type: filled, At: lir.Address{Pointer: pointer, Offset: offset},
+		Op: lir.LoadSplat, Type: filled, At: at,
 		Exprs: []*ir.Expr{ir.Hole(ir.Later, 0, t)}, Phase: b.now(), Splat: true,
 	})
 	if filled != b.uints() {
@@ -75,9 +75,9 @@ func (b *Builder) LoadSplat(t ir.Type, pointer string, offset int) Value {
 	return result
 }
 
-// Store writes v from a given offset after a pointer.
-func (b *Builder) Store(v Value, pointer string, offset int) {
-	b.Effects = append(b.Effects, b.store(b.packed(v), pointer, offset))
+// Store writes v from an address on.
+func (b *Builder) Store(v Value, at lir.Address) {
+	b.Effects = append(b.Effects, b.store(b.packed(v), at))
 }
 
 // packed returns v as it lies in memory.
@@ -124,36 +124,36 @@ func (b *Builder) Spread(v Value) Lanes {
 	return Lanes{b, b.add(node{Op: lir.Spread, Args: []*node{b.packed(v)}, Imm: []int{bits}, Phase: b.now()}), bits}
 }
 
-// StoreLane writes one lane at an offset after a pointer.
-func (l Lanes) StoreLane(lane int, pointer string, offset int) {
+// StoreLane writes one lane.
+func (l Lanes) StoreLane(lane int, at lir.Address) {
 	l.b.Effects = append(l.b.Effects, l.b.fresh(node{
-		Op: lir.StoreLane, Args: []*node{l.held}, Imm: []int{l.bits, l.b.physical(lane)},
-		At: lir.Address{Pointer: pointer, Offset: offset}, Phase: l.b.now(),
+		Op: lir.StoreLane, Args: []*node{l.held}, Imm: []int{l.bits, l.b.Physical(lane)},
+		At: at, Phase: l.b.now(),
 	}))
 }
 
-func (b *Builder) store(n *node, pointer string, offset int) *node {
-	return b.fresh(node{Op: lir.Store, Args: []*node{n}, At: lir.Address{Pointer: pointer, Offset: offset}, Phase: b.now()})
+func (b *Builder) store(n *node, at lir.Address) *node {
+	return b.fresh(node{Op: lir.Store, Args: []*node{n}, At: at, Phase: b.now()})
 }
 
-// Save stores a whole register of a vector back end, at an offset in bytes, and returns a function that loads it in a
+// Save stores a whole register of a vector back end in scratch memory, and returns a function that loads it in a
 // later inner loop. If nothing needs that load, there is no store.
-func (b *Builder) Save(v Value, pointer string, offset int) (restore func() Value) {
+func (b *Builder) Save(v Value, at lir.Address) (restore func() Value) {
 	if v.form == mask {
 		v.node, v.form, v.negated = b.held(v), allOnes, false
 	}
 	v.factors = nil
-	stored := b.store(v.node, pointer, offset)
+	stored := b.store(v.node, at)
 	return func() Value {
-		loaded := b.add(registerLoad(b.Target.Bits, pointer, offset, b.now()))
+		loaded := b.add(registerLoad(b.Target.Bits, at, b.now()))
 		restored := v
 		loaded.Source, restored.node = stored, b.as(v.node.Type, loaded)
 		return restored
 	}
 }
 
-func registerLoad(size int, pointer string, offset int, when lir.Phase) node {
-	return node{Op: lir.Load, Type: lir.Vector(lir.Uint, 8, size), At: lir.Address{Pointer: pointer, Offset: offset}, Phase: when}
+func registerLoad(size int, at lir.Address, when lir.Phase) node {
+	return node{Op: lir.Load, Type: lir.Vector(lir.Uint, 8, size), At: at, Phase: when}
 }
 
 // narrow packs the lanes to the size of their type.

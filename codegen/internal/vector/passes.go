@@ -12,14 +12,6 @@ import (
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 )
 
-// Strip says how to distribute a loop.
-type Strip struct {
-	Passes, Turns int
-
-	// Two pointers to bytes: one to what lasts from strip to strip, and one that moves on at each turn of a pass.
-	Held, Handed string
-}
-
 // Due asks for values by the end of a pass, counted from 0. Any other work is done as late as it can be.
 func (b *Builder) Due(pass int, values ...Value) {
 	for _, v := range values {
@@ -38,23 +30,28 @@ func (c *Carried) Resume(next Value) { c.Now.node.Resume = c.b.held(next) }
 // distribution rebuilds the nodes of a loop as passes.
 type distribution struct {
 	*Builder
-	Strip
+	passes   int
+	strip    lir.Loop
 	original []*node
 	passOf   map[*node]int
 
 	// The register in memory of each value that is kept there, and the nodes that a pass computes.
-	held, handed map[*node]int
-	members      []map[*node]bool
+	held, handed     map[*node]int
+	heldAt, handedAt *lir.Cursor // what lasts from strip to strip, and what each turn of a pass has to itself
+	members          []map[*node]bool
 }
 
-// Distribute splits the loop, which must be complete and have no inner ones. It returns the bytes that it needs behind
-// Held, and those by which Handed moves at each turn.
-func (b *Builder) Distribute(strip Strip) (held, handed int) {
-	d := &distribution{Builder: b, Strip: strip, original: b.Live(), held: map[*node]int{}, handed: map[*node]int{}}
+// Distribute splits the loop, which must be complete and have no inner ones.
+func (b *Builder) Distribute(passes, turns int) {
+	d := &distribution{
+		Builder: b, passes: passes, strip: lir.Loop{Span: lir.Strip, Step: b.Step, Turns: turns, Light: true},
+		original: b.Live(), held: map[*node]int{}, handed: map[*node]int{},
+		heldAt: &lir.Cursor{Name: "held"}, handedAt: &lir.Cursor{Name: "handed"},
+	}
 	d.assignPasses()
 	d.findMembers()
-	stores, results := b.Effects, b.Results
-	b.Nodes, b.Effects, b.Results = nil, nil, nil
+	stores, results := b.Effects, b.Results()
+	b.Nodes, b.Effects = nil, nil
 
 	for _, n := range d.original {
 		if n.Phase == lir.Before {
@@ -62,18 +59,19 @@ func (b *Builder) Distribute(strip Strip) (held, handed int) {
 		}
 	}
 	preamble := len(b.Nodes)
-	for pass := range strip.Passes {
+	for pass := range passes {
 		d.buildPass(pass, stores)
 	}
 	finals := map[*node]*node{}
 	for _, result := range results {
-		// Callers hold the result itself.
+		// The outputs hold the result itself.
 		*result = node{ID: len(b.Nodes), Op: lir.Copy, Type: result.Type, Phase: lir.After,
 			Args: []*node{d.outside(result, lir.After, finals)}}
-		result.ID, b.Nodes, b.Results = len(b.Nodes), append(b.Nodes, result), append(b.Results, result)
+		result.ID, b.Nodes = len(b.Nodes), append(b.Nodes, result)
 	}
 	d.fillHeld(preamble)
-	return len(d.held) * b.Target.Bits / 8, len(d.handed) * b.Target.Bits / 8
+	d.handedAt.Offset, d.handedAt.PerTurn = len(d.held)*b.Target.Bits/8, len(d.handed)*b.Target.Bits/8
+	b.Step, b.Scratch = turns*b.Step, d.handedAt.Offset+turns*d.handedAt.PerTurn
 }
 
 // assignPasses puts each node in the last pass that its users and its deadline allow.
@@ -81,7 +79,7 @@ func (d *distribution) assignPasses() {
 	d.passOf = map[*node]int{}
 	for _, n := range d.original {
 		if n.Phase == lir.During {
-			d.passOf[n] = d.Passes - 1
+			d.passOf[n] = d.passes - 1
 		}
 	}
 	var hasten func(n *node, pass int)
@@ -105,7 +103,7 @@ func (d *distribution) redone(n *node) bool {
 }
 
 func (d *distribution) findMembers() {
-	d.members = make([]map[*node]bool, d.Passes)
+	d.members = make([]map[*node]bool, d.passes)
 	for pass := range d.members {
 		d.members[pass] = map[*node]bool{}
 	}
@@ -135,14 +133,14 @@ func place(registers map[*node]int, n *node) int {
 }
 
 // fetch loads a value that is kept in memory.
-func (d *distribution) fetch(n *node, pointer string, register int, when lir.Phase) *node {
-	loaded := d.fresh(registerLoad(d.Target.Bits, pointer, register*d.Target.Bits/8, when))
+func (d *distribution) fetch(n *node, cursor *lir.Cursor, register int, when lir.Phase) *node {
+	loaded := d.fresh(registerLoad(d.Target.Bits, lir.Address{Cursor: cursor, Elements: register * d.Target.Bits / 8}, when))
 	loaded.Hint = n.Hint
 	return d.copyOf(node{Op: lir.Cast, Type: n.Type}, when, loaded)
 }
 
-func (d *distribution) put(n *node, pointer string, register int, when lir.Phase) *node {
-	stored := d.store(n, pointer, register*d.Target.Bits/8)
+func (d *distribution) put(n *node, cursor *lir.Cursor, register int, when lir.Phase) *node {
+	stored := d.store(n, lir.Address{Cursor: cursor, Elements: register * d.Target.Bits / 8})
 	stored.Phase, d.Effects = when, append(d.Effects, stored)
 	return stored
 }
@@ -156,7 +154,7 @@ func (d *distribution) copyOf(n node, when lir.Phase, args ...*node) *node {
 // it, or Go would reload it in each turn.
 func (d *distribution) outside(n *node, when lir.Phase, built map[*node]*node) *node {
 	if built[n] == nil && (n.Phase == lir.During || n.Phase == lir.Before && !d.redone(n)) {
-		built[n] = d.fetch(n, d.Held, place(d.held, n), when)
+		built[n] = d.fetch(n, d.heldAt, place(d.held, n), when)
 	} else if built[n] == nil {
 		args := make([]*node, len(n.Args))
 		for k, arg := range n.Args {
@@ -197,12 +195,12 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 	}
 	operand := func(n *node) *node {
 		if built[n] == nil && n.Phase == lir.During {
-			built[n] = d.fetch(n, d.Handed, d.handed[n], lir.Within)
+			built[n] = d.fetch(n, d.handedAt, d.handed[n], lir.Within)
 		}
 		return d.outside(n, lir.Within, built)
 	}
 	var carried []*node
-	d.repeat(&lir.Loop{Turns: d.Turns, Light: true}, func() {
+	d.Repeat(new(d.strip), func() {
 		for _, n := range body {
 			if n.Next != nil {
 				built[n], carried = d.copyOf(*n, lir.Within, d.outside(n, lir.During, entry)), append(carried, n)
@@ -214,7 +212,7 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 				built[n] = d.copyOf(*n, lir.Within, args...)
 			}
 			if register, ok := d.handed[n]; ok {
-				d.put(built[n], d.Handed, register, lir.Within)
+				d.put(built[n], d.handedAt, register, lir.Within)
 			} else if slices.Contains(stores, n) {
 				d.Effects = append(d.Effects, built[n])
 			}
@@ -228,7 +226,7 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 		exit[n] = d.copyOf(node{Op: lir.Copy, Type: n.Type}, lir.During, built[n])
 	}
 	for _, n := range carried {
-		d.put(d.outside(cmp.Or(n.Resume, n), lir.During, exit), d.Held, d.held[n], lir.During)
+		d.put(d.outside(cmp.Or(n.Resume, n), lir.During, exit), d.heldAt, d.held[n], lir.During)
 	}
 }
 
@@ -238,9 +236,9 @@ func (d *distribution) fillHeld(preamble int) {
 	d.Nodes = d.Nodes[:preamble]
 	for _, n := range d.original {
 		if register, ok := d.held[n]; ok && n.Phase == lir.Before {
-			d.put(n, d.Held, register, lir.Before)
+			d.put(n, d.heldAt, register, lir.Before)
 		} else if ok {
-			d.put(n.Args[0], d.Held, register, lir.Before)
+			d.put(n.Args[0], d.heldAt, register, lir.Before)
 		}
 	}
 	for _, loop := range d.Loops {

@@ -12,7 +12,7 @@ func (b *Builder) Shuffle(x, y Value, pick func(lane int) int) Value {
 	picks := make([]int, b.Lanes)
 	for lane := range picks {
 		from := pick(lane)
-		picks[b.physical(lane)] = from/b.Lanes*b.Lanes + b.physical(from%b.Lanes)
+		picks[b.Physical(lane)] = from/b.Lanes*b.Lanes + b.Physical(from%b.Lanes)
 	}
 	result := b.arrange(x, y, picks)
 	result.loose = x.loose || y.loose

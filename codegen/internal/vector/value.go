@@ -79,7 +79,7 @@ func (b *Builder) Ramp(t ir.Type, steps func(lane int) int64) Value {
 	}
 	elements := make([]int, b.Lanes)
 	for lane := range elements {
-		elements[b.physical(lane)] = int(lir.Signed(b.LaneBits).Wrap(steps(lane)).Int())
+		elements[b.Physical(lane)] = int(lir.Signed(b.LaneBits).Wrap(steps(lane)).Int())
 	}
 	return Value{Type: t, node: b.table(lir.Int, b.LaneBits, elements)}
 }

@@ -11,6 +11,10 @@ import (
 
 var targets = []lir.Target{lir.Portable, lir.NEON, lir.AVX2, lir.AVX512}
 
+var x, y, z = &lir.Cursor{Name: "x"}, &lir.Cursor{Name: "y"}, &lir.Cursor{Name: "z"}
+
+func at(c *lir.Cursor, elements int) lir.Address { return lir.Address{Cursor: c, Elements: elements} }
+
 // computing returns the operations of a kernel's turn, other than casts.
 func computing(t *testing.T, b *Builder) (ops []lir.Op) {
 	t.Helper()
@@ -30,11 +34,11 @@ func TestEveryOperationGivesAValidKernel(t *testing.T) {
 		for typ := ir.Int8; typ <= ir.Real; typ++ {
 			for laneBits := typ.Bits(); laneBits <= 64; laneBits *= 2 {
 				b := NewBuilder(target, laneBits, false)
-				x, y := b.Load(typ, "x", 0), b.Load(typ, "y", 1)
+				p, q := b.Load(typ, at(x, 0)), b.Load(typ, at(y, 1))
 				for _, op := range []ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpMin, ir.OpMax, ir.OpLt, ir.OpNe} {
-					b.Store(b.Binary(op, x, y), "z", 0)
+					b.Store(b.Binary(op, p, q), at(z, 0))
 				}
-				b.Store(b.Unary(ir.OpAbs, b.Unary(ir.OpNeg, x)), "z", 0)
+				b.Store(b.Unary(ir.OpAbs, b.Unary(ir.OpNeg, p)), at(z, 0))
 				if slices.Contains(computing(t, b), lir.Lanewise) {
 					t.Errorf("%s, %v in lanes of %d bits goes lane by lane", target.Name, typ, laneBits)
 				}
@@ -45,8 +49,8 @@ func TestEveryOperationGivesAValidKernel(t *testing.T) {
 
 func TestEqualOperationsAreOneNode(t *testing.T) {
 	b := NewBuilder(lir.AVX2, 32, false)
-	twice := func() Value { return b.Binary(ir.OpAdd, b.Load(ir.Int32, "x", 0), b.Load(ir.Int32, "x", 0)) }
-	b.Store(b.Binary(ir.OpSub, twice(), twice()), "y", 0)
+	twice := func() Value { return b.Binary(ir.OpAdd, b.Load(ir.Int32, at(x, 0)), b.Load(ir.Int32, at(x, 0))) }
+	b.Store(b.Binary(ir.OpSub, twice(), twice()), at(y, 0))
 	if got, want := computing(t, b), []lir.Op{lir.Load, lir.Add, lir.Sub, lir.Store}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -68,7 +72,7 @@ func TestShufflesTakeTheInstructionsThatATargetHas(t *testing.T) {
 		{lir.AVX512, shiftIn, []lir.Op{lir.ConcatPermute}},
 	} {
 		b := NewBuilder(test.target, 32, false)
-		b.Store(b.Shuffle(b.Load(ir.Int32, "x", 0), b.Load(ir.Int32, "y", 0), test.pick(b.Lanes)), "z", 0)
+		b.Store(b.Shuffle(b.Load(ir.Int32, at(x, 0)), b.Load(ir.Int32, at(y, 0)), test.pick(b.Lanes)), at(z, 0))
 		if ops := computing(t, b); !slices.Equal(ops[2:len(ops)-1], test.want) {
 			t.Errorf("%s: got %v, want %v", test.target.Name, ops, test.want)
 		}
@@ -80,8 +84,8 @@ func TestACarriedChainSetsThePace(t *testing.T) {
 		b := NewBuilder(lir.AVX2, 64, false)
 		for k := range accumulators {
 			total := b.Carry("total", b.Splat(ir.Number(ir.Real, 0)))
-			total.Then(b.Binary(ir.OpAdd, total.Now, b.Load(ir.Real, "x", k*b.Lanes)))
-			b.Extract(total.Final(), 0)
+			total.Then(b.Binary(ir.OpAdd, total.Now, b.Load(ir.Real, at(x, k*b.Lanes))))
+			b.Output(lir.Port{}, total.Final(), 0)
 		}
 		estimate := cost.Of(&b.Kernel)
 		return estimate.Turn / float64(accumulators), estimate.Waiting

@@ -73,7 +73,7 @@ func (t table) Run(tile Tile) Fault {
 		if tile.First {
 			row[0] = 7*row[0] + row[border]
 		}
-		from, to := tile.Columns(i)
+		from, to := tile.Left(i), tile.Right(i)
 		from, to = max(from, t.Columns.Lo), min(to, t.Columns.Hi)
 		for j, right := walk(from, to, t.Columns.Backward); from <= j && j < to; j += right {
 			row[j] += 3*t.cells[i-down][j+t.Skew*right] + 5*row[j-right] + uint32(i*j)

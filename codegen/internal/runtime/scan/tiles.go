@@ -16,11 +16,9 @@ type Tile struct {
 	from, to, shear int // the columns in row Lo, and how they move from row to row
 }
 
-// Columns returns the part of a row that the tile covers. It may reach past the row's ends.
-func (t *Tile) Columns(row int) (from, to int) {
-	moved := t.shear * (row - t.Lo)
-	return t.from + moved, t.to + moved
-}
+// Left and Right return the part of a row that the tile covers. It may reach past the row's ends.
+func (t *Tile) Left(row int) int  { return t.from + t.shear*(row-t.Lo) }
+func (t *Tile) Right(row int) int { return t.to + t.shear*(row-t.Lo) }
 
 // Grid is the rectangle that tiles cover.
 type Grid struct {

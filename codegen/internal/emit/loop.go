@@ -1,0 +1,174 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/internal/gotext"
+)
+
+// writeKernel writes the phases, with the loop around the turn.
+func (p *printer) writeKernel(w *gotext.Writer) {
+	if p.k.Step == 0 {
+		for _, phase := range []lir.Phase{lir.Before, lir.During, lir.After} {
+			w.Append(&p.phases[phase])
+		}
+		return
+	}
+	first, end := "lo", "hi"
+	if p.k.Backward {
+		first, end = "hi - 1", "lo"
+	}
+	w.Line(p.Counter, " := ", first)
+	cursors := slices.DeleteFunc(p.cursorsOf(p.nodes), (*lir.Cursor).InScratch)
+	for _, c := range cursors {
+		w.Line(p.names[c], " := &", p.Frame.Cell(c.Start, p.Counter))
+	}
+	w.Append(&p.phases[lir.Before])
+	p.until(w, &p.phases[lir.During], "", cursors, p.k.Step, end)
+	w.Append(&p.phases[lir.After])
+}
+
+// ahead returns the counter some points on.
+func (p *printer) ahead(points int) string {
+	if p.k.Backward {
+		return p.Counter + " - " + gotext.Int(points)
+	}
+	return p.Counter + " + " + gotext.Int(points)
+}
+
+// until writes a loop of at least one turn. Its cursors move only if there is another, so that they never leave their
+// arrays. If it has a bound, it gives its end that value, and moves copies of the cursors and the counter.
+func (p *printer) until(w, body *gotext.Writer, bound string, cursors []*lir.Cursor, step int, end string) {
+	var names, nexts []string
+	for _, c := range cursors {
+		stride, _ := c.Stride.Constant()
+		names = append(names, p.names[c])
+		nexts = append(nexts, gotext.Call("scan.At", p.names[c], gotext.Int(step*stride+c.PerTurn)))
+	}
+	moved, start := gotext.List(append(names, p.Counter)...), ""
+	if bound != "" {
+		start = fmt.Sprintf("%[1]s, %[2]s := %[1]s, %[3]s", moved, end, bound)
+	}
+	last := p.ahead(step) + " >= " + end
+	if p.k.Backward {
+		last = p.ahead(step) + " < " + end
+	}
+	w.Block(fmt.Sprintf("for %s; ; %s = %s", start, moved, gotext.List(append(nexts, p.ahead(step))...)), func() {
+		w.Append(body)
+		w.If(last, func() { w.Line("break") })
+	})
+}
+
+// closeLoop writes an inner loop whose body has been printed. Unless it is light it gets a function of its own, since
+// Go would otherwise reload in each turn whatever the outer loop keeps in registers.
+func (p *printer) closeLoop(loop *lir.Loop) {
+	w, body := &p.phases[lir.During], &p.phases[lir.Within]
+	nodes := slices.DeleteFunc(slices.Clone(p.nodes), func(n *lir.Node) bool { return n.Loop != loop })
+	p.advance(body, loop)
+	var outside, inside []string
+	for _, n := range nodes {
+		if n.Next == nil {
+			continue
+		}
+		name := p.values[n].Text
+		if !loop.Light {
+			name = p.Scope.Name(n.Hint + "End")
+			outside, inside = append(outside, name), append(inside, p.values[n].Text)
+		}
+		w.Line(name, " := ", p.values[n.Args[0]].Typed().Text)
+		p.values[n] = gotext.Atom(name)
+	}
+	if !body.IsEmpty() {
+		p.apart(w, !loop.Light, func() {
+			w.Assign(inside, ":=", outside)
+			p.writeLoop(w, body, loop, nodes)
+			w.Assign(outside, "=", inside)
+		})
+	}
+	*body = gotext.Writer{}
+}
+
+func (p *printer) writeLoop(w, body *gotext.Writer, loop *lir.Loop, nodes []*lir.Node) {
+	switch {
+	case loop.Span <= lir.Strip:
+		points, extreme, end := loop.Turns*loop.Step, "min", "hi"
+		if p.k.Backward {
+			points, extreme, end = points-1, "max", "lo"
+		}
+		bound := p.ahead(points)
+		if loop.Span == lir.Strip {
+			bound = gotext.Call(extreme, bound, end)
+		}
+		cursors := slices.DeleteFunc(p.cursorsOf(nodes), func(c *lir.Cursor) bool { return !c.Moves() })
+		p.until(w, body, bound, cursors, loop.Step, p.local("end"))
+	case loop.Indexed:
+		first, left := "0", fmt.Sprintf("%s <= hi-lo-%d", p.local("step"), loop.Step)
+		if loop.Span == lir.Leftover {
+			before := p.k.Loops[slices.Index(p.k.Loops, loop)-1]
+			first, left = fmt.Sprintf("(hi - lo) &^ %d", before.Step-1), p.local("step")+" < hi-lo"
+		}
+		header := fmt.Sprintf("for %[1]s := %[2]s; %[3]s; %[1]s += %[4]d", p.local("step"), first, left, loop.Step)
+		w.Block(header, func() { w.Append(body) })
+	default:
+		p.countDown(w, body, loop)
+	}
+}
+
+// countDown writes a loop over the whole range. Its pointers too move only if there is another turn.
+func (p *printer) countDown(w, body *gotext.Writer, loop *lir.Loop) {
+	left := p.local("left")
+	ahead, last := gotext.Int(loop.Step), fmt.Sprintf("%s < %d", left, loop.Step)
+	if loop.Span == lir.Overlapping {
+		ahead, last = p.local("ahead"), left+" == 0"
+	}
+	var names, starts, nexts []string
+	for _, m := range p.movers {
+		by := p.strides(m.Cursor, loop.Step)
+		if loop.Span == lir.Overlapping {
+			by = p.stridesBy(m.Cursor, ahead)
+		}
+		names, starts = append(names, m.name), append(starts, p.strided(p.slot(m.Cursor), m.Address))
+		nexts = append(nexts, gotext.Call("scan.At", m.name, by))
+	}
+	p.movers = nil
+	w.If(fmt.Sprintf("%s := hi - lo - %d; %[1]s >= 0", left, loop.Step), func() {
+		w.Assign(names, ":=", starts)
+		w.Block("for", func() {
+			w.Append(body)
+			if w.If(last, func() { w.Line("break") }); loop.Span == lir.Overlapping {
+				w.Line(fmt.Sprintf("%s := min(%s, %d)", ahead, left, loop.Step))
+			}
+			w.Assign(append(names, left), "=", append(nexts, left+" - "+ahead))
+		})
+	})
+}
+
+// advance assigns the values that a loop carries, each on its own line unless a later one still needs it.
+func (p *printer) advance(w *gotext.Writer, loop *lir.Loop) {
+	carried := slices.DeleteFunc(slices.Clone(p.nodes), func(n *lir.Node) bool {
+		return n.Next == nil || n.Next == n || n.Loop != loop
+	})
+	for len(carried) > 0 {
+		count := 1
+		for k := 0; k < count; k++ {
+			for later := count; later < len(carried); later++ {
+				if p.holds(carried[later].Next, carried[k]) {
+					count = later + 1
+				}
+			}
+		}
+		var names, nexts []string
+		for _, n := range carried[:count] {
+			names, nexts = append(names, p.values[n].Text), append(nexts, p.values[n.Next].Text)
+		}
+		w.Assign(names, "=", nexts)
+		carried = carried[count:]
+	}
+}
+
+// holds reports whether the spelling of a node holds the name of another.
+func (p *printer) holds(n, other *lir.Node) bool {
+	return n == other || !p.named[n] && slices.ContainsFunc(n.Args, func(arg *lir.Node) bool { return p.holds(arg, other) })
+}

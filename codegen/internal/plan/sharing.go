@@ -1,0 +1,58 @@
+package plan
+
+// The blocks of a loop, and when threads share them.
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/scandetect/scandetect/codegen/internal/lir"
+	"github.com/scandetect/scandetect/codegen/internal/vectorize"
+	"github.com/scandetect/scandetect/lang/ir"
+)
+
+// share adds the summarising passes, and works out how many threads it takes to repay them.
+func (s *search) share(c *Choice) {
+	best, exact := c.cost, s.body.Exact()
+	work := best.perPoint
+	var summaries []*vectorize.Loop
+	for level := range s.body.Levels {
+		// Regrouped reals must be grouped as they are when the block is finished.
+		plans := [][]vectorize.Plan{{best.loop.Plan}}
+		if exact {
+			plans = append(s.plans(false), plans...)
+		}
+		if slices.ContainsFunc(s.body.Scans(level), func(s *vectorize.Stage) bool { return s.BlockSummary() == s.Unordered }) {
+			plans = slices.DeleteFunc(plans, func(series []vectorize.Plan) bool { return series[0].Way.Traits().Long })
+		}
+		summary := s.cheapest(plans, 0, exact, func(p vectorize.Plan) *vectorize.Loop { return s.body.Summarise(p, level) })
+		if summary.loop == nil || c.Way.Size%summary.loop.Points != 0 {
+			return
+		}
+		summaries, work = append(summaries, summary.loop), work+summary.perPoint
+	}
+	if s.target == lir.Portable && s.body.Levels > 0 {
+		work /= portableMargin * portableMargin // the model overrates scalar summaries, and the steps after them
+	}
+	alone, w := min(best.perPoint, s.plain), &c.Way
+	c.Summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+c.memory)/(alone+c.memory))))
+	w.Shared, w.Work, w.Bursts = s.leastShared(alone), int(100*work/alone), best.loop.InPasses()
+}
+
+// leastShared returns the fewest points that threads share, given the cycles for each. The lines of a nest would also
+// lose what one thread keeps in its cache from line to line.
+func (s *search) leastShared(cycles float64) int {
+	const heavy = 8 // cycles
+	if s.body.Line.Depth > 0 {
+		cycles = 1
+	}
+	return int(heavy/min(max(cycles, 1), heavy)) * s.options.Tuning.MinShared
+}
+
+// blockSize returns the points in a block, which depend on the loop alone.
+func (s *search) blockSize() int {
+	const least = 1 << 12
+	points := s.options.Tuning.BlockBytes / max(s.body.BytesPerPoint(), 1)
+	return min(max(1<<(bits.Len(uint(max(points, 1)))-1), least), ir.MaxBlock)
+}
