@@ -101,9 +101,6 @@ func reach(typ types.Type, seen map[types.Type]bool) (fields int) {
 func TestTypesReachFewFields(t *testing.T) {
 	const limit = 25
 	for _, pkg := range modulePackages(t) {
-		if strings.Contains(pkg.PkgPath, "/codegen") { // TODO: remove this exemption once codegen keeps the limit.
-			continue
-		}
 		for node, typed := range pkg.TypesInfo.Types {
 			if _, ok := node.(*ast.StructType); ok {
 				if fields := reach(typed.Type, map[types.Type]bool{}); fields > limit {

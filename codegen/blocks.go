@@ -20,16 +20,12 @@ func (d *driver) writeJob() {
 	returns := func(signature, value string) { w.Line("\nfunc ", j.method(signature), " { return ", value, " }") }
 
 	returns(typed("Plain(lo, hi int, in %[1]s) %[1]s"), j.call("job.f."+m.plain, "lo", "hi", "in"))
-	returns(typed("Finish(lo, hi int, in %[1]s) (%[1]s, %[2]s, bool)"), j.call("job.f."+inBuild+m.finish, "lo", "hi", "in"))
-	settled, summarised := "out, true", d.sums.name+"{}"
+	returns(typed("Finish(level, lo, hi int, in %[1]s) (%[1]s, %[2]s, bool)"), j.call("job.f."+inBuild+m.finish, "lo", "hi", "in", "level"))
+	settled := "out, true"
 	if d.settles() {
 		settled = j.call("job.f."+m.settle, "lo", "hi", "in", "out", "&sums")
 	}
-	if d.sharedLevels() > 0 {
-		summarised = j.call("job.f."+inBuild+m.summarise, "lo", "hi", "in", "level")
-	}
 	returns(typed("Settle(lo, hi int, sums %[2]s, in, out %[1]s) (%[1]s, bool)"), settled)
-	returns(typed("Summarise(level, lo, hi int, in %[1]s) %[2]s"), summarised)
 	returns(typed("Agree(in, out %[1]s) bool"), all(d.agreement()))
 
 	s := d.detached(w)

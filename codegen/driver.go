@@ -24,7 +24,7 @@ type driver struct {
 }
 
 // methods names those of a driver. If every back end keeps the plain loop, that is the entry, and there are no others.
-type methods struct{ entry, plain, finish, settle, summarise string }
+type methods struct{ entry, plain, finish, settle string }
 
 // driverOf returns the driver of a loop. The first call has it written.
 func (s site) driverOf(loop *plan.Loop) *driver {
@@ -36,7 +36,7 @@ func (s site) driverOf(loop *plan.Loop) *driver {
 	last := loop.Body.Segment.Body[len(loop.Body.Segment.Body)-1]
 	entry := s.frame.members.Name("loop" + capitalise(gotext.Identifier(last.Variable.Name)))
 	if d.methods = (methods{entry: entry, plain: entry}); !loop.IsPlain() {
-		d.methods = methods{entry, d.member("Plain"), d.member("Finish"), d.member("Settle"), d.member("Summarise")}
+		d.methods = methods{entry, d.member("Plain"), d.member("Finish"), d.member("Settle")}
 		d.job, d.sums = s.newJob(d.outer()), s.newSums(loop.Body.Stages)
 	}
 	for _, weighing := range loop.Weighings {
@@ -131,7 +131,7 @@ func (d *driver) writeBlocks() {
 
 func (d *driver) writeOneBlock() {
 	w, m := d.w, d.methods
-	finish, failed := d.callOwn(inBuild+m.finish, "from", "to", "c"), "!ok"
+	finish, failed := d.callOwn(inBuild+m.finish, "from", "to", "c", "scan.Whole"), "!ok"
 	switch {
 	case d.settles():
 		w.Line("out, sums, ok := ", finish)

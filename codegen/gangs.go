@@ -148,7 +148,8 @@ func (g *gangs) writeKernels() {
 	for k, kernel := range kernels {
 		doc := fmt.Sprintf("%s is %s in %d rows from %s on. The range is the first row's.",
 			names[k], d.methods.entry, kernel.Rows, g.choice.Rows.Name)
-		d.printKernel(kernel.Code, kernel.Name(), doc, signature(names[k]), port, func(_ *gotext.Writer, print func() []string) { print() })
+		method := kernelMethod{how: kernel.Name(), doc: doc, signature: signature(names[k]), port: port}
+		d.printKernel(kernel.Code, method, func(_ *gotext.Writer, print func() []string) { print() })
 	}
 	g.g.writeConstants()
 }

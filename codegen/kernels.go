@@ -14,56 +14,59 @@ import (
 
 func (d *driver) writeKernels() {
 	var own []plan.Choice // those that are not borrowed from a narrower back end
-	names := map[*vectorize.Loop]string{}
+	var loops []*vectorize.Loop
+	names, stops := map[*vectorize.Loop]string{}, map[*vectorize.Loop]bool{}
 	for backEnd, choice := range d.loop.Choices {
 		if choice.Target != plan.BackEnds[backEnd].Target {
 			continue
 		}
 		own = append(own, choice)
 		for _, loop := range append(choice.Loops(), choice.Summaries...) {
-			kind := map[bool]string{true: "Long"}[loop == choice.Long] + map[bool]string{true: "Summary"}[loop.Summarises]
-			names[loop] = d.member(kind + choice.Target.Name)
-		}
-	}
-	// first writes calls of which the first whose test holds is made, and otherwise the last.
-	first := func(w *gotext.Writer, loops []*vectorize.Loop, test func(k int) string) {
-		for k, loop := range loops {
-			condition := ""
-			if k < len(loops)-1 {
-				condition = test(k)
+			if stops[loop] = names[loop] != ""; stops[loop] {
+				continue
 			}
-			w.If(condition, func() { w.Line("return ", d.callOwn(names[loop], "lo", "hi", "in")) })
+			kind := ""
+			if loop.Summarises {
+				kind = "Summary"
+			} else if loop == choice.Long {
+				kind = "Long"
+			}
+			loops, names[loop] = append(loops, loop), d.member(kind+choice.Target.Name)
 		}
 	}
-	m := d.methods
-	d.dispatch(m.finish+" computes whole turns on the active back end.", d.signature(m.finish, "in", d.results(false)), own,
-		func(w *gotext.Writer, c plan.Choice) {
-			first(w, c.Loops(), func(int) string { return "(hi-lo)%" + gotext.Int(c.Long.Points) + " == 0" })
-		})
-	if d.sharedLevels() > 0 {
-		sharing := slices.DeleteFunc(slices.Clone(own), func(c plan.Choice) bool { return c.Way.Threads == 0 })
-		d.dispatch(m.summarise+" gives the summaries of the scans at one level of the chain.",
-			d.signature(m.summarise, "in", d.results(true), "level int"), sharing, func(w *gotext.Writer, c plan.Choice) {
-				first(w, c.Summaries, func(level int) string { return "level == " + gotext.Int(level) })
-			})
-	}
-	for _, choice := range own {
-		for _, loop := range choice.Loops() {
-			d.writeKernel(loop, names[loop], fmt.Sprintf("is %s by %s. The range is a whole number of turns of %d points.",
-				m.entry, loop.Name, loop.Points))
+	finish := d.methods.finish
+	doc := finish + " computes whole turns on the active back end or, below scan.Whole, summarises the scans at a level."
+	d.dispatch(doc, d.kernelSignature(finish, true), own, func(w *gotext.Writer, c plan.Choice) {
+		call := func(test string, loop *vectorize.Loop) {
+			level := ""
+			if stops[loop] {
+				level = "level"
+			}
+			w.If(test, func() { w.Line("return ", d.callOwn(names[loop], "lo", "hi", "in", level)) })
 		}
-		for level, loop := range choice.Summaries {
-			d.writeKernel(loop, names[loop], fmt.Sprintf("summarises the scans at level %d of %s, and stores nothing.", level, m.entry))
+		finishing := c.Loops()
+		for level, summary := range c.Summaries {
+			if len(finishing) > 1 || summary != finishing[0] {
+				call("level == "+gotext.Int(level), summary)
+			}
 		}
+		if len(finishing) > 1 {
+			call("(hi-lo)%"+gotext.Int(c.Long.Points)+" == 0", c.Long)
+		}
+		call("", finishing[len(finishing)-1])
+	})
+	for _, loop := range loops {
+		d.writeKernel(loop, names[loop], stops[loop])
 	}
 	d.g.writeConstants()
 }
 
-func (d *driver) results(summarises bool) string {
-	if summarises {
-		return "(sums " + d.sums.name + ")"
+func (d *driver) kernelSignature(name string, takesLevel bool) string {
+	results := gotext.Call("", "out "+d.carry.name, "sums "+d.sums.name, "ok bool")
+	if takesLevel {
+		return d.signature(name, "in", results, "level int")
 	}
-	return gotext.Call("", "out "+d.carry.name, "sums "+d.sums.name, "ok bool")
+	return d.signature(name, "in", results)
 }
 
 // dispatch writes a method that calls the widest of some choices that is active.
@@ -86,18 +89,14 @@ func (d *driver) dispatch(doc, signature string, choices []plan.Choice, call fun
 	})
 }
 
-func (d *driver) writeKernel(loop *vectorize.Loop, name, doc string) {
-	how := loop.Name
+// writeKernel writes one, which may be asked to stop short.
+func (d *driver) writeKernel(loop *vectorize.Loop, name string, stops bool) {
+	m := kernelMethod{how: loop.Name, signature: d.kernelSignature(name, stops), port: d.port, stops: stops}
+	m.doc = fmt.Sprintf("%s is %s by %s, on a whole number of turns of %d points.", name, d.methods.entry, loop.Name, loop.Points)
 	if loop.Summarises {
-		how = "a summary for " + how
+		m.how, m.doc = "a summary for "+m.how, fmt.Sprintf("%s summarises some scans of %s, and stores nothing.", name, d.methods.entry)
 	}
-	signature := d.signature(name, "in", d.results(loop.Summarises))
-	d.printKernel(loop.Code, how, name+" "+doc, signature, d.port, func(w *gotext.Writer, print func() []string) {
-		if loop.Summarises {
-			print()
-			w.Line("return sums")
-			return
-		}
+	d.printKernel(loop.Code, m, func(w *gotext.Writer, print func() []string) {
 		w.Line("out = in")
 		w.Line("return out, sums, ", all(print()))
 	})

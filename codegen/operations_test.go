@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/scandetect/scandetect/internal/cache"
-	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/sample"
 	"github.com/scandetect/scandetect/internal/trial"
@@ -62,7 +61,7 @@ func TestBackEnds(t *testing.T) {
 func hasNEON() bool { return slices.Contains(driver.BackEnds(), "neon") }
 
 func addProbe(t *testing.T, p trial.Probe, module *driver.Module) function {
-	program := compile(t, p.Name(), p.Source(), compiler.Options{Disable: []string{"threads"}})
+	program := compile(t, p.Name(), p.Source(), p.Options())
 	number, generated, err := module.Add(program)
 	check(t, err)
 
@@ -75,7 +74,9 @@ func addProbe(t *testing.T, p trial.Probe, module *driver.Module) function {
 	}
 	want := regexp.MustCompile(fmt.Sprintf(`for i = %s: AVX-512: [^;]* x %d lanes; AVX2: [^;]* x %d lanes;`,
 		points, widest/p.LaneBits, 256/p.LaneBits))
-	if hasNEON() {
+	if p.Mixes() {
+		want = regexp.MustCompile(fmt.Sprintf(`for i = %s: .*mixed widths`, points))
+	} else if hasNEON() {
 		// Its registers are too narrow for some of the interleaved lines.
 		want = regexp.MustCompile(fmt.Sprintf(`for i = %s: .*NEON: [^;]* x %d lanes;`, points, 128/p.LaneBits))
 		if !slices.ContainsFunc(generated.Ways, want.MatchString) && strings.Contains(p.Name(), "line") {

@@ -9,13 +9,17 @@ import (
 	"github.com/scandetect/scandetect/internal/gotext"
 )
 
+// kernelMethod is the method around a kernel.
+type kernelMethod struct {
+	how, doc, signature string
+	port                func(port lir.Port, output bool) string
+	stops               bool // it takes the level at which the kernel stops short
+}
+
 // printKernel is the one way from the loop IR to text. It writes a method in each file that holds the kernel's target.
-// How says which way of running that is. Body writes the statements, and calls print for the kernel's own.
-func (d *driver) printKernel(
-	code *lir.Kernel, how, doc, signature string, port func(lir.Port, bool) string,
-	body func(w *gotext.Writer, print func() (trusted []string)),
-) {
-	g, title := d.g, fmt.Sprintf("%s, on %s by %s", d.loop.Title(), code.Target.Name, how)
+// Body writes the statements, and calls print for the kernel's own.
+func (d *driver) printKernel(code *lir.Kernel, m kernelMethod, body func(w *gotext.Writer, print func() (trusted []string))) {
+	g, title := d.g, fmt.Sprintf("%s, on %s by %s", d.loop.Title(), code.Target.Name, m.how)
 	if err := code.Check(); err != nil {
 		g.broken = fmt.Errorf("internal error in %s: %w", title, err)
 		return
@@ -26,13 +30,11 @@ func (d *driver) printKernel(
 	for _, e := range g.editions {
 		if e.holds(code.Target) {
 			s := d.detached(&e.Writer)
-			e.Func(doc, d.frame.method(signature), func() {
-				body(s.w, func() []string {
-					return emit.Print(s.w, code, emit.Context{
-						Frame: kernelFrame{s, port}, Scope: s.scope, Counter: s.counter(), Release: e.release,
-					})
-				})
-			})
+			context := emit.Context{Frame: kernelFrame{s, m.port}, Scope: s.scope, Counter: s.counter(), Release: e.release}
+			if m.stops {
+				context.Level = "level"
+			}
+			e.Func(m.doc, d.frame.method(m.signature), func() { body(s.w, func() []string { return emit.Print(s.w, code, context) }) })
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	wayLine  = regexp.MustCompile(`^(?:if .*?, )?([^ ,]+).*? for .*: AVX-512: (.*); AVX2: (.*); NEON: (.*); portable: (.*)$`)
-	wayWords = regexp.MustCompile(`plain|points in|accumulators|log-step|raking|partition|leaps|none beats|against`)
+	wayWords = regexp.MustCompile(`plain|points in|accumulators|mixed|log-step|raking|partition|leaps|none beats|against`)
 	wayNames = strings.NewReplacer("points in", "points", "none beats", "rows", "against", "gangs")
 )
 

@@ -61,6 +61,8 @@ func Passes() []Pass {
 			func(s *settings) { s.schedule.NoJam = true }},
 		Pass{"tile", "cut a nest into tiles that stay in the cache, which threads can take as a wavefront",
 			func(s *settings) { s.schedule.NoTile = true }},
+		Pass{"widths", "give narrow values narrow lanes, in a loop that has wider ones",
+			func(s *settings) { s.schedule.NoWidths = true }},
 		Pass{"threads", "share large loops among threads",
 			func(s *settings) { s.schedule.NoThreads = true }},
 	)

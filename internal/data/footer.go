@@ -16,7 +16,7 @@ const footRows = 8
 // suspect is one of the last rows, with its surroundings.
 type suspect struct {
 	*table
-	*row
+	row    *row
 	before *row
 	above  []row // some of the first rows
 	below  []row
@@ -37,29 +37,29 @@ func (t *table) checkFoot(foot []row) error {
 }
 
 func (s suspect) check() error {
-	if len(s.below) == 0 && slices.ContainsFunc(s.cells, isTotal) {
-		return s.fault(s.line, "the last row looks like a total and not data: remove it")
+	if len(s.below) == 0 && slices.ContainsFunc(s.row.cells, isTotal) {
+		return s.fault(s.row.line, "the last row looks like a total and not data: remove it")
 	}
 	which := "the last row"
 	if len(s.below) > 0 {
 		which = "a row near the end"
 	}
 	for column := range s.columns {
-		switch cell := s.cell(column); {
+		switch cell := s.row.cell(column); {
 		case slices.Contains(s.used, column):
 		case cell == "" && s.lacksLabel(column):
-			return s.fault(s.line, "only %s has no label in column %d, so it looks like a footer: remove it, or label it",
+			return s.fault(s.row.line, "only %s has no label in column %d, so it looks like a footer: remove it, or label it",
 				which, column+1)
 		case !hasLetter(cell):
 		case s.isSummary(column):
-			return s.fault(s.line, "%s, %.40q, looks like a summary and not data: "+
+			return s.fault(s.row.line, "%s, %.40q, looks like a summary and not data: "+
 				"remove it, or if it is data, change its label", which, cell)
 		case s.endsNumbers(column):
-			return s.fault(s.line, "%.40q is at the foot of a column of numbers, so its row looks like a footer: "+
+			return s.fault(s.row.line, "%.40q is at the foot of a column of numbers, so its row looks like a footer: "+
 				"remove it, or if it is data, write a number or NA there", cell)
 		}
 	}
-	if s.isNote() || len(s.below) == 0 && s.key == dateKey && s.cells[0] == "" {
+	if s.isNote() || len(s.below) == 0 && s.key == dateKey && s.row.cells[0] == "" {
 		return s.footer(s.row)
 	}
 	return nil
@@ -96,7 +96,7 @@ func (s suspect) isCounted() bool {
 // hasOwnLabel reports whether another column tells the row from the one before. A subtotal repeats the labels of its
 // group, or leaves them out.
 func (s suspect) hasOwnLabel(except int, orNumber bool) bool {
-	for column, cell := range s.cells {
+	for column, cell := range s.row.cells {
 		if column != except && cell != "" && cell != s.before.cell(column) &&
 			(isLabel(s.above[0].cell(column)) || orNumber && column == 0 && !slices.Contains(s.used, 0)) {
 			return true
@@ -107,8 +107,8 @@ func (s suspect) hasOwnLabel(except int, orNumber bool) bool {
 
 // isSummary reports whether a cell names a summary, where it is not just one more name or category.
 func (s suspect) isSummary(column int) bool {
-	cell, isLast := s.cell(column), len(s.below) == 0
-	if s.key == dateKey && s.cells[0] != "" && s.cells[0] != s.before.cells[0] ||
+	cell, isLast := s.row.cell(column), len(s.below) == 0
+	if s.key == dateKey && s.row.cells[0] != "" && s.row.cells[0] != s.before.cells[0] ||
 		!summaryLabel.MatchString(cell) || summaryLabel.MatchString(s.above[0].cell(column)) {
 		return false
 	}
@@ -138,7 +138,7 @@ func (s suspect) isAbove(column int, cell string) bool {
 func (s suspect) endsNumbers(column int) bool {
 	hasFigure := func(r row) bool { return isFigure(r.cell(column)) }
 	hasNoWord := func(r row) bool { return hasFigure(r) || !isWord(r.cell(column)) }
-	cell := s.cell(column)
+	cell := s.row.cell(column)
 	isCode := strings.ContainsFunc(cell, unicode.IsDigit) && !strings.Contains(cell, " ")
 	return !isCode && every(s.above, hasNoWord) && hasNoWord(*s.before) && isWord(cell) &&
 		slices.ContainsFunc(s.above, hasFigure) && !slices.ContainsFunc(s.below, hasFigure)
@@ -147,8 +147,8 @@ func (s suspect) endsNumbers(column int) bool {
 // isNote reports whether a row is text alone, set apart or in sentences, with no more than such below it.
 func (s suspect) isNote() bool {
 	isAlone := func(r row) bool { return r.width() == 1 }
-	return s.columns > 1 && isAlone(*s.row) && isWord(s.cells[0]) && every(s.below, isAlone) &&
-		(s.line > s.before.lastLine+1 || isProseBeside(s.cells[0], s.above[0].cells[0]))
+	return s.columns > 1 && isAlone(*s.row) && isWord(s.row.cells[0]) && every(s.below, isAlone) &&
+		(s.row.line > s.before.lastLine+1 || isProseBeside(s.row.cells[0], s.above[0].cells[0]))
 }
 
 func (t *table) footer(r *row) error {

@@ -28,6 +28,7 @@ type Options struct {
 	NoJam         bool // nor are different vectors
 	NoTile        bool
 	NoThreads     bool
+	NoWidths      bool
 }
 
 // Schedule is a system in loops.

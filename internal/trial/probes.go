@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -65,6 +66,9 @@ func Probes() (all []Probe) {
 				}
 				add("operations", false, slices.Concat(operations(t), conversions(t, bits), reads(t, bits)))
 				add("scans", false, scans(t))
+				if bits > t.Bits() {
+					add(mixing, false, widths(t, bits))
+				}
 
 				// Lanes move alike whatever narrower type they hold.
 				if t == ir.Bool || t.Bits() == bits && (t.IsReal() || t.IsSigned()) {
@@ -131,7 +135,8 @@ func conversions(t ir.Type, laneBits int) (equations []equation) {
 }
 
 func reads(t ir.Type, laneBits int) []equation {
-	equations := of(t, "a[i+1]", "if q[i] then a[n-1-i] else k", "if q[i] then long[2*i+1] else k")
+	equations := of(t, "a[i+1]", "if q[i] then a[n-1-i] else k", "if q[i] then long[2*i+1] else k",
+		"if q[i] then long[2*n-2*i] else k")
 	if t.IsInteger() {
 		equations = append(equations, of(t, "a[i] + (3*i - n)")...)
 	}
@@ -151,6 +156,23 @@ func scans(t ir.Type) []equation {
 		return of(t, "if p[i] then a[i] else y[i<1]")
 	}
 	return of(t, "y[i<1] * (a[i] | 1) + b[i]", "if p[i] then a[i] else max(y[i<1], a[i])")
+}
+
+const mixing = "widths"
+
+// widths has much work in narrow lanes, some of whose results go on to wide ones.
+func widths(t ir.Type, laneBits int) []equation {
+	wide, chain := wideType(laneBits), "a[i]"
+	for k := range 6 {
+		chain = fmt.Sprintf("(if %c[i] != (%c[i] = k) then %s else made[i<%d])", "pq"[k%2], "ab"[k/3], chain, k)
+	}
+	if t.IsReal() {
+		wide = ir.Real
+	}
+	return []equation{
+		{t, "if p[i] then " + chain + " else y[i<1]"},
+		{wide, fmt.Sprintf("%[1]v(%[2]s) + %[1]v(made[i<2] = a[i])", wide, chain)},
+	}
 }
 
 func lags(t ir.Type) (equations []equation) {
@@ -197,6 +219,17 @@ func ballast(laneBits int) equation {
 
 func (p Probe) triesOperations() bool { return strings.HasPrefix(p.family, "operations") }
 
+// Mixes reports whether the probe is of lanes of two widths.
+func (p Probe) Mixes() bool { return strings.HasPrefix(p.family, mixing) }
+
+// Options keep the probe's loop on one thread, and in the lanes that it is meant for.
+func (p Probe) Options() compiler.Options {
+	if p.Mixes() {
+		return compiler.Options{Disable: []string{"threads"}}
+	}
+	return compiler.Options{Disable: []string{"threads", "widths"}}
+}
+
 var earlier = regexp.MustCompile(`i<(\d+)`)
 
 // Source returns the system. Its output pace sets the direction of the loop and the width of its lanes, and ballast
@@ -229,7 +262,7 @@ made[i] = if q[i] then a[i] else b[i];
 	}
 	wide := wideType(p.LaneBits)
 	define("pace", wide, "0", fmt.Sprintf("y[i<1] + %v(made[i] = a[i])", wide))
-	if p.triesOperations() || p.LaneBits == 64 {
+	if p.triesOperations() || p.LaneBits == 64 && !p.Mixes() {
 		ballast := ballast(p.LaneBits)
 		define("ballast", ballast.typ, "", ballast.text)
 	}
@@ -249,7 +282,7 @@ func (p Probe) IsQuick() bool {
 	if p.Backward != (p.typ%2 == 0) {
 		return false
 	}
-	if p.triesOperations() {
+	if p.triesOperations() || p.Mixes() {
 		return p.LaneBits == p.typ.Bits() || p.LaneBits == wider[p.typ]
 	}
 	return p.LaneBits == p.typ.Bits() && p.typ.IsSigned()

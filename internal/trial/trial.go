@@ -101,7 +101,7 @@ func addProbes(module *driver.Module) (added []builtProbe, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		program, err := compiler.Compile(sys, compiler.Options{Disable: []string{"threads"}})
+		program, err := compiler.Compile(sys, p.Options())
 		if err != nil {
 			return nil, err
 		}

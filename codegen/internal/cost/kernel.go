@@ -43,11 +43,11 @@ func Of(k *lir.Kernel) Estimate {
 			inner := time(k, body, demands)
 			switch c.Turn += inner.turn() * float64(loop.Turns); {
 			case loop.Span > lir.Strip:
-				c.Turn += inner.path + machine.innerCall
+				c.Turn += inner.path + core.innerCall
 			case loop.Light:
 				c.Latency += inner.path
 			default:
-				c.Turn += inner.path + machine.sweep
+				c.Turn += inner.path + core.sweep
 			}
 			c.Waiting, c.Inner[loop] = false, inner.turn()
 		}
@@ -66,11 +66,11 @@ type timing struct {
 // waiting returns the cycles of one turn, given unlimited units. A core looks only so far ahead, so the turns of a
 // large loop hardly overlap.
 func (t timing) waiting() float64 {
-	return max(t.carried, t.path/(0.2+max(1, machine.lookAhead/max(t.size, 1))))
+	return max(t.carried, t.path/(0.2+max(1, core.lookAhead/max(t.size, 1))))
 }
 
 func (t timing) turn() float64 {
-	return (max(t.throughput, t.waiting()) + 0.3*min(t.throughput, t.waiting())) * (1 + t.size/machine.clumsy)
+	return (max(t.throughput, t.waiting()) + 0.3*min(t.throughput, t.waiting())) * (1 + t.size/core.clumsy)
 }
 
 func time(k *lir.Kernel, body []*lir.Node, demands []demand) timing {
@@ -95,8 +95,8 @@ func time(k *lir.Kernel, body []*lir.Node, demands []demand) timing {
 	loads, stores := used[loading]+straddling*reloads, used[storing]+straddling*spills
 	computing := used[arithmetic] + used[shuffling]
 	t := timing{size: count, throughput: max(
-		computing/machine.computeRate, used[shuffling]/machine.shuffleRate, loads/machine.loadRate, stores/machine.storeRate,
-		(computing+2*loads+2*stores+loopOps)/machine.issueRate,
+		computing/core.computeRate, used[shuffling]/core.shuffleRate, loads/core.loadRate, stores/core.storeRate,
+		(computing+2*loads+2*stores+loopOps)/core.issueRate,
 	)}
 	t.path, t.carried = chains(body, demands)
 	return t

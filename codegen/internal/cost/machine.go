@@ -31,54 +31,58 @@ var Machine = struct {
 	Edge     float64 // of calling a kernel for the points that a gang leaves at one end of a row
 }{Call: 40, PerByte: 0.15, Cached: 1.0 / 32, Crowding: 0.06, Gang: 75, Row: 12, Edge: 30}
 
-// machine holds the figures of a core, which are rough ones that suit recent x86 processors.
-var machine = struct {
-	simple, selection, realSum, product, quotient demand
-	near, far                                     demand // shuffles: within 128 bits, and across
-	rounding                                      demand // of a real to a real32 and back
-	load, loadSplat, store                        demand
-	straddlingLoad                                float64 // operations
+// The figures of a core, which are rough ones that suit recent x86 processors.
+var (
+	vector = struct {
+		simple, selection, realSum, product, quotient demand
+		near, far                                     demand // shuffles: within 128 bits, and across
+		rounding                                      demand // of a real to a real32 and back
+		load, straddlingLoad, loadSplat, store        demand
+	}{
+		simple:         demand{arithmetic, 1, 1},
+		selection:      demand{arithmetic, 1.25, 2},
+		realSum:        demand{arithmetic, 1.25, 3},
+		product:        demand{arithmetic, 1.25, 4},
+		quotient:       demand{arithmetic, 14, 14},
+		near:           demand{shuffling, 1, 2},
+		far:            demand{shuffling, 1.5, 4},
+		rounding:       demand{shuffling, 4, 10},
+		load:           demand{loading, 1, 5},
+		straddlingLoad: demand{loading, 1.5, 5},
+		loadSplat:      demand{shuffling, 1.25, 8},
+		store:          demand{storing, 1, 0},
+	}
 
-	// Scalar operations that differ from those on vectors.
-	function, quotientByConstant, scalarProduct, productAndSum, onesCount  demand
-	branch, conditionalMove, realExtreme, integerExtreme, conversion, peak demand
+	// scalar holds the operations that differ from those on vectors.
+	scalar = struct {
+		function, quotientByConstant, product, productAndSum, onesCount        demand
+		branch, conditionalMove, realExtreme, integerExtreme, conversion, peak demand
+	}{
+		function:           demand{arithmetic, 90, 80},
+		quotientByConstant: demand{arithmetic, 4, 6},
+		product:            demand{arithmetic, 1.25, 3},
+		productAndSum:      demand{arithmetic, 2.5, 6},
+		onesCount:          demand{arithmetic, 4, 1}, // Go first asks whether the processor has it
+		branch:             demand{arithmetic, 5, 0}, // it may be guessed wrong, but is not waited for
+		conditionalMove:    demand{arithmetic, 2, 1},
+		realExtreme:        demand{arithmetic, 5, 5},
+		integerExtreme:     demand{arithmetic, 2, 2},
+		conversion:         demand{arithmetic, 2, 5},
+		peak:               demand{arithmetic, 4.5, 0},
+	}
 
-	// The operations that a core can start in a cycle.
-	computeRate, shuffleRate, loadRate, storeRate, issueRate float64
+	core = struct {
+		// The operations that it can start in a cycle.
+		computeRate, shuffleRate, loadRate, storeRate, issueRate float64
 
-	lookAhead float64 // the operations that it can have in flight
-	clumsy    float64 // the operations of a loop at which Go's moves and spills about double its time
+		lookAhead float64 // the operations that it can have in flight
+		clumsy    float64 // the operations of a loop at which Go's moves and spills about double its time
 
-	// The cycles of a call: of an inner loop, of one with the vectors that it captures, and of scalar code from vector code.
-	innerCall, sweep, leavingNEON, leavingAVX float64
-}{
-	simple:    demand{arithmetic, 1, 1},
-	selection: demand{arithmetic, 1.25, 2},
-	realSum:   demand{arithmetic, 1.25, 3},
-	product:   demand{arithmetic, 1.25, 4},
-	quotient:  demand{arithmetic, 14, 14},
-	near:      demand{shuffling, 1, 2},
-	far:       demand{shuffling, 1.5, 4},
-	rounding:  demand{shuffling, 4, 10},
-	load:      demand{loading, 1, 5},
-	loadSplat: demand{shuffling, 1.25, 8},
-	store:     demand{storing, 1, 0},
-
-	straddlingLoad: 1.5,
-
-	function:           demand{arithmetic, 90, 80},
-	quotientByConstant: demand{arithmetic, 4, 6},
-	scalarProduct:      demand{arithmetic, 1.25, 3},
-	productAndSum:      demand{arithmetic, 2.5, 6},
-	onesCount:          demand{arithmetic, 4, 1}, // Go first asks whether the processor has it
-	branch:             demand{arithmetic, 5, 0}, // it may be guessed wrong, but is not waited for
-	conditionalMove:    demand{arithmetic, 2, 1},
-	realExtreme:        demand{arithmetic, 5, 5},
-	integerExtreme:     demand{arithmetic, 2, 2},
-	conversion:         demand{arithmetic, 2, 5},
-	peak:               demand{arithmetic, 4.5, 0},
-
-	computeRate: 3.2, shuffleRate: 1.8, loadRate: 2, storeRate: 1, issueRate: 5,
-	lookAhead: 110, clumsy: 800,
-	innerCall: 20, sweep: 80, leavingNEON: 60, leavingAVX: 350,
-}
+		// The cycles of a call: of an inner loop, of one with the vectors that it captures, and of scalar code from vector code.
+		innerCall, sweep, leavingNEON, leavingAVX float64
+	}{
+		computeRate: 3.2, shuffleRate: 1.8, loadRate: 2, storeRate: 1, issueRate: 5,
+		lookAhead: 110, clumsy: 800,
+		innerCall: 20, sweep: 80, leavingNEON: 60, leavingAVX: 350,
+	}
+)

@@ -9,46 +9,46 @@ func demandOf(k *lir.Kernel, n *lir.Node) demand {
 	isReal, wide := n.Type.Kind == lir.Float, k.Target == lir.AVX512
 	switch op := n.Op; {
 	case op == lir.Load && n.Straddles:
-		return demand{loading, machine.straddlingLoad, machine.load.latency}
+		return vector.straddlingLoad
 	case op.Stores():
-		return machine.store
+		return vector.store
 	case op == lir.Scalar:
 		return ofScalar(n.Exprs[0])
 	case op == lir.Lanewise:
 		return ofLanewise(k, n)
 	case op == lir.Unordered, isReal && (op == lir.Min || op == lir.Max):
-		return machine.selection
+		return vector.selection
 	case op.Compares() && (wide || n.Args[0].Type.Kind == lir.Float):
-		return demand{arithmetic, machine.simple.ops, machine.realSum.latency}
+		return demand{arithmetic, vector.simple.ops, vector.realSum.latency}
 	case isReal && (op == lir.Add || op == lir.Sub):
-		return machine.realSum
+		return vector.realSum
 	case op == lir.MaskToInts && !wide:
 		return demand{}
 	}
 	switch n.Op {
-	case lir.Broadcast, lir.Assemble, lir.Table, lir.Carry, lir.Copy, lir.Cast, lir.Keep, lir.FromWord, lir.MulAddAsGo:
+	case lir.Broadcast, lir.Assemble, lir.Table, lir.Carry, lir.Copy, lir.Cast, lir.Keep, lir.Exit, lir.FromWord, lir.MulAddAsGo:
 		return demand{}
 	case lir.Load:
-		return machine.load
+		return vector.load
 	case lir.LoadSplat:
-		return machine.loadSplat
+		return vector.loadSplat
 	case lir.Peak:
-		return machine.peak
+		return scalar.peak
 	case lir.Floor:
-		return machine.realSum
+		return vector.realSum
 	case lir.Mul, lir.MulAdd, lir.MulHigh, lir.MulEven, lir.IntToReal:
-		return machine.product
+		return vector.product
 	case lir.Div, lir.Sqrt:
-		return machine.quotient
+		return vector.quotient
 	case lir.RoundToSingle:
-		return machine.rounding
+		return vector.rounding
 	case lir.Widen, lir.Narrow, lir.Extend, lir.Permute, lir.ConcatPermute, lir.Halves:
-		return machine.far
-	case lir.ToWord, lir.LowHalf, lir.Lookup, lir.Pick32, lir.Align, lir.InterleaveLo, lir.InterleaveHi,
+		return vector.far
+	case lir.ToWord, lir.MaskBits, lir.LowHalf, lir.Lookup, lir.Pick32, lir.Align, lir.InterleaveLo, lir.InterleaveHi,
 		lir.InterleaveEven, lir.InterleaveOdd, lir.ConcatEven, lir.ConcatOdd:
-		return machine.near
+		return vector.near
 	}
-	return machine.simple
+	return vector.simple
 }
 
 func ofScalar(e *ir.Expr) demand {
@@ -61,40 +61,40 @@ func ofScalar(e *ir.Expr) demand {
 	}
 	switch e.Op {
 	case ir.OpExp, ir.OpLog, ir.OpSin, ir.OpCos, ir.OpTanh, ir.OpPow:
-		return machine.function
+		return scalar.function
 	case ir.OpSqrt:
-		return machine.quotient
+		return vector.quotient
 	case ir.OpDiv, ir.OpRem:
 		if _, constant := e.Args[1].Constant(); constant && !isReal {
-			return machine.quotientByConstant
+			return scalar.quotientByConstant
 		}
-		return machine.quotient
+		return vector.quotient
 	case ir.OpMul:
-		return machine.scalarProduct
+		return scalar.product
 	case ir.OpOnesCount:
-		return machine.onesCount
+		return scalar.onesCount
 	case ir.OpMulAdd, ir.OpMulSub, ir.OpSubMul:
-		return machine.productAndSum
+		return scalar.productAndSum
 	case ir.OpSelect:
-		return either(machine.branch, machine.conditionalMove)
+		return either(scalar.branch, scalar.conditionalMove)
 	case ir.OpMin, ir.OpMax:
-		return either(machine.realExtreme, machine.integerExtreme)
+		return either(scalar.realExtreme, scalar.integerExtreme)
 	case ir.OpAdd, ir.OpSub:
-		return either(machine.realSum, machine.simple)
+		return either(vector.realSum, vector.simple)
 	case ir.OpConvert:
 		if isReal || e.Type.IsReal() {
-			return machine.conversion
+			return scalar.conversion
 		}
 	}
-	return machine.simple
+	return vector.simple
 }
 
 func ofLanewise(k *lir.Kernel, n *lir.Node) (d demand) {
 	const spilling = 20 // cycles for the lanes to go through memory
 	if k.Target == lir.NEON {
-		d = demand{arithmetic, machine.leavingNEON, spilling}
+		d = demand{arithmetic, core.leavingNEON, spilling}
 	} else if k.Target != lir.Portable {
-		d = demand{arithmetic, machine.leavingAVX, spilling}
+		d = demand{arithmetic, core.leavingAVX, spilling}
 	}
 	each := 3 + 2*float64(len(n.Args))
 	for _, part := range ir.Nodes(n.Exprs[0]) {
@@ -102,7 +102,7 @@ func ofLanewise(k *lir.Kernel, n *lir.Node) (d demand) {
 			each += ofScalar(part).ops
 		}
 	}
-	d.ops += each * float64(k.Lanes)
+	d.ops += each * float64(max(n.Type.Lanes, 1))
 	d.latency += d.ops / 3
 	return d
 }

@@ -9,7 +9,7 @@ func inlined(k *lir.Kernel, nodes []*lir.Node) map[*lir.Node]bool {
 	stores := 0
 	for _, n := range nodes {
 		storesBefore[n] = stores
-		if n.Op.Stores() {
+		if n.Op.Stores() || n.Op == lir.Exit {
 			stores++
 		}
 		for _, arg := range n.Args {
@@ -43,6 +43,8 @@ func inlined(k *lir.Kernel, nodes []*lir.Node) map[*lir.Node]bool {
 			inline[n] = n.Phase == carrier[n].Phase && n.Loop == carrier[n].Loop && storesBefore[n] == stores
 		case u.Next != nil:
 			inline[n] = (u.Phase == lir.During || n.Phase == lir.During) && (n.Phase == lir.Before || storesBefore[u] == storesBefore[n])
+		case n.Phase == lir.Before && u.Phase == lir.Before:
+			inline[n] = true // nothing is loaded yet, and no order of work is worth keeping
 		default:
 			inline[n] = u.Phase == n.Phase && storesBefore[u] == storesBefore[n] && (n.Hint == "" || n.Op == lir.Load)
 		}
@@ -52,7 +54,7 @@ func inlined(k *lir.Kernel, nodes []*lir.Node) map[*lir.Node]bool {
 
 // isStatement reports whether a node takes lines of its own.
 func isStatement(n *lir.Node) bool {
-	return n.Op.Stores() || n.Op == lir.Keep || n.Op == lir.Lanewise || n.Op == lir.MulAddAsGo
+	return n.Op.Stores() || n.Op == lir.Keep || n.Op == lir.Exit || n.Op == lir.Lanewise || n.Op == lir.MulAddAsGo
 }
 
 // isCall reports whether n is a load, or a call of the runtime on loads.

@@ -16,9 +16,9 @@ func (p *printer) lanewise(n *lir.Node, args []gotext.Operand) gotext.Operand {
 	lane := p.Scope.Name("lane")
 	elements := make([]gotext.Operand, len(args))
 	for k, input := range n.Exprs[1:] {
-		elements[k] = gotext.Atom(p.spill(n.Args[k], p.k.LaneType(input.Type), args[k]) + "[" + lane + "]")
+		elements[k] = gotext.Atom(p.spill(n.Args[k], p.shapeOf(n).LaneType(input.Type), args[k]) + "[" + lane + "]")
 	}
-	result := p.array(p.k.LaneType(n.Exprs[0].Type))
+	result := p.array(n, p.shapeOf(n).LaneType(n.Exprs[0].Type))
 	p.out.Line("scan.Apart(func() {")
 	p.leaveVectors(p.out)
 	p.out.Block("for "+lane+" := range "+result, func() {
@@ -40,11 +40,11 @@ func (p *printer) oneLane(n *lir.Node, elements []gotext.Operand, lane string) g
 	scalar := p.Frame.Scalar(p.out, counter)
 	holes := make([]*ir.Expr, len(elements))
 	for k, input := range n.Exprs[1:] {
-		held := ir.Hole(ir.Later, k, p.k.LaneType(input.Type))
-		holes[k] = p.k.FromLane(input.Type, held)
+		held := ir.Hole(ir.Later, k, p.shapeOf(n).LaneType(input.Type))
+		holes[k] = p.shapeOf(n).FromLane(input.Type, held)
 		scalar.Know(held, elements[k])
 	}
-	value := p.k.ToLane(ir.Fill(n.Exprs[:1], map[ir.SlotKind][]*ir.Expr{ir.Later: holes})[0])
+	value := p.shapeOf(n).ToLane(ir.Fill(n.Exprs[:1], map[ir.SlotKind][]*ir.Expr{ir.Later: holes})[0])
 	scalar.Plan(value)
 	return scalar.Value(value)
 }

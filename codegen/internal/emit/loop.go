@@ -12,7 +12,7 @@ import (
 func (p *printer) writeKernel(w *gotext.Writer) {
 	if p.k.Step == 0 {
 		for _, phase := range []lir.Phase{lir.Before, lir.During, lir.After} {
-			w.Append(&p.phases[phase])
+			w.Append(p.text(phase))
 		}
 		return
 	}
@@ -22,12 +22,16 @@ func (p *printer) writeKernel(w *gotext.Writer) {
 	}
 	w.Line(p.Counter, " := ", first)
 	cursors := slices.DeleteFunc(p.cursorsOf(p.nodes), (*lir.Cursor).InScratch)
-	for _, c := range cursors {
-		w.Line(p.names[c], " := &", p.Frame.Cell(c.Start, p.Counter))
+	for some := range slices.Chunk(cursors, maxShared) {
+		var names, cells []string
+		for _, c := range some {
+			names, cells = append(names, p.names[c]), append(cells, "&"+p.Frame.Cell(c.Start, p.Counter))
+		}
+		w.Assign(names, ":=", cells)
 	}
-	w.Append(&p.phases[lir.Before])
-	p.until(w, &p.phases[lir.During], "", cursors, p.k.Step, end)
-	w.Append(&p.phases[lir.After])
+	w.Append(p.text(lir.Before))
+	p.until(w, p.text(lir.During), "", cursors, p.k.Step, end)
+	w.Append(p.text(lir.After))
 }
 
 // ahead returns the counter some points on.
@@ -64,7 +68,7 @@ func (p *printer) until(w, body *gotext.Writer, bound string, cursors []*lir.Cur
 // closeLoop writes an inner loop whose body has been printed. Unless it is light it gets a function of its own, since
 // Go would otherwise reload in each turn whatever the outer loop keeps in registers.
 func (p *printer) closeLoop(loop *lir.Loop) {
-	w, body := &p.phases[lir.During], &p.phases[lir.Within]
+	body := p.text(lir.Within)
 	nodes := slices.DeleteFunc(slices.Clone(p.nodes), func(n *lir.Node) bool { return n.Loop != loop })
 	p.advance(body, loop)
 	var outside, inside []string
@@ -77,17 +81,39 @@ func (p *printer) closeLoop(loop *lir.Loop) {
 			name = p.Scope.Name(n.Hint + "End")
 			outside, inside = append(outside, name), append(inside, p.values[n].Text)
 		}
-		w.Line(name, " := ", p.values[n.Args[0]].Typed().Text)
+		p.define(lir.During, n, name, p.values[n.Args[0]].Typed().Text)
 		p.values[n] = gotext.Atom(name)
 	}
-	if !body.IsEmpty() {
-		p.apart(w, !loop.Light, func() {
-			w.Assign(inside, ":=", outside)
-			p.writeLoop(w, body, loop, nodes)
-			w.Assign(outside, "=", inside)
+	if w := p.text(lir.During); !body.IsEmpty() {
+		w.If(p.reaches(loop.Level), func() {
+			p.apart(w, !loop.Light, func() {
+				w.Assign(inside, ":=", outside)
+				p.writeLoop(w, body, loop, nodes)
+				w.Assign(outside, "=", inside)
+			})
 		})
 	}
 	*body = gotext.Writer{}
+}
+
+// reaches returns the test that the kernel goes as far as a level, if it may not.
+func (p *printer) reaches(level int) string {
+	if level == 0 || p.Level == "" {
+		return ""
+	}
+	return p.Level + " >= " + gotext.Int(level)
+}
+
+// leave writes an exit. A kernel that stops short has not done what the exit tests.
+func (p *printer) leave(holds gotext.Operand) {
+	test := gotext.Prefix("!", holds).Text
+	if p.Level != "" && p.k.Staged() {
+		test = p.reaches(p.k.Loops[len(p.k.Loops)-1].Level) + " && " + test
+	}
+	p.out.If(test, func() {
+		p.out.Line(p.local("stayed"), " = false")
+		p.out.Line("break")
+	})
 }
 
 func (p *printer) writeLoop(w, body *gotext.Writer, loop *lir.Loop, nodes []*lir.Node) {
@@ -145,13 +171,16 @@ func (p *printer) countDown(w, body *gotext.Writer, loop *lir.Loop) {
 	})
 }
 
-// advance assigns the values that a loop carries, each on its own line unless a later one still needs it.
+// advance assigns the values that a loop carries. Those that are ready share a line, as must any that a later one needs.
 func (p *printer) advance(w *gotext.Writer, loop *lir.Loop) {
 	carried := slices.DeleteFunc(slices.Clone(p.nodes), func(n *lir.Node) bool {
 		return n.Next == nil || n.Next == n || n.Loop != loop
 	})
 	for len(carried) > 0 {
 		count := 1
+		for count < min(len(carried), maxShared) && p.named[carried[count-1].Next] && p.named[carried[count].Next] {
+			count++
+		}
 		for k := 0; k < count; k++ {
 			for later := count; later < len(carried); later++ {
 				if p.holds(carried[later].Next, carried[k]) {

@@ -5,6 +5,7 @@ package emit
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"math"
 	"strings"
 
@@ -30,6 +31,12 @@ func (p *printer) spell(n *lir.Node, args []gotext.Operand) (value gotext.Operan
 	case lir.Keep:
 		p.out.Line("_ = ", args[0].Text)
 		return value
+	case lir.Exit:
+		p.leave(args[0])
+		return value
+	case lir.IsWord:
+		word, _ := n.Exprs[0].Constant()
+		return gotext.Infix(args[0], token.EQL, gotext.Literal(n.Exprs[0].Type, word))
 	case lir.Scalar:
 		return gotext.Apply(n.Exprs[0], args...)
 	case lir.Lanewise:

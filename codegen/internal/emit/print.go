@@ -2,18 +2,15 @@
 package emit
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/memory"
 	"github.com/scandetect/scandetect/internal/gotext"
-	"github.com/scandetect/scandetect/lang/ir"
 )
 
-// maxInline is the length past which a value gets a line of its own.
-const maxInline = 64
+// The lengths past which a value gets a line of its own. In a loop, Go spills less if it follows short lines.
+var maxInline = [...]int{lir.Before: 110, lir.During: 72, lir.Within: 72, lir.After: 110}
 
 // Frame spells what lies outside a kernel. Where it takes a counter, that is the Go for the kernel's own.
 type Frame interface {
@@ -29,6 +26,7 @@ type Context struct {
 	Frame   Frame
 	Scope   *gotext.Scope
 	Counter string
+	Level   string // for a kernel that can stop short: the level up to which it goes
 	Release string // of Go, whose spellings it has; or nothing, to serve all that are tested
 }
 
@@ -39,8 +37,10 @@ type printer struct {
 
 	prelude *gotext.Scalar // takes the scalar work, which comes before any vector instruction
 	phases  [lir.After + 1]gotext.Writer
-	out     *gotext.Writer // one of those
-	crowded bool           // more is computed before the loop than the registers hold
+	waiting [lir.After + 1]definitions
+	out     *gotext.Writer // one of those, for a statement
+	arrays  []array
+	crowded bool // more is computed before the loop than the registers hold
 
 	values map[*lir.Node]gotext.Operand
 	named  map[*lir.Node]bool
@@ -58,6 +58,10 @@ func Print(w *gotext.Writer, k *lir.Kernel, c Context) (trusted []string) {
 		w.Line("var fault scan.Fault")
 		trusted = append(trusted, "fault.None()")
 	}
+	if slices.ContainsFunc(p.nodes, func(n *lir.Node) bool { return n.Op == lir.Exit }) {
+		w.Line(p.local("stayed"), " := true")
+		trusted = append(trusted, p.local("stayed"))
+	}
 	first, past := ends(k)
 	p.prelude = c.Frame.Scalar(w, first)
 	for _, input := range k.Inputs {
@@ -65,8 +69,9 @@ func Print(w *gotext.Writer, k *lir.Kernel, c Context) (trusted []string) {
 	}
 	p.printNodes()
 	lanes := p.spillResults()
-	p.leaveVectors(&p.phases[lir.After])
+	p.leaveVectors(p.text(lir.After))
 
+	p.declareArrays(w)
 	p.declareTables(w)
 	usesScratch := slices.ContainsFunc(p.cursorsOf(p.nodes), (*lir.Cursor).InScratch)
 	if usesScratch {
@@ -126,7 +131,7 @@ func (p *printer) printNodes() {
 	for _, loop := range loops {
 		p.closeLoop(loop)
 	}
-	p.advance(&p.phases[lir.During], nil)
+	p.advance(p.text(lir.During), nil)
 	for _, n := range p.nodes {
 		if n.Phase == lir.After {
 			p.print(n, inline[n])
@@ -135,7 +140,10 @@ func (p *printer) printNodes() {
 }
 
 func (p *printer) print(n *lir.Node, inline bool) {
-	p.out = &p.phases[n.Phase]
+	phase := n.Phase
+	if isStatement(n) {
+		p.out = p.text(phase)
+	}
 	args := make([]gotext.Operand, len(n.Args))
 	for k, arg := range n.Args {
 		args[k] = p.values[arg]
@@ -146,7 +154,7 @@ func (p *printer) print(n *lir.Node, inline bool) {
 		p.values[n], p.named[n] = gotext.Atom(p.Scope.Name(n.Hint)), true
 		return
 	case n.Next != nil:
-		p.out, value = &p.phases[lir.Before], args[0]
+		phase, value = lir.Before, args[0]
 	default:
 		if value = p.spell(n, args); value.Text == "" {
 			return
@@ -154,13 +162,9 @@ func (p *printer) print(n *lir.Node, inline bool) {
 	}
 	// A cast is no work, so it may be repeated wherever its operand has a name.
 	repeatable := n.Op == lir.Cast && p.hasName(n.Args[0]) || inline && p.k.Repeats && isCall(n.Uncast())
-	if !repeatable && (!inline || len(value.Text) > maxInline) {
-		hint := n.Hint
-		if n.Op == lir.Cast {
-			hint = cmp.Or(hint, n.Args[0].Hint)
-		}
-		name := p.Scope.Name(cmp.Or(hint, [...]string{"k", "t", "t", "r"}[n.Phase]))
-		p.out.Line(name, " := ", value.Typed().Text)
+	if !repeatable && (!inline || len(value.Text) > maxInline[phase]) {
+		name := p.Scope.Name(hint(n))
+		p.define(phase, n, name, value.Typed().Text)
 		value, p.named[n] = gotext.Atom(name), true
 	}
 	p.values[n] = value
@@ -178,43 +182,4 @@ func (p *printer) leaveVectors(w *gotext.Writer) {
 	}
 }
 
-func (p *printer) array(element ir.Type) string {
-	name := p.Scope.Name("lanes")
-	p.prelude.Line(fmt.Sprintf("var %s [%d]%s", name, p.k.Lanes, element.GoName()))
-	return name
-}
-
-// spill stores a register in a new array.
-func (p *printer) spill(n *lir.Node, element ir.Type, value gotext.Operand) string {
-	name := p.array(element)
-	p.out.Line(p.at(n.Type, "&"+name+"[0]", 0).Text, " = ", value.Text)
-	return name
-}
-
 func (p *printer) portable() bool { return p.k.Target == lir.Portable }
-
-// spillResults returns the array in which each result lies after the loop.
-func (p *printer) spillResults() map[*lir.Node]string {
-	lanes := map[*lir.Node]string{}
-	p.out = &p.phases[lir.After]
-	for _, n := range p.k.Results() {
-		element := lir.Signed(p.k.LaneBits)
-		if n.Type.Kind == lir.Float {
-			element = p.k.LaneType(ir.Real)
-		}
-		if !p.portable() {
-			lanes[n] = p.spill(n, element, p.values[n])
-		}
-	}
-	return lanes
-}
-
-func (p *printer) result(output lir.Output, lanes string) string {
-	if p.portable() {
-		return p.values[output.Node].Text
-	}
-	held := ir.Hole(ir.Later, 0, p.k.LaneType(output.Type))
-	scalar := p.prelude.Inner()
-	scalar.Know(held, gotext.Atom(fmt.Sprintf("%s[%d]", lanes, output.Lane)))
-	return scalar.Values(p.k.FromLane(output.Type, held))[0]
-}

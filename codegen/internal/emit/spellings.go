@@ -75,6 +75,7 @@ var spellings = map[lir.Op]spelling{
 	lir.Extend:        {usual: "@0.ExtendTo$E()", go128: "$A.ExtendTo$E()"},
 	lir.LowHalf:       {usual: "@0.GetLo()", go128: "@0.Lo()"},
 	lir.ToWord:        {usual: "@0.GetElem(0)", go128: "@0.Elem(0)"},
+	lir.MaskBits:      {usual: "@0.ToBits()"},
 	lir.Permute:       {avx512: "@0.Permute(@1)", go128: "@0.LookupMod(@1)"},
 	lir.ConcatPermute: {avx512: "@0.ConcatPermute(@1, @2)", go128: "@0.ConcatLookupMod(@1, @2)"},
 	lir.Lookup: {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/scandetect/scandetect/lang/ir"
 )
 
 // Check returns an error for the first live node that breaks a rule of the IR.
@@ -27,6 +29,8 @@ func (k *Kernel) checkPlace(n *Node) error {
 		return errors.New("a carry, and nothing else, has a next value")
 	case (n.Op.Loads() || n.Op == Store || n.Op == StoreLane) != (n.At.Cursor != nil):
 		return errors.New("an access, and nothing else, has an address")
+	case n.Op == Exit && (n.Phase != During || k.Step == 0):
+		return errors.New("it is not in the outer loop")
 	case n.Loop != nil && (n.Loop.Span <= Strip) != (k.Step > 0):
 		return errors.New("its loop does not suit the kernel's")
 	}
@@ -59,6 +63,8 @@ func (k *Kernel) checkTypes(n *Node) error {
 		if want = []Type{n.Args[0].Type, n.Args[0].Type}; n.Type != (Type{Mask, want[0].Bits, want[0].Lanes}) {
 			return fmt.Errorf("it compares %v, and gives %v", want[0], n.Type)
 		}
+	case op == Exit:
+		want = []Type{ScalarOf(ir.Bool)}
 	case op == Select:
 		want = []Type{n.Type, n.Type, {Mask, n.Type.Bits, n.Type.Lanes}}
 	case op == Masked:

@@ -64,7 +64,11 @@ func (l *Loop) String() string {
 		Counted: fmt.Sprint(l.Turns, " turns"), Strip: fmt.Sprint("up to ", l.Turns, " turns"),
 		Fitting: "whole turns", Overlapping: "turns that cover the range", Leftover: "the last turns",
 	}[l.Span]
-	return fmt.Sprintf("inner loop, %s, of %d points", span, l.Step)
+	text := fmt.Sprintf("inner loop, %s, of %d points", span, l.Step)
+	if l.Level > 0 {
+		text += fmt.Sprintf(", from level %d", l.Level)
+	}
+	return text
 }
 
 func (n *Node) format(names map[*Node]string, counters []string) string {
@@ -84,7 +88,7 @@ func (n *Node) format(names map[*Node]string, counters []string) string {
 	switch n.Op {
 	case Scalar:
 		operands = slices.Insert(operands, 0, n.Exprs[0].Op.String())
-	case Broadcast, Lanewise:
+	case Broadcast, Lanewise, IsWord:
 		operands = append(operands, "{"+n.Exprs[0].Format(ir.Names{Indices: counters})+"}")
 	case Assemble:
 		for _, e := range n.Exprs {

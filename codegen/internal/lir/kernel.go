@@ -35,6 +35,9 @@ type Loop struct {
 	Turns int // for a Counted loop or a Strip
 	End   int // the ID after that of its last node
 
+	// Level lets the kernel stop short, to give only the summaries of the scans at a lower level. It then skips this loop.
+	Level int
+
 	Light   bool // it has registers to spare
 	Indexed bool // its cursors are too many for registers, so they stay, and each access adds the steps so far
 }
@@ -86,7 +89,8 @@ type Node struct {
 
 	Splat     bool   // all its lanes are equal
 	Straddles bool   // a Load often does so, over two cache lines
-	Hint      string // for its name
+	Hint      string // the value that it is, for its name
+	Topic     string // or else what it works towards
 }
 
 // Uncast returns the node whose bits n has.
@@ -109,6 +113,11 @@ func (n *Node) Constant() (ir.Value, bool) {
 func (n *Node) IsZero() bool {
 	v, ok := n.Constant()
 	return ok && v == 0
+}
+
+// Staged reports whether the kernel can stop short.
+func (k *Kernel) Staged() bool {
+	return slices.ContainsFunc(k.Loops, func(l *Loop) bool { return l.Level > 0 })
 }
 
 // Results returns the nodes that are read after the loop.

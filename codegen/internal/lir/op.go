@@ -24,10 +24,12 @@ const (
 	Spread    // the address of a copy of its argument in memory, as elements of Imm[0] bits
 	StoreLane // element Imm[1], of Imm[0] bits, from a Spread to At
 	Keep      // has its argument computed, as that can fault
+	Exit      // leaves the outer loop unless a scalar bool holds, and the kernel is then not trusted
 
 	// These are scalar work.
 	Scalar   // Exprs[0]'s own operation on the arguments
 	Lanewise // Exprs[0] for one lane after another; its Later slots, which are Exprs[1:], stand for the arguments
+	IsWord   // whether a scalar is the constant Exprs[0]
 	Peak     // the larger of the first and the magnitude of the second
 
 	// These treat all lanes alike.
@@ -72,6 +74,7 @@ const (
 	Extend   // wider integers from the lowest elements
 	FromWord // a register that starts with a scalar
 	ToWord   // the reverse
+	MaskBits // a word with a bit for each lane of a mask
 	LowHalf
 	Permute       // the first at the places that the second gives
 	ConcatPermute // the same from two registers
@@ -102,9 +105,9 @@ var ops = [Ops]struct {
 
 	Carry: {"carry", 1}, Copy: {"copy", 1}, Cast: {"cast", 1},
 
-	Store: {"store", 1}, Spread: {"spread", 1}, StoreLane: {"storeLane", 1}, Keep: {"keep", 1},
+	Store: {"store", 1}, Spread: {"spread", 1}, StoreLane: {"storeLane", 1}, Keep: {"keep", 1}, Exit: {"exit", 1},
 
-	Scalar: {"scalar", anyNumber}, Lanewise: {"lanewise", anyNumber}, Peak: {"peak", 2},
+	Scalar: {"scalar", anyNumber}, Lanewise: {"lanewise", anyNumber}, IsWord: {"isWord", 1}, Peak: {"peak", 2},
 
 	Add: {"add", 2}, Sub: {"sub", 2}, Mul: {"mul", 2}, Div: {"div", 2}, Min: {"min", 2}, Max: {"max", 2},
 	Abs: {"abs", 1}, Sqrt: {"sqrt", 1}, Floor: {"floor", 1}, MulAdd: {"mulAdd", 3}, MulAddAsGo: {"mulAddAsGo", 4},
@@ -116,7 +119,8 @@ var ops = [Ops]struct {
 	MaskToInts: {"maskToInts", 1}, IntToReal: {"intToReal", 1}, RoundToSingle: {"roundToSingle", 1},
 
 	Widen: {"widen", 1}, Narrow: {"narrow", 1}, Extend: {"extend", 1}, FromWord: {"fromWord", 1},
-	ToWord: {"toWord", 1}, LowHalf: {"lowHalf", 1}, Permute: {"permute", 2}, ConcatPermute: {"concatPermute", 3},
+	ToWord: {"toWord", 1}, MaskBits: {"maskBits", 1},
+	LowHalf: {"lowHalf", 1}, Permute: {"permute", 2}, ConcatPermute: {"concatPermute", 3},
 	Lookup: {"lookup", 2}, Halves: {"halves", 2}, Pick32: {"pick32", 2}, Align: {"align", 2},
 	InterleaveLo: {"interleaveLo", 2}, InterleaveHi: {"interleaveHi", 2}, InterleaveEven: {"interleaveEven", 2},
 	InterleaveOdd: {"interleaveOdd", 2}, ConcatEven: {"concatEven", 2}, ConcatOdd: {"concatOdd", 2},
@@ -129,6 +133,9 @@ func (op Op) Loads() bool { return op == Load || op == LoadSplat }
 
 // Stores reports whether it writes memory.
 func (op Op) Stores() bool { return op == Store || op == Spread || op == StoreLane }
+
+// Moves reports whether it only moves or resizes lanes.
+func (op Op) Moves() bool { return op >= Widen }
 
 // Compares reports whether it gives a mask from numbers.
 func (op Op) Compares() bool { return Equal <= op && op <= Unordered }

@@ -48,7 +48,7 @@ type Input struct {
 	Slot *ir.Expr
 }
 
-// Output sets a port to one lane of a value after the loop.
+// Output sets a port to a scalar, or to one lane of a value, after the loop.
 type Output struct {
 	Port
 	Node *Node

@@ -56,7 +56,7 @@ func (f *Function) searchAll(l *Loop) float64 {
 	var limits [len(BackEnds)]error // a back end whose addresses overflow gets no kernel
 	for backEnd, b := range BackEnds {
 		if !f.options.Omits[backEnd] {
-			searches[backEnd] = search{options: f.options, body: l.Body.Clone(), target: b.Target, plain: plain}
+			searches[backEnd] = search{options: f.options, body: l.Body.Clone(), target: b.Target, plain: plain, oneWidth: f.Schedule.Options.NoWidths}
 			running.Go(func() {
 				defer poly.Catch(&limits[backEnd])
 				l.Choices[backEnd] = searches[backEnd].choose(l.Shares)
@@ -77,11 +77,12 @@ func (f *Function) searchAll(l *Loop) float64 {
 
 // search is that for one back end.
 type search struct {
-	options Options
-	body    *vectorize.Body
-	target  lir.Target
-	plain   float64  // the cycles for each point of the plain loop
-	tried   []priced // if they are to be weighed
+	options  Options
+	body     *vectorize.Body
+	target   lir.Target
+	plain    float64 // the cycles for each point of the plain loop
+	oneWidth bool
+	tried    []priced // if they are to be weighed
 }
 
 func (s *search) choose(shares bool) Choice {
@@ -129,7 +130,7 @@ func (s *search) choose(shares bool) Choice {
 // plans returns a series of growing plans for each way that suits, among the long ways or the others.
 func (s *search) plans(long bool) (all [][]vectorize.Plan) {
 	for _, way := range vectorize.Ways {
-		if way.Traits().Long != long {
+		if traits := way.Traits(); traits.Long != long || traits.Mixes && s.oneWidth {
 			continue
 		}
 		var series []vectorize.Plan

@@ -40,7 +40,7 @@ type Choice struct {
 
 	// The loops for long and for short stretches. Either may be nil, and if both are, the plain loop is kept.
 	Long, Short *vectorize.Loop
-	Summaries   []*vectorize.Loop // for each level
+	Summaries   []*vectorize.Loop // for each level: one of its own, or one of those, which then stops short
 
 	cost   priced  // of the loop that a row of a nest takes
 	near   float64 // the cycles for each point of the long loop, if that serves only in the cache

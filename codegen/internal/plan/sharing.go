@@ -30,7 +30,10 @@ func (s *search) share(c *Choice) {
 		if summary.loop == nil || c.Way.Size%summary.loop.Points != 0 {
 			return
 		}
-		summaries, work = append(summaries, summary.loop), work+summary.perPoint
+		if work += summary.perPoint; summary.loop.Plan == best.loop.Plan && s.stopsShort(best.loop) {
+			summary.loop = best.loop
+		}
+		summaries = append(summaries, summary.loop)
 	}
 	if s.target == lir.Portable && s.body.Levels > 0 {
 		work /= portableMargin * portableMargin // the model overrates scalar summaries, and the steps after them
@@ -38,6 +41,11 @@ func (s *search) share(c *Choice) {
 	alone, w := min(best.perPoint, s.plain), &c.Way
 	c.Summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+c.memory)/(alone+c.memory))))
 	w.Shared, w.Work, w.Bursts = s.leastShared(alone), int(100*work/alone), best.loop.InPasses()
+}
+
+// stopsShort reports whether a loop that finishes a block can give its summaries too, by skipping the rest.
+func (s *search) stopsShort(loop *vectorize.Loop) bool {
+	return loop.Code.Staged() && !slices.ContainsFunc(s.body.Stages, func(s *vectorize.Stage) bool { return !s.Settles() })
 }
 
 // leastShared returns the fewest points that threads share, given the cycles for each. The lines of a nest would also

@@ -3,6 +3,7 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -23,6 +24,7 @@ type Builder struct {
 	unwrapped map[typedNode]*node // what each narrow integer was before it was wrapped
 	inner     *lir.Loop           // the inner loop that is being built
 	deadlines []deadline
+	topic     string
 }
 
 // NewBuilder returns a builder for lanes of the given width. If it is mirrored, logical lanes go down through memory.
@@ -81,7 +83,7 @@ func (b *Builder) fresh(n node) *node {
 	if n.ID = len(b.Nodes); n.Phase == lir.Within {
 		n.Loop = b.inner
 	}
-	b.Nodes = append(b.Nodes, &n)
+	n.Topic, b.Nodes = cmp.Or(n.Topic, b.topic), append(b.Nodes, &n)
 	return &n
 }
 
@@ -189,6 +191,13 @@ func (b *Builder) Repeat(loop *lir.Loop, body func()) {
 	body()
 	loop.End = len(b.Nodes)
 	b.inner, b.Loops = nil, append(b.Loops, loop)
+}
+
+// About says what the nodes that are built next work towards, for their names, until the result is called.
+func (b *Builder) About(topic string) (done func()) {
+	outer := b.topic
+	b.topic = topic
+	return func() { b.topic = outer }
 }
 
 // now returns the phase of what depends on the counter.

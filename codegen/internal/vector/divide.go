@@ -46,7 +46,7 @@ func (b *Builder) highProduct(x *node, factor uint64) *node {
 	case 16:
 		return b.as(b.ints(), b.op(lir.MulHigh, b.as(b.uints(), x), b.as(b.uints(), b.bits(int64(factor)))))
 	case 32:
-		b.inLanes(64, func() {
+		b.InLanes(64, func() {
 			pairs, by := b.as(b.ints(), x), b.bits(int64(factor))
 			odd := b.op(lir.And, b.lowProduct(upper(pairs), by), b.bits(-1<<32))
 			x = b.op(lir.Or, upper(b.lowProduct(pairs, by)), odd)

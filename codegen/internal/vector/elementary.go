@@ -39,7 +39,7 @@ func (b *Builder) Approximate(op ir.Op, x Value) Value {
 // calculator does arithmetic at the precision of a lane.
 type calculator struct {
 	*Builder
-	format
+	of format
 }
 
 func (c calculator) number(x float64) *node {
@@ -71,45 +71,45 @@ func (c calculator) polynomial(x *node, terms int, coefficient func(k int) float
 // exp writes x as k*log(2) + r, and scales the series for exp(r) by 2^k.
 func (c calculator) exp(x *node) *node {
 	// Beyond this the result is 0 or infinite anyway. A NaN fails both tests and stays.
-	limit := float64(c.bias+c.fraction+2) * math.Ln2
+	limit := float64(c.of.bias+c.of.fraction+2) * math.Ln2
 	x = c.merge(c.compare(lir.Greater, x, c.number(limit)), c.number(limit), x)
 	x = c.merge(c.compare(lir.Less, x, c.number(-limit)), c.number(-limit), x)
 
 	// Adding this rounds to a whole number, and leaves that number plus the bias in the last bits.
-	rounder := c.number(math.Ldexp(1.5, c.fraction) + float64(c.bias))
+	rounder := c.number(math.Ldexp(1.5, c.of.fraction) + float64(c.of.bias))
 	k := c.minus(c.fused(x, c.number(math.Log2E), rounder), rounder)
-	reduced := c.fused(k, c.number(-c.ln2High), x)
+	reduced := c.fused(k, c.number(-c.of.ln2High), x)
 	correction := c.times(k, c.number(-ln2Low[c.LaneBits]))
 	r := c.plus(reduced, correction)
-	tail := c.polynomial(r, c.expTerms-1, func(k int) float64 { return 1 / math.Gamma(float64(k+3)) })
+	tail := c.polynomial(r, c.of.expTerms-1, func(k int) float64 { return 1 / math.Gamma(float64(k+3)) })
 	series := c.plus(c.number(1), c.plus(reduced, c.fused(c.times(r, r), tail, correction)))
 
 	// Two factors reach the subnormal and the infinite results, which one could not.
 	half := c.fused(k, c.number(0.5), rounder)
 	rest := c.plus(c.minus(k, c.minus(half, rounder)), rounder)
-	power := func(biased *node) *node { return c.real(c.shiftLeft(c.integer(biased), c.fraction)) }
+	power := func(biased *node) *node { return c.real(c.shiftLeft(c.integer(biased), c.of.fraction)) }
 	return c.times(c.times(series, power(half)), power(rest))
 }
 
 // log writes x as 2^k * (1+f) with 1+f near 1, and sums the series for log(1+f) in s = f/(2+f).
 func (c calculator) log(x *node) *node {
-	one, whole := c.number(1), math.Ldexp(1, c.fraction)
-	subnormal := c.compare(lir.Less, x, c.number(math.Ldexp(1, 1-c.bias)))
+	one, whole := c.number(1), math.Ldexp(1, c.of.fraction)
+	subnormal := c.compare(lir.Less, x, c.number(math.Ldexp(1, 1-c.of.bias)))
 	scaled := c.merge(subnormal, c.times(x, c.number(whole)), x)
 
 	// Moving the square root of a half to 1 makes the exponent step where the mantissa should wrap.
 	root := c.integer(c.number(math.Sqrt2 / 2))
 	moved := c.op(lir.Add, c.integer(scaled), c.op(lir.Sub, c.integer(one), root))
-	f := c.minus(c.real(c.op(lir.Add, c.op(lir.And, moved, c.bits(1<<c.fraction-1)), root)), one)
-	exponent := c.real(c.op(lir.Or, c.shiftRight(moved, c.fraction, false), c.integer(c.number(whole))))
-	offset := whole + float64(c.bias)
-	k := c.minus(exponent, c.merge(subnormal, c.number(offset+float64(c.fraction)), c.number(offset)))
+	f := c.minus(c.real(c.op(lir.Add, c.op(lir.And, moved, c.bits(1<<c.of.fraction-1)), root)), one)
+	exponent := c.real(c.op(lir.Or, c.shiftRight(moved, c.of.fraction, false), c.integer(c.number(whole))))
+	offset := whole + float64(c.of.bias)
+	k := c.minus(exponent, c.merge(subnormal, c.number(offset+float64(c.of.fraction)), c.number(offset)))
 
 	s := c.op(lir.Div, f, c.plus(f, c.number(2)))
 	z, halfSquare := c.times(s, s), c.times(c.times(f, f), c.number(0.5))
-	series := c.fused(z, c.polynomial(z, c.logTerms, func(k int) float64 { return 2 / float64(2*k+3) }), halfSquare)
+	series := c.fused(z, c.polynomial(z, c.of.logTerms, func(k int) float64 { return 2 / float64(2*k+3) }), halfSquare)
 	small := c.minus(c.fused(s, series, c.times(k, c.number(ln2Low[c.LaneBits]))), halfSquare)
-	result := c.fused(k, c.number(c.ln2High), c.plus(small, f))
+	result := c.fused(k, c.number(c.of.ln2High), c.plus(small, f))
 
 	zero := c.number(0)
 	result = c.merge(c.compare(lir.Less, x, c.number(math.Inf(1))), result, x)

@@ -179,15 +179,15 @@ func (b *Builder) narrow(t ir.Type, x *node) *node {
 		// Equal lanes are not equal bytes.
 		x = b.move(x.Type, lir.Copy, x)
 	}
-	b.inLanes(8, func() { x = b.arrange(Value{node: b.as(b.ints(), x)}, Value{}, picks).node })
+	b.InLanes(8, func() { x = b.arrange(Value{node: b.as(b.ints(), x)}, Value{}, picks).node })
 	for total := b.Target.Bits; total > max(size, 128); total /= 2 {
 		x = b.move(lir.Vector(lir.Int, 8, total/2), lir.LowHalf, x)
 	}
 	return word(x)
 }
 
-// inLanes builds with lanes of another width.
-func (b *Builder) inLanes(width int, build func()) {
+// InLanes builds with lanes of another width.
+func (b *Builder) InLanes(width int, build func()) {
 	defer func(own lir.Shape) { b.Shape = own }(b.Shape)
 	b.Shape = b.Target.Shape(width)
 	build()

@@ -29,7 +29,7 @@ func (c *Carried) Resume(next Value) { c.Now.node.Resume = c.b.held(next) }
 
 // distribution rebuilds the nodes of a loop as passes.
 type distribution struct {
-	*Builder
+	b        *Builder
 	passes   int
 	strip    lir.Loop
 	original []*node
@@ -41,10 +41,11 @@ type distribution struct {
 	members          []map[*node]bool
 }
 
-// Distribute splits the loop, which must be complete and have no inner ones.
-func (b *Builder) Distribute(passes, turns int) {
+// Distribute splits the loop, which must be complete and have no inner ones, into a pass for each of some levels.
+func (b *Builder) Distribute(levels []int, turns int) {
+	passes := len(levels)
 	d := &distribution{
-		Builder: b, passes: passes, strip: lir.Loop{Span: lir.Strip, Step: b.Step, Turns: turns, Light: true},
+		b: b, passes: passes, strip: lir.Loop{Span: lir.Strip, Step: b.Step, Turns: turns, Light: true},
 		original: b.Live(), held: map[*node]int{}, handed: map[*node]int{},
 		heldAt: &lir.Cursor{Name: "held"}, handedAt: &lir.Cursor{Name: "handed"},
 	}
@@ -60,6 +61,7 @@ func (b *Builder) Distribute(passes, turns int) {
 	}
 	preamble := len(b.Nodes)
 	for pass := range passes {
+		d.strip.Level = levels[pass]
 		d.buildPass(pass, stores)
 	}
 	finals := map[*node]*node{}
@@ -91,14 +93,14 @@ func (d *distribution) assignPasses() {
 			}
 		}
 	}
-	for _, due := range d.deadlines {
+	for _, due := range d.b.deadlines {
 		hasten(due.Uncast(), due.pass)
 	}
 }
 
 // redone reports whether a pass computes a value again, since it is at hand or no register of memory could hold it.
 func (d *distribution) redone(n *node) bool {
-	isWhole := n.Type.Lanes > 0 && n.Type.Kind != lir.Mask && n.Type.Size() == d.Target.Bits
+	isWhole := n.Type.Lanes > 0 && n.Type.Kind != lir.Mask && n.Type.Size() == d.b.Target.Bits
 	return !isWhole || n.Op == lir.Cast || n.Op.Loads() || n.IsZero() || n.Op == lir.Copy
 }
 
@@ -134,20 +136,20 @@ func place(registers map[*node]int, n *node) int {
 
 // fetch loads a value that is kept in memory.
 func (d *distribution) fetch(n *node, cursor *lir.Cursor, register int, when lir.Phase) *node {
-	loaded := d.fresh(registerLoad(d.Target.Bits, lir.Address{Cursor: cursor, Elements: register * d.Target.Bits / 8}, when))
-	loaded.Hint = n.Hint
+	loaded := d.b.fresh(registerLoad(d.b.Target.Bits, lir.Address{Cursor: cursor, Elements: register * d.b.Target.Bits / 8}, when))
+	loaded.Hint, loaded.Topic = n.Hint, n.Topic
 	return d.copyOf(node{Op: lir.Cast, Type: n.Type}, when, loaded)
 }
 
 func (d *distribution) put(n *node, cursor *lir.Cursor, register int, when lir.Phase) *node {
-	stored := d.store(n, lir.Address{Cursor: cursor, Elements: register * d.Target.Bits / 8})
-	stored.Phase, d.Effects = when, append(d.Effects, stored)
+	stored := d.b.store(n, lir.Address{Cursor: cursor, Elements: register * d.b.Target.Bits / 8})
+	stored.Phase, d.b.Effects = when, append(d.b.Effects, stored)
 	return stored
 }
 
 func (d *distribution) copyOf(n node, when lir.Phase, args ...*node) *node {
 	n.Phase, n.Args, n.Next, n.Resume, n.Loop = when, args, nil, nil, nil
-	return d.fresh(n)
+	return d.b.fresh(n)
 }
 
 // outside rebuilds a value that does not change in a pass. Nothing stays in a register across a pass that does not use
@@ -180,7 +182,7 @@ func (d *distribution) inRegisters(body []*node) []*node {
 	}
 	slices.SortStableFunc(fixed, func(a, b *node) int { return cmp.Compare(uses[b], uses[a]) })
 	const temporaries = 4
-	spare := d.Target.Registers - temporaries - cost.Pressure(body)
+	spare := d.b.Target.Registers - temporaries - cost.Pressure(body)
 	return fixed[:min(max(spare, 0), len(fixed))]
 }
 
@@ -200,7 +202,7 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 		return d.outside(n, lir.Within, built)
 	}
 	var carried []*node
-	d.Repeat(new(d.strip), func() {
+	d.b.Repeat(new(d.strip), func() {
 		for _, n := range body {
 			if n.Next != nil {
 				built[n], carried = d.copyOf(*n, lir.Within, d.outside(n, lir.During, entry)), append(carried, n)
@@ -214,7 +216,7 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 			if register, ok := d.handed[n]; ok {
 				d.put(built[n], d.handedAt, register, lir.Within)
 			} else if slices.Contains(stores, n) {
-				d.Effects = append(d.Effects, built[n])
+				d.b.Effects = append(d.b.Effects, built[n])
 			}
 		}
 		for _, n := range carried {
@@ -232,8 +234,8 @@ func (d *distribution) buildPass(pass int, stores []*node) {
 
 // fillHeld stores, before the loop, the fixed values and the first of each that is carried.
 func (d *distribution) fillHeld(preamble int) {
-	rest := slices.Clone(d.Nodes[preamble:])
-	d.Nodes = d.Nodes[:preamble]
+	rest := slices.Clone(d.b.Nodes[preamble:])
+	d.b.Nodes = d.b.Nodes[:preamble]
 	for _, n := range d.original {
 		if register, ok := d.held[n]; ok && n.Phase == lir.Before {
 			d.put(n, d.heldAt, register, lir.Before)
@@ -241,10 +243,10 @@ func (d *distribution) fillHeld(preamble int) {
 			d.put(n.Args[0], d.heldAt, register, lir.Before)
 		}
 	}
-	for _, loop := range d.Loops {
-		loop.End += len(d.Nodes) - preamble
+	for _, loop := range d.b.Loops {
+		loop.End += len(d.b.Nodes) - preamble
 	}
 	for _, n := range rest {
-		n.ID, d.Nodes = len(d.Nodes), append(d.Nodes, n)
+		n.ID, d.b.Nodes = len(d.b.Nodes), append(d.b.Nodes, n)
 	}
 }

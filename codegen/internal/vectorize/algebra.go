@@ -19,6 +19,7 @@ func (l *line) algebra(s *Stage, summary *ir.Summary) algebra { return algebra{l
 
 // eval builds part of a summary. What seams will check is only a prediction, and may be careless of NaN and ties.
 func (a algebra) eval(exprs []*ir.Expr, v int, given slots) parts {
+	defer a.b.About(a.stage.Name() + "Sum")()
 	loosen := func(value vector.Value) vector.Value {
 		if !a.of.Exact {
 			value = value.Loose()
@@ -33,6 +34,7 @@ func (a algebra) eval(exprs []*ir.Expr, v int, given slots) parts {
 
 // step runs the step as written.
 func (a algebra) step(v int, state parts) parts {
+	defer a.b.About(a.stage.Name() + "Step")()
 	if !a.of.Exact {
 		state = each(state, vector.Value.Loose)
 	}

@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"github.com/scandetect/scandetect/codegen/internal/lir"
 	"github.com/scandetect/scandetect/codegen/internal/vector"
 	"github.com/scandetect/scandetect/lang/ir"
 )
@@ -68,13 +69,14 @@ func (g *guard) lastSeam(reached, predicted parts) {
 		g.peak = g.highest.Final()
 	}
 	for _, agrees := range g.agreement(reached, predicted) {
-		g.require(agrees, g.b.Lanes-1)
+		g.b.Output(lir.Port{Kind: lir.Trusted}, agrees, g.b.Lanes-1)
 	}
 }
 
 // agreement returns a test for each part of a state.
 func (g *guard) agreement(reached, predicted parts) (tests parts) {
 	b := g.b
+	defer b.About(g.stage.Name() + "Seam")()
 	approximate := func(value vector.Value) bool { return !g.of.Exact && value.Type == g.peak.Type }
 	var size vector.Value
 	for _, value := range reached {

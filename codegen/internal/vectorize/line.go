@@ -151,19 +151,15 @@ func (l *line) report(s *Stage, summary parts, peak *vector.Carried) {
 	if peak == nil {
 		return
 	}
-	highest := l.fold(parts{peak.Final()}, l.higher)[0]
+	defer l.b.About(s.Name() + "Peak")()
+	highest := peak.Final()
 	if s.PeakType() != 0 {
-		l.b.Output(lir.Port{Kind: lir.Highest, Variable: s.Name()}, highest, 0)
+		l.b.Output(lir.Port{Kind: lir.Highest, Variable: s.Name()}, l.fold(parts{highest}, l.higher)[0], 0)
 	}
 	if s.finishing().Seams {
 		// An infinite peak would excuse any seam.
-		l.require(l.b.Binary(ir.OpLt, highest, l.b.Splat(ir.Const(highest.Type, highest.Type.Highest()))), 0)
+		l.b.Require(l.b.Binary(ir.OpLt, highest, l.b.Splat(ir.Const(highest.Type, highest.Type.Highest()))))
 	}
-}
-
-// require makes the block's work void unless one lane of a final value holds.
-func (l *line) require(holds vector.Value, lane int) {
-	l.b.Output(lir.Port{Kind: lir.Trusted}, holds, lane)
 }
 
 // seams returns whether all those of a turn hold, if it has any.
@@ -183,7 +179,7 @@ func (l *line) checkSeams() {
 	if here := l.seams(); here != nil {
 		all := l.b.Carry("trusted", l.b.Splat(ir.Truth(true)))
 		all.Then(l.both(parts{all.Now}, here)[0])
-		l.require(l.fold(parts{all.Final()}, l.both)[0], 0)
+		l.b.Require(all.Final())
 	}
 }
 

@@ -77,7 +77,7 @@ func (p *partition) stretchSummaries(wanted algebra) []parts {
 	level := wanted.stage.Level
 	p.predictBelow(level)
 	scans, carried, fixed := wanted.body.Scans(level), map[*Stage][][]*vector.Carried{}, map[*Stage]parts{}
-	p.sweep(func(tile *line, chain int) {
+	p.sweep(level, func(tile *line, chain int) {
 		for _, s := range scans {
 			a := tile.algebra(s, s.Summary)
 			running, summary := tile.carryAll(s.Name()+"Stretch", a.identity(), false)

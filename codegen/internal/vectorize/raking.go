@@ -65,18 +65,24 @@ func (rake) name() string { return "raking" }
 
 func (r rake) finish() {
 	r.line.finish()
-	r.distribute(passesInLevel*r.body.Levels + 1)
+	r.distribute(passesInLevel*r.body.Levels+1, passesInLevel)
 }
 
 func (r rake) summarise(level int) {
 	r.line.summarise(level)
-	r.distribute(passesInLevel * (level + 1))
+	r.distribute(passesInLevel*(level+1), math.MaxInt)
 }
 
-func (r rake) distribute(passes int) {
-	if r.strip > 0 {
-		r.b.Distribute(passes, r.strip)
+// distribute splits the loop, if it has strips. A level has that many passes.
+func (r rake) distribute(passes, inLevel int) {
+	if r.strip == 0 {
+		return
 	}
+	levels := make([]int, passes)
+	for pass := range levels {
+		levels[pass] = pass / inLevel
+	}
+	r.b.Distribute(levels, r.strip)
 }
 
 // The passes of one level.

@@ -46,8 +46,8 @@ func (b *Body) outlastsTile(c *schedule.Carried) bool {
 }
 
 // sweep builds one inner loop. It calls build for the tile of each vector of the whole.
-func (w *sweeps) sweep(build func(tile *line, chain int)) {
-	w.whole.b.Repeat(&lir.Loop{Span: lir.Counted, Step: w.tile.advance, Turns: w.turns}, func() {
+func (w *sweeps) sweep(level int, build func(tile *line, chain int)) {
+	w.whole.b.Repeat(&lir.Loop{Span: lir.Counted, Step: w.tile.advance, Turns: w.turns, Level: level}, func() {
 		for chain := range w.whole.lanes.vectors {
 			tile := w.newTile(chain)
 			build(tile, chain)
@@ -92,7 +92,7 @@ func (w *sweeps) finish(further func(*guard)) {
 		}
 	}
 	var handOn []func()
-	w.sweep(func(tile *line, chain int) {
+	w.sweep(l.body.Levels, func(tile *line, chain int) {
 		for _, s := range l.body.Stages {
 			if s.Reduces {
 				reductions[s].takeIn(tile.algebra(s, s.Unordered), chain)
@@ -123,7 +123,9 @@ func (w *sweeps) finish(further func(*guard)) {
 	}
 	l.handOnStates()
 	l.complete()
-	l.checkSeams()
+	if hold := l.seams(); hold != nil {
+		l.b.LeaveUnless(hold[0]) // a test in each of such long turns costs nothing
+	}
 }
 
 // keepLast carries out of a sweep the last value of each variable that the line hands on and no stage holds. It returns

@@ -29,6 +29,7 @@ type Traits struct {
 	Method   string // as a tuning asks for it
 	Long     bool   // a turn takes hundreds of points, so short lines need another way beside it
 	Scatters bool   // its lanes walk stretches along which a processor does not fetch ahead
+	Mixes    bool   // its lanes have several widths
 }
 
 // Plan is a way of running on one back end.

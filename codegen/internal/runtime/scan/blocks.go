@@ -5,14 +5,13 @@ type Kernel[C, S comparable] interface {
 	// Plain runs the points in order.
 	Plain(lo, hi int, in C) C
 
-	// Finish runs the points in vectors. It needs only the scans' part of the carry, and leaves the reductions in the
-	// summaries. Settle then applies those, and both say whether the block can be trusted.
-	Finish(lo, hi int, in C) (out C, total S, ok bool)
+	// Finish, at the level Whole, runs the points in vectors. It needs only the scans' part of the carry, and leaves the
+	// reductions in the summaries. Settle then applies those, and both say whether the block can be trusted.
+	//
+	// At a lower level it gives only the summaries of the scans there, from the carry of the levels below. Predict sets
+	// that level's part of out, and Agree compares the predicted parts of two carries.
+	Finish(level, lo, hi int, in C) (out C, total S, ok bool)
 	Settle(lo, hi int, total S, in, out C) (settled C, safe bool)
-
-	// Summarise gives the summaries of the scans at one level, from the carry of the levels below. Predict sets that
-	// level's part of out, and Agree compares the predicted parts of two carries.
-	Summarise(level, lo, hi int, in C) S
 	Predict(level, lo, hi int, total S, in, out C) C
 	Agree(a, b C) bool
 
@@ -28,6 +27,9 @@ type Kernel[C, S comparable] interface {
 
 // MaxLevels is the longest chain of scans whose blocks threads can share.
 const MaxLevels = 6
+
+// Whole is a level past that of any scan.
+const Whole = 1 << 30
 
 // Blocks runs a kernel over many blocks.
 //
@@ -103,7 +105,7 @@ func (b *Blocks[C, S]) alone(block int, in C) (out C, trusted bool) {
 	lo, hi := b.fetch(block, b.Way.Scattered)
 	undo := Hide(new(Undo))
 	b.Kernel.Keep(undo, lo, hi)
-	out, total, ok := b.Kernel.Finish(lo, hi, in)
+	out, total, ok := b.Kernel.Finish(Whole, lo, hi, in)
 	out, safe := b.Kernel.Settle(lo, hi, total, in, out)
 	trusted = ok && safe
 	b.conclude(undo, lo, hi, trusted)

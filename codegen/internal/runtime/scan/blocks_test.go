@@ -45,7 +45,10 @@ func (s *sums) run(lo, hi int, c pair, store bool) pair {
 
 func (s *sums) Plain(lo, hi int, in pair) pair { return s.run(lo, hi, in, true) }
 
-func (s *sums) Finish(lo, hi int, in pair) (pair, int64, bool) {
+func (s *sums) Finish(level, lo, hi int, in pair) (pair, int64, bool) {
+	if level < Whole {
+		return pair{}, s.summarise(level, lo, hi, in), false
+	}
 	if s.goesWrong("guard", lo, hi) {
 		clear(s.cells[lo:hi])
 		return pair{}, 0, false
@@ -57,7 +60,7 @@ func (s *sums) Settle(lo, hi int, _ int64, _, out pair) (pair, bool) {
 	return out, !s.goesWrong("settling", lo, hi)
 }
 
-func (s *sums) Summarise(level, lo, hi int, in pair) int64 {
+func (s *sums) summarise(level, lo, hi int, in pair) int64 {
 	if s.goesWrong("prediction", lo, hi) {
 		return -1
 	}

@@ -55,7 +55,7 @@ func (r *relay[C, S]) work() {
 		lo, hi := r.fetch(block, r.Way.Scattered || r.Way.Bursts)
 		in, next := r.predict(block, lo, hi)
 		r.Kernel.Keep(undo, lo, hi)
-		out, total, ok := r.Kernel.Finish(lo, hi, in)
+		out, total, ok := r.Kernel.Finish(Whole, lo, hi, in)
 
 		r.await(&r.confirmed, block)
 		if ok = ok && r.failed.Load() > int64(block); ok {
@@ -81,7 +81,7 @@ func (r *relay[C, S]) predict(block, lo, hi int) (in, out C) {
 			in = baton.carry
 			continue
 		}
-		total := r.Kernel.Summarise(level, lo, hi, in)
+		_, total, _ := r.Kernel.Finish(level, lo, hi, in)
 		r.await(baton, block)
 		in = baton.carry
 		out = r.Kernel.Predict(level, lo, hi, total, in, out)
