@@ -16,24 +16,37 @@ func (s *Schedule) findInPlace() {
 		read      *ir.Expr
 	}
 	uses, writers := map[string][]use{}, map[string][]*Statement{}
+	outputsOf := map[*Line][]*ir.Variable{}
 	for _, statement := range s.statements() {
-		writers[statement.Variable.Name] = append(writers[statement.Variable.Name], statement)
+		v := statement.Variable
+		writers[v.Name] = append(writers[v.Name], statement)
+		if statement.line != nil && v.Role == ir.Output && !slices.Contains(outputsOf[statement.line], v) {
+			outputsOf[statement.line] = append(outputsOf[statement.line], v)
+		}
 		for _, read := range ir.Reads(statement.Value) {
 			uses[read.Name] = append(uses[read.Name], use{statement, read})
 		}
 	}
+	outputs := s.System.WithRole(ir.Output)
+	unwritten := slices.DeleteFunc(slices.Clone(outputs), func(v *ir.Variable) bool { return writers[v.Name] != nil })
 	s.InPlace = map[Alias]bool{}
-	for _, output := range s.System.WithRole(ir.Output) {
-		for _, input := range s.System.WithRole(ir.Input) {
-			if input.Type != output.Type ||
-				!slices.EqualFunc(s.Storage[input.Name].Box, s.Storage[output.Name].Box, sameInterval) {
-				continue
-			}
-			s.InPlace[Alias{output.Name, input.Name}] = !slices.ContainsFunc(uses[input.Name], func(u use) bool {
+	for _, input := range s.System.WithRole(ir.Input) {
+		candidates := outputs
+		if reads := uses[input.Name]; reads != nil {
+			// Trying every pair would be quadratic in the carry of a stream.
+			candidates = slices.Concat(outputsOf[reads[0].statement.line], unwritten)
+		}
+		for _, output := range candidates {
+			clashes := func(u use) bool {
 				return slices.ContainsFunc(writers[output.Name], func(w *Statement) bool {
 					return !readsFirst(u.statement, u.read, w)
 				})
-			})
+			}
+			if input.Type == output.Type &&
+				slices.EqualFunc(s.Storage[input.Name].Box, s.Storage[output.Name].Box, sameInterval) &&
+				!slices.ContainsFunc(uses[input.Name], clashes) {
+				s.InPlace[Alias{output.Name, input.Name}] = true
+			}
 		}
 	}
 }
