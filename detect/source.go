@@ -10,7 +10,7 @@ import (
 
 	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/internal/expand"
-	"github.com/scandetect/scandetect/lang"
+	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -30,7 +30,7 @@ func (r *Result) Source() (text string, err error) {
 		return "", p.err
 	}
 	text = strings.Join(slices.Concat(p.header(), p.declarations, p.operators, []string{""}, p.equations), "\n")
-	formatted, err := lang.Format(r.System.Name+".sys", []byte(text+"\n"))
+	formatted, err := syntax.OwnSource(r.System.Name+".sys", text+"\n").Format()
 	return string(formatted), err
 }
 

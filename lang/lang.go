@@ -41,8 +41,5 @@ func Format(file string, source []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := syntax.Parse(text); err != nil {
-		return nil, err
-	}
-	return syntax.Print(text), nil
+	return text.Format()
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/scandetect/scandetect/codegen"
@@ -13,6 +12,7 @@ import (
 	"github.com/scandetect/scandetect/internal/dropin"
 	"github.com/scandetect/scandetect/internal/gen"
 	"github.com/scandetect/scandetect/internal/load"
+	"github.com/scandetect/scandetect/internal/memory"
 	"github.com/scandetect/scandetect/internal/release"
 	"github.com/scandetect/scandetect/internal/tune"
 )
@@ -116,7 +116,7 @@ func (c genCommand) plan(tried []release.Build) (plan *gen.Plan, notes []string,
 
 func (c genCommand) Run() error {
 	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
-	debug.SetGCPercent(800)
+	memory.CollectRarely(800)
 	defer gen.Lock(c.folder())()
 	tried, aboutGo, err := c.triedBuilds()
 	if err != nil {

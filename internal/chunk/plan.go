@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -143,17 +144,63 @@ func (p *plan) findUses() {
 	}
 }
 
-func (p *plan) findTimings() {
+// A stratum is the uses within some variables, which may read one another.
+type stratum struct {
+	variables int
+	uses      []*use
+}
+
+// strata groups the uses by the cycle that makes them, producers first, so that one sweep settles a chain.
+func (p *plan) strata() (strata []stratum) {
+	number := map[*node]int{}
+	for k, n := range p.nodes {
+		number[n] = k
+	}
+	needs := make([][]int, len(p.nodes))
+	for _, u := range p.uses {
+		needs[number[u.owner]] = append(needs[number[u.owner]], number[u.of])
+	}
+	home := make([]int, len(p.nodes))
+	for _, members := range depend.Components(len(p.nodes), func(k int) []int { return needs[k] }) {
+		for _, k := range members {
+			home[k] = len(strata)
+		}
+		strata = append(strata, stratum{variables: len(members)})
+	}
+	for _, u := range p.uses {
+		s := &strata[home[number[u.owner]]]
+		s.uses = append(s.uses, u)
+	}
+	return strata
+}
+
+// settle applies a step to each use until it reports no change.
+func (s stratum) settle(step func(*use) bool) {
 	for changed := true; changed; {
 		changed = false
-		for _, u := range p.uses {
-			switch reader := u.owner; {
-			case reader.timing == fixed && u.of.timing != fixed:
-				reader.timing, changed = final, true
-			case u.of.timing == final && reader.timing != final:
-				u.of.timing, changed = early, true
-			}
+		for _, u := range s.uses {
+			changed = step(u) || changed
 		}
+	}
+}
+
+func (p *plan) findTimings() {
+	strata := p.strata()
+	for _, s := range strata {
+		s.settle(func(u *use) (changed bool) {
+			if changed = u.owner.timing == fixed && u.of.timing != fixed; changed {
+				u.owner.timing = final
+			}
+			return changed
+		})
+	}
+	for _, s := range slices.Backward(strata) {
+		s.settle(func(u *use) (changed bool) {
+			if changed = u.of.timing == final && u.owner.timing != final; changed {
+				u.of.timing = early
+			}
+			return changed
+		})
 	}
 }
 
@@ -243,10 +290,38 @@ func (p *plan) findDelays() *Refusal {
 			return refusal
 		}
 	}
+	strata := []stratum{{len(p.nodes), p.uses}}
+	if p.anyOrderServes(ahead) {
+		strata = p.strata()
+	}
+	for _, s := range strata {
+		if refusal := p.raiseDelays(s, ahead); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// anyOrderServes reports whether the plan is the same however its delays are raised, as saved streams need. The order
+// decides what bounds two parameters, and which variable of fewer indices a refusal keeps whole.
+func (p *plan) anyOrderServes(ahead map[*use]poly.Expr) bool {
+	for _, distance := range ahead {
+		if _, constant := distance.AsConst(); !constant {
+			return false
+		}
+	}
+	streams := p.with(streamed)
+	return !slices.ContainsFunc(streams, func(n *node) bool {
+		_, constant := n.delay.AsConst()
+		return !constant || n.Domain.Dims() != streams[0].Domain.Dims()
+	})
+}
+
+func (p *plan) raiseDelays(s stratum, ahead map[*use]poly.Expr) *Refusal {
 	// A delay that still grows after as many rounds as there are variables lies on a cycle that runs the other way.
 	for round := 0; ; round++ {
 		var raised *use
-		for _, u := range p.uses {
+		for _, u := range s.uses {
 			if distance, ok := ahead[u]; ok && !p.atLeast(u.owner.delay, u.of.delay.Add(distance)) {
 				u.owner.delay = p.larger(u.owner.delay, u.of.delay.Add(distance))
 				if raised == nil || !p.atLeast(poly.Const(0), distance) && u.owner == u.of {
@@ -256,7 +331,7 @@ func (p *plan) findDelays() *Refusal {
 		}
 		if raised == nil {
 			return nil
-		} else if round > len(p.nodes) {
+		} else if round > s.variables {
 			refusal := raised.refuse(map[int64]string{1: ", running backwards", -1: ", running forwards"}[p.sign])
 			refusal.opposed = true
 			return refusal

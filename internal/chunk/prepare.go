@@ -40,9 +40,10 @@ func prepare(sys *ir.System, s sizes) *ir.System {
 		isNeeded := func(part string) bool { return needed[part] || needed[part+".acc"] }
 		return v.Role == ir.Local && !needed[v.Name] && (v.Reduce == nil || !slices.ContainsFunc(v.Reduce.Parts, isNeeded))
 	})
+	variables := sys.ByName()
 	for _, v := range sys.Variables {
 		if v.Reduce != nil && s.grows(v.Domain, 0) {
-			accumulatePrefix(sys, v.Reduce, s)
+			accumulatePrefix(sys, variables, v.Reduce, s)
 		}
 	}
 	kept, along := map[string]*ir.Reduce{}, map[string]int{}
@@ -90,8 +91,7 @@ func moveToFront(v *ir.Variable, index int) {
 }
 
 // accumulatePrefix turns a reduce over all the rows so far, of data that is the same for each, into a recurrence.
-func accumulatePrefix(sys *ir.System, r *ir.Reduce, s sizes) {
-	variables := sys.ByName()
+func accumulatePrefix(sys *ir.System, variables map[string]*ir.Variable, r *ir.Reduce, s sizes) {
 	domain := variables[r.Parts[0]].Domain
 	dims := domain.Dims()
 	first, _, ok := s.ends(domain.Box()[0])

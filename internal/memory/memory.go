@@ -1,9 +1,10 @@
-// Package memory refuses a run that would not fit.
+// Package memory refuses a run that would not fit, and keeps garbage within what does.
 package memory
 
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -23,11 +24,26 @@ func Check(bytes float64) error {
 	if bytes < gigabyte/16 {
 		return nil // not worth the time that asking takes
 	}
-	for _, ask := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
-		if limit, err := ask(); err == nil && bytes > float64(limit) {
-			return shortage(fmt.Sprintf("this run needs at least %.1f GB of memory, and there is %.1f GB",
-				bytes/gigabyte, float64(limit)/gigabyte))
-		}
+	if limit, known := available(); known && bytes > float64(limit) {
+		return shortage(fmt.Sprintf("this run needs at least %.1f GB of memory, and there is %.1f GB",
+			bytes/gigabyte, float64(limit)/gigabyte))
 	}
 	return nil
+}
+
+func available() (bytes uint64, known bool) {
+	for _, ask := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
+		if limit, err := ask(); err == nil && (!known || limit < bytes) {
+			bytes, known = limit, true
+		}
+	}
+	return bytes, known
+}
+
+// CollectRarely lets garbage grow to a percentage of the live heap, but not past half of the memory that there is.
+func CollectRarely(percent int) {
+	debug.SetGCPercent(percent)
+	if limit, known := available(); known {
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(limit/2)))
+	}
 }

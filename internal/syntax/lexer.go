@@ -92,7 +92,7 @@ func (s *scanner) tokens(yield func(lexer.Token) bool) {
 }
 
 func (s *scanner) measure(token lexer.Token) error {
-	if s.count++; s.count > MaxTokens {
+	if s.count++; s.count > MaxTokens && !s.source.anySize {
 		return fmt.Errorf("the file has more words and symbols than the limit of %d", MaxTokens)
 	}
 	if token.Type != commentToken && len(token.Value) > MaxTokenLength {

@@ -22,6 +22,8 @@ type Source struct {
 	file   string
 	text   string // with \n for every line end
 	faults []fault
+
+	anySize bool // it is the compiler's own text
 }
 
 type fault struct {
@@ -30,6 +32,17 @@ type fault struct {
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// OwnSource returns text that the compiler wrote. That may pass the limits on size, though its own source kept them.
+func OwnSource(file, text string) *Source { return &Source{file: file, text: text, anySize: true} }
+
+// Format returns a source in canonical form, or its syntax errors.
+func (s *Source) Format() ([]byte, error) {
+	if _, err := Parse(s); err != nil {
+		return nil, err
+	}
+	return Print(s), nil
+}
 
 // NewSource decodes a file: UTF-8, or what its byte-order mark says.
 func NewSource(file string, data []byte) (*Source, error) {

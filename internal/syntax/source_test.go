@@ -1,6 +1,7 @@
 package syntax_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/scandetect/scandetect/internal/syntax"
@@ -15,5 +16,12 @@ func TestQuote(t *testing.T) {
 		if got := syntax.Quote(source, pos); got != want {
 			t.Errorf("at %v: got %q, want %q", pos, got, want)
 		}
+	}
+}
+
+func TestOwnSourceHasNoLimitOnSize(t *testing.T) {
+	text := strings.Repeat("#\n", syntax.MaxTokens) + "y = 1;\n"
+	if formatted, err := syntax.OwnSource("own.sys", text).Format(); err != nil || string(formatted) != text {
+		t.Errorf("got %d bytes of %d, and the error %v", len(formatted), len(text), err)
 	}
 }
