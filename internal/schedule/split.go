@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 
+	"github.com/scandetect/scandetect/internal/depend"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -10,12 +11,33 @@ import (
 // splitTotals frees the rows of each exact reduction whose carry passes from the end of one row to the start of the
 // next, such as the best score in a table. Each row is reduced on its own, and a new variable combines the rows.
 func splitTotals(sys *ir.System) {
-	for _, v := range slices.Clone(sys.Variables) {
-		if v.Role == ir.Local && v.Domain.Dims() > 1 {
-			proves(func() bool { return splitTotal(sys, v) })
+	variables, number := slices.Clone(sys.Variables), map[string]int{}
+	for k, v := range variables {
+		number[v.Name] = k
+	}
+	needs, readers := make([][]int, len(variables)), map[string][]*ir.Variable{}
+	for k, v := range variables {
+		for _, read := range ir.Reads(v.Values()...) {
+			if !slices.Contains(needs[k], number[read.Name]) {
+				needs[k], readers[read.Name] = append(needs[k], number[read.Name]), append(readers[read.Name], v)
+			}
+		}
+	}
+	// The rows of a variable can be freed only if its data is computed without it.
+	feedsBack := make([]bool, len(variables))
+	for _, cycle := range depend.Components(len(variables), func(k int) []int { return needs[k] }) {
+		for _, k := range cycle {
+			feedsBack[k] = len(cycle) > 1
+		}
+	}
+	for k, v := range variables {
+		if _, taken := number[v.Name+rowsSuffix]; v.Role == ir.Local && v.Domain.Dims() > 1 && !feedsBack[k] && !taken {
+			proves(func() bool { return splitTotal(sys, v, readers[v.Name]) })
 		}
 	}
 }
+
+const rowsSuffix = ".rows"
 
 var exactOperators = map[string]ir.Op{
 	"+": ir.OpAdd, "*": ir.OpMul, "min": ir.OpMin, "max": ir.OpMax, "and": ir.OpAnd, "or": ir.OpOr, "xor": ir.OpXor,
@@ -45,7 +67,7 @@ func combiner(v *ir.Variable, r *ir.Recurrence) (op ir.Op, identity *ir.Expr, ok
 	return op, r.Summary.Identity[0], v.Type == ir.Bool || op != ir.OpAnd && op != ir.OpOr
 }
 
-func splitTotal(sys *ir.System, v *ir.Variable) bool {
+func splitTotal(sys *ir.System, v *ir.Variable, readers []*ir.Variable) bool {
 	along := slices.IndexFunc(v.Branches, func(b *ir.Branch) bool { return b.Recurrence != nil })
 	if along < 0 {
 		return false
@@ -60,14 +82,14 @@ func splitTotal(sys *ir.System, v *ir.Variable) bool {
 		return false
 	}
 	total := &ir.Variable{
-		Name: v.Name + ".rows", Source: v.Source, Type: v.Type,
+		Name: v.Name + rowsSuffix, Source: v.Source, Type: v.Type,
 		Indices: v.Indices[:rows], Domain: v.Domain.Project(rows), Pos: v.Pos,
 	}
 	ofRows := func(read *ir.Expr) *ir.Expr { return ir.Lookup(total.Name, v.Type, read.Args[:rows]...) }
 
 	// Nothing changes until every read of another row is known to be of its end.
 	values, ends, chained := map[*ir.Branch]*ir.Expr{}, pointsOf(lasts, rows), false
-	for _, reader := range sys.Variables {
+	for _, reader := range readers {
 		for _, b := range reader.Branches {
 			replacements := map[*ir.Expr]*ir.Expr{}
 			for _, read := range ir.Reads(b.Value) {
@@ -89,7 +111,7 @@ func splitTotal(sys *ir.System, v *ir.Variable) bool {
 			}
 		}
 	}
-	if !chained || sys.ByName()[total.Name] != nil || !feedsNothingBack(sys, v) {
+	if !chained {
 		return false
 	}
 	for _, b := range slices.Delete(slices.Clone(v.Branches), along, along+1) {
@@ -124,20 +146,4 @@ func pointsOf(choices []poly.Choice, rows int) poly.Set {
 		points = points.Union(c.Where.Extend(rows + 1).With(poly.Eq(poly.Dim(rows), c.Point[0])))
 	}
 	return points
-}
-
-// feedsNothingBack reports whether a variable's data is computed without it. Otherwise its rows could not be freed.
-func feedsNothingBack(sys *ir.System, v *ir.Variable) bool {
-	variables, seen := sys.ByName(), map[string]bool{}
-	var reaches func(*ir.Variable) bool
-	reaches = func(from *ir.Variable) bool {
-		return slices.ContainsFunc(ir.Reads(from.Values()...), func(read *ir.Expr) bool {
-			if read.Name == v.Name || seen[read.Name] {
-				return read.Name == v.Name && from != v
-			}
-			seen[read.Name] = true
-			return reaches(variables[read.Name])
-		})
-	}
-	return !reaches(v)
 }
