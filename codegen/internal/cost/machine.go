@@ -20,7 +20,8 @@ type demand struct {
 	latency float64
 }
 
-// Machine holds the figures that the choice among plans needs, in cycles where they have a unit.
+// Machine holds the figures that the choice among plans needs, in cycles where they have a unit. The command in the
+// folder measure times these and those below again.
 var Machine = struct {
 	Call     float64 // of entering a kernel and checking its block
 	PerByte  float64 // of streaming from memory on one core
