@@ -86,14 +86,14 @@ func (e *entry) argument(a *memory.Array) string { return e.frame.fields[a] }
 
 func (e *entry) doc() string {
 	doc := fmt.Sprintf("%s computes the system %q of %q.\n", e.name, e.sys.Name, filepath.Base(e.sys.File))
-	var shapes string
+	var shapes strings.Builder
 	for _, a := range slices.Concat(e.inputs, e.outputs) {
 		if !a.IsScalar() {
-			shapes += fmt.Sprintf("\t%s is over %s\n", e.argument(a), a.Domain.Format(a.Indices))
+			fmt.Fprintf(&shapes, "\t%s is over %s\n", e.argument(a), a.Domain.Format(a.Indices))
 		}
 	}
-	if shapes != "" {
-		doc += "\nEach slice is row-major over the bounding box of its domain:\n\n" + shapes
+	if shapes.Len() > 0 {
+		doc += "\nEach slice is row-major over the bounding box of its domain:\n\n" + shapes.String()
 	}
 	if len(e.outputs) > 0 {
 		doc += "\nAn output may be the same slice as an input, but may not overlap one in part.\n"

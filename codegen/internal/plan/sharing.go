@@ -23,7 +23,10 @@ func (s *search) share(c *Choice) {
 		if exact {
 			plans = append(s.plans(false), plans...)
 		}
-		if slices.ContainsFunc(s.body.Scans(level), func(s *vectorize.Stage) bool { return s.BlockSummary() == s.Unordered }) {
+		switch unordered := slices.DeleteFunc(s.body.Scans(level), isOrdered); {
+		case exact && level == 0 && len(unordered) == len(s.body.Scans(level)):
+			plans = [][]vectorize.Plan{vectorize.Accumulating(s.target)}
+		case len(unordered) > 0:
 			plans = slices.DeleteFunc(plans, func(series []vectorize.Plan) bool { return series[0].Way.Traits().Long })
 		}
 		summary := s.cheapest(plans, 0, exact, func(p vectorize.Plan) *vectorize.Loop { return s.body.Summarise(p, level) })
@@ -42,6 +45,8 @@ func (s *search) share(c *Choice) {
 	c.Summaries, w.Threads = summaries, max(2, int(math.Ceil(1.1*(work+c.memory)/(alone+c.memory))))
 	w.Shared, w.Work, w.Bursts = s.leastShared(alone), int(100*work/alone), best.loop.InPasses()
 }
+
+func isOrdered(s *vectorize.Stage) bool { return s.BlockSummary() != s.Unordered }
 
 // stopsShort reports whether a loop that finishes a block can give its summaries too, by skipping the rest.
 func (s *search) stopsShort(loop *vectorize.Loop) bool {

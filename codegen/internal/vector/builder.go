@@ -35,6 +35,9 @@ func NewBuilder(target lir.Target, laneBits int, mirrored bool) *Builder {
 	}
 }
 
+// Built returns the kernel apart from the builder, whose tables take more memory than the nodes.
+func (b *Builder) Built() *lir.Kernel { return new(b.Kernel) }
+
 func (b *Builder) portable() bool { return b.Target == lir.Portable }
 func (b *Builder) neon() bool     { return b.Target == lir.NEON }
 func (b *Builder) wide() bool     { return b.Target == lir.AVX512 }

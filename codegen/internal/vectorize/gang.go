@@ -84,7 +84,7 @@ func (b *Body) Gang(rows schedule.Counter, p GangPlan) *Gang {
 		return nil
 	}
 	built := &Gang{
-		Code: &g.k.b.Kernel, Plan: p, Rows: g.rows(), Pace: g.lanes.pitch, Reach: g.lanes.pitch,
+		Plan: p, Rows: g.rows(), Pace: g.lanes.pitch, Reach: g.lanes.pitch,
 		Whole: g.runsWholeRows(), Repeats: g.way.repeats(g),
 	}
 	g.remembered(func(_ *ir.Expr, at offset) { built.Reach = max(built.Reach, -at.step) })
@@ -100,6 +100,7 @@ func (b *Body) Gang(rows schedule.Counter, p GangPlan) *Gang {
 	for _, cursors := range g.k.cursors {
 		built.Cursors += len(cursors)
 	}
+	built.Code = g.k.b.Built()
 	return built
 }
 

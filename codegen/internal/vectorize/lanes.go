@@ -17,9 +17,19 @@ func (inLanes) Sizes(b *Body, target lir.Target) []int {
 	// Where lanes can take stretches instead, long turns pay only if the scans read no data.
 	readsData := func(s *Stage) bool { return !s.Reduces && slices.ContainsFunc(s.Summary.Lift, b.Varies) }
 	if len(raking{}.Sizes(b, target)) > 0 && slices.ContainsFunc(b.Stages, readsData) {
-		return []int{1, 2}
+		return laneSizes[:2:2]
 	}
-	return []int{1, 2, 4, 8}
+	return laneSizes
+}
+
+var laneSizes = []int{1, 2, 4, 8}
+
+// Accumulating returns the plans for summaries that need no order, and so nothing transposed.
+func Accumulating(target lir.Target) (plans []Plan) {
+	for _, vectors := range laneSizes {
+		plans = append(plans, Plan{Way: inLanes{}, Target: target, Vectors: vectors})
+	}
+	return plans
 }
 
 func (inLanes) begin(k *kernel, p Plan) runner {

@@ -75,7 +75,8 @@ func (b *Body) build(p Plan, approximates bool, build func(runner)) *Loop {
 	k := newKernel(b, p.Target, b.LaneBits, b.Line.Backward)
 	k.approximates = approximates
 	r := p.Way.begin(k, p)
-	loop := &Loop{Code: &k.b.Kernel, Plan: p, Name: r.name(), Points: k.b.Step}
+	loop := &Loop{Plan: p, Name: r.name(), Points: k.b.Step}
 	build(r)
+	loop.Code = k.b.Built()
 	return loop
 }
