@@ -37,7 +37,7 @@ type audit struct {
 	signs     map[*depend.Node]proof
 	assumed   map[*ir.Expr]bool // the fixed values that are taken not to be negative
 	estimates map[*depend.Node]estimate
-	responses map[*depend.Node]*ir.Expr // the shadows that keep their signs
+	responses map[*depend.Node]*ir.Expr // the shadows that are no estimates: signed ones, and the starts of totals
 	inexact   map[*depend.Node]poly.Set // the points that may have an error
 	piles     map[*ir.Expr]bool         // those that the drift has taken in
 	refusals  []refusal
@@ -267,6 +267,8 @@ func (a *audit) checkOutput(v *ir.Variable) {
 	spare := binary(ir.OpSub, a.meter.allowed(v.Type), realConst(ir.Real, share))
 	if share >= a.meter.leastLimitFor(v.Type) {
 		a.meter.require(v, binary(ir.OpGt, spare, zero(ir.Real)))
+	} else if share > 0 && a.meter.stall != nil {
+		a.meter.require(v, binary(ir.OpLt, realConst(ir.Real, share), a.meter.allowedStalls(v.Type)))
 	}
 	if largest == nil {
 		return

@@ -76,3 +76,27 @@ func TestResumedCallsNeedNoCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestFiltersThatCouldStallRunAsWritten(t *testing.T) {
+	for _, test := range []struct{ typ, step, want string }{
+		{"real32", "y[i-1] + 0.002 * (x[i] - y[i-1])", ""},
+		{"real32", "y[i-1] + 0.001 * (x[i] - y[i-1])", "as written"},
+		{"real32", "-0.9999 * y[i-1] + x[i]", "as written"},
+		{"real32", "if c[i] then y[i-1] else 0.99 * y[i-1] + x[i]", ""},
+		{"real32", "if c[i] then y[i-1] else 0.9999 * y[i-1] + x[i]", "as written"},
+		{"real32", "1.9 * y[i-1] - 0.91 * y[i-2] + x[i]", ""},
+		{"real32", "1.98 * y[i-1] - 0.981 * y[i-2] + x[i]", "as written"},
+		{"real32", "y[i-1] + x[i]", ""},
+		{"real32", "y[i-1] * x[i]", "premise"},
+		{"real", "y[i-1] * x[i]", ""},
+		{"real", "y[i-1] + 1e-6 * (x[i] - y[i-1])", ""},
+		{"real", "y[i-1] + 1e-7 * (x[i] - y[i-1])", "as written"},
+		{"real", "1.98 * y[i-1] - 0.981 * y[i-2] + x[i]", ""},
+		{"real", "2 * y[i-1] - y[i-2] + x[i]", "as written"},
+	} {
+		result := run(t, parse(t, stepSystem(test.typ, test.step)), detect.Options{})
+		if got := safeguards(result); got != test.want {
+			t.Errorf("%s in %s: got %q, want %q", test.step, test.typ, got, test.want)
+		}
+	}
+}

@@ -43,10 +43,23 @@ func (m *meter) discounted(sum *ir.Expr) *ir.Expr {
 
 // allowed returns how many units of error a value of some type may have.
 func (m *meter) allowed(t ir.Type) *ir.Expr {
-	return greater(binary(ir.OpDiv, realConst(ir.Real, m.limitFor(t)), m.drift), realConst(ir.Real, m.leastLimitFor(t)))
+	units := greater(binary(ir.OpDiv, realConst(ir.Real, m.limitFor(t)), m.drift), realConst(ir.Real, m.leastLimitFor(t)))
+	if m.stall == nil {
+		return units
+	}
+	return binary(ir.OpMin, units, m.allowedStalls(t))
 }
 
-// limitFor returns the most that allowed can be, and leastLimitFor the least.
+// allowedStalls returns how many times the stall fits in the tolerance of a value of some type.
+func (m *meter) allowedStalls(t ir.Type) *ir.Expr {
+	roundings := toleratedRoundings(ir.Real)
+	if t == ir.Real32 || m.narrowRounding() == 1 {
+		roundings = toleratedRoundings(ir.Real32) * m.narrowRounding()
+	}
+	return binary(ir.OpDiv, realConst(ir.Real, roundings), m.stall)
+}
+
+// limitFor returns the most that allowed can be, and leastLimitFor the least that the drift can make it.
 func (m *meter) limitFor(t ir.Type) float64 {
 	if t == ir.Real32 {
 		return limitsOf(t).Magnification * m.narrowRounding()

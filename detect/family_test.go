@@ -23,7 +23,7 @@ var members = []member{
 	{"int real", "if X > s then X else s", "max"},
 	{"bool", "s and (X or C)", "and"},
 	{"int real real32", "s + k * (X - s)", "affine"},
-	{"real32", "0.9999 * s + X", "affine"},
+	{"real32", "0.998 * s + X", "affine"},
 	{"int real", "s * X + U; U * Z - s", "affine"},
 
 	{"int int8 real real32", "max(s + X, 0)", "max-plus"},
@@ -282,7 +282,7 @@ func TestMutants(t *testing.T) {
 
 // TestSlowAverage runs a summary as the generated code does: groups of points, folded into one for the block.
 func TestSlowAverage(t *testing.T) {
-	for _, rate := range []float32{1e-5, 1e-4, 1e-3} {
+	for _, rate := range []float32{1.3e-3, 1.7e-3, 3e-3} {
 		for step, decay := range map[string]float32{"s + %g * (1 - s)": rate, "(1 - %g) * s + %[1]g": 1 - (1 - rate)} {
 			source := stepSystem("real32", spellOut(fmt.Sprintf(step, rate)))
 			r := recurrences(run(t, parse(t, source), detect.Options{}).System)[0]

@@ -50,6 +50,7 @@ func (a *audit) followCycle(c *depend.Graph) {
 	case !f.isStablePair() && !f.contracts():
 		f.trace()
 	}
+	f.noteStall()
 }
 
 func unitSeed(read *ir.Expr) *ir.Expr { return ir.Number(read.Type, 1) }

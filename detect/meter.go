@@ -21,6 +21,7 @@ type meter struct {
 
 	limit      float64  // how many roundings an error may grow to; 0 if nothing is regrouped
 	drift      *ir.Expr // how many roundings the cycles so far may have piled up, which is one unit of error
+	stall      *ir.Expr // the most that a filter so far can pile up with one sign, or nil
 	infinities bool     // an infinite state is ordinary
 }
 

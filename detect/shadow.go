@@ -57,9 +57,16 @@ func (f *feedback) shadowStep(node *depend.Node) *ir.Expr {
 }
 
 // traceTotal bounds the partial sums of any grouping by the sum of the magnitudes, which is itself only a total.
+// The value that it starts from is one of them.
 func (f *feedback) traceTotal() {
 	f.shadowStarts()
 	for _, node := range f.cycle.Nodes {
+		starts, _ := f.writers(node, f.ownReads(node, node.Value())[0])
+		for _, start := range starts {
+			if f.estimates[start].isExact() {
+				f.responses[start] = magnitude(start.Value())
+			}
+		}
 		f.estimates[node] = estimate{local: plus(f.shadowStep(node), magnitude(f.inflow(node)))}
 	}
 }

@@ -5,10 +5,8 @@ package detect
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect/detect/internal/algebra"
 	"github.com/scandetect/scandetect/detect/internal/expr"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // slack allows for coefficients that add up to 1 but for rounding. No line is long enough to make anything of it.
@@ -16,20 +14,30 @@ const slack = 1 + 0x1p-40
 
 func atMost(x, y *ir.Expr) *ir.Expr { return binary(ir.OpLe, x, times(realConst(y.Type, slack), y)) }
 
-// fixedGains returns the test that no step enlarges an error, and the largest gain, if fixed values decide them.
-func (f *feedback) fixedGains() (test, largest *ir.Expr) {
-	test = ir.Truth(true)
+// gainOutcomes returns the gains that the steps can have, or nil unless they are fixed values.
+func (f *feedback) gainOutcomes() (all []*ir.Expr) {
 	for _, node := range f.cycle.Nodes {
 		gains := expr.OutcomesOf(f.steps[node].gain, expr.MostTests)
 		if gains == nil {
-			return nil, nil
+			return nil
 		}
-		for _, gain := range gains {
-			if holds := f.meter.inline(atMost(gain, ir.Number(gain.Type, 1))); !slices.Contains(ir.Nodes(test), holds) {
-				test = and(test, holds)
-			}
-			largest = greater(largest, converted(ir.Real, gain))
+		all = append(all, gains...)
+	}
+	return all
+}
+
+// fixedGains returns the test that no step enlarges an error, and the largest gain, if fixed values decide them.
+func (f *feedback) fixedGains() (test, largest *ir.Expr) {
+	gains := f.gainOutcomes()
+	if gains == nil {
+		return nil, nil
+	}
+	test = ir.Truth(true)
+	for _, gain := range gains {
+		if holds := f.meter.inline(atMost(gain, ir.Number(gain.Type, 1))); !slices.Contains(ir.Nodes(test), holds) {
+			test = and(test, holds)
 		}
+		largest = greater(largest, converted(ir.Real, gain))
 	}
 	return test, largest
 }
@@ -69,22 +77,12 @@ type pair struct {
 }
 
 func (f *feedback) pair() (p pair, ok bool) {
-	if f.line == nil || f.line.fit.Operator != "affine" || len(f.line.recurrence.State) != 2 {
+	m, steady := f.matrix()
+	if !steady || len(m) != 2 || f.line.fit.Operator != "affine" {
 		return p, false
 	}
-	m := algebra.LinearMatrix(f.line.step)
-	if m == nil {
-		return p, false
-	}
-	node := f.cycle.Nodes[0]
-	entries := ir.Map(slices.Concat(m[0][:2], m[1][:2]), func(e *ir.Expr) *ir.Expr { return orZero(e, node.Variable.Type) })
-	next, direction := poly.Identity(node.Domain.Dims()), f.line.recurrence.Directions
-	for k, step := range direction[len(direction)-1] {
-		next[k] = next[k].Add(step)
-	}
-	determinant := binary(ir.OpSub, times(entries[0], entries[3]), times(entries[1], entries[2]))
-	return pair{entries, magnitude(plus(entries[0], entries[3])), determinant},
-		slices.Equal(ir.Map(entries, ir.Mover(next)), entries)
+	determinant := binary(ir.OpSub, times(m[0][0], m[1][1]), times(m[0][1], m[1][0]))
+	return pair{slices.Concat(m...), magnitude(plus(m[0][0], m[1][1])), determinant}, true
 }
 
 func (p pair) one() *ir.Expr { return ir.Number(p.trace.Type, 1) }
@@ -101,9 +99,7 @@ func (f *feedback) highest(e *ir.Expr) *ir.Expr {
 	return f.meter.peak(f.cycle.Nodes[0].Variable, pointsOf(f.cycle.Nodes[0]), e)
 }
 
-func (f *feedback) least(e *ir.Expr) *ir.Expr {
-	return binary(ir.OpDiv, ir.Number(ir.Real, 1), f.highest(binary(ir.OpDiv, ir.Number(e.Type, 1), e)))
-}
+func (f *feedback) least(e *ir.Expr) *ir.Expr { return inverse(f.highest(inverse(e))) }
 
 // isStablePair takes a pair. Its gain is often over 1, but with no pole outside the unit circle an error that swells is
 // only in a phase of its swing.

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"github.com/scandetect/scandetect/internal/driver"
+	"github.com/scandetect/scandetect/lang/eval"
 	"github.com/scandetect/scandetect/lang/ir"
 )
 
@@ -36,4 +37,20 @@ func (rig *Rig) measure(reference *Reference, variant Variant) ([]Accuracy, erro
 		measured = append(measured, accuracy)
 	}
 	return measured, nil
+}
+
+// Doubts returns, for each output of reals, how far the errors of plain evaluation may put it from a result that is as
+// good, as a share of its largest magnitude. It leaves out those that have none, being all zero or not finite.
+func Doubts(args *driver.Arguments) (map[string]float64, error) {
+	precise, err := evaluatePrecisely(args)
+	if err != nil {
+		return nil, err
+	}
+	doubts := map[string]float64{}
+	for _, v := range args.System.WithRole(ir.Output) {
+		if scale := Magnitude(precise.values[v.Name]); scale > Magnitude(eval.NewArray(v.Type, nil)) {
+			doubts[v.Name] = precise.doubt(v.Name) / scale
+		}
+	}
+	return doubts, nil
 }

@@ -108,10 +108,20 @@ func operate(op ir.Op, x, y pair) pair {
 	return exactly(of(op))
 }
 
-// widened returns a system that also has a pair of variables for each real that it computes.
+// operatePlainly returns the operation of e on other arguments.
+func operatePlainly(e, x, y *ir.Expr) *ir.Expr {
+	if len(e.Args) == 1 {
+		return ir.Unary(e.Op, x)
+	}
+	return ir.Binary(e.Op, x, y)
+}
+
+// widened returns a system that also has a pair of variables for each real that it computes. If they are all real32, one
+// float64 is precise enough, and much quicker.
 func widened(source *ir.System) *ir.System {
 	sys := expand.Reduces(source)
 	variables, pairs := sys.ByName(), map[*ir.Expr]pair{}
+	isNarrow := !slices.ContainsFunc(sys.Variables, func(v *ir.Variable) bool { return v.Type == ir.Real })
 	widen := func(e *ir.Expr) pair {
 		switch {
 		case e.Op == ir.OpRead && variables[e.Name].Role != ir.Input:
@@ -124,7 +134,11 @@ func widened(source *ir.System) *ir.System {
 		case e.Op == ir.OpConvert:
 			return pairs[e.Args[0]]
 		}
-		return operate(e.Op, pairs[e.Args[0]], pairs[e.Args[len(e.Args)-1]])
+		x, y := pairs[e.Args[0]], pairs[e.Args[len(e.Args)-1]]
+		if e.Type == ir.Real32 && isNarrow {
+			return pair{operatePlainly(e, x[0], y[0]), number(0)}
+		}
+		return operate(e.Op, x, y)
 	}
 	for _, v := range sys.Variables {
 		if !v.Type.IsReal() || v.Role == ir.Input {
@@ -149,6 +163,7 @@ func widened(source *ir.System) *ir.System {
 
 // truth holds each real that a system computes, as in plain evaluation and as its two parts.
 type truth struct {
+	system    *ir.System
 	values    map[string]eval.Array
 	variables map[string]*ir.Variable
 }
@@ -156,7 +171,23 @@ type truth struct {
 func evaluatePrecisely(args *driver.Arguments) (truth, error) {
 	sys := widened(sample.Exposed(args.System))
 	values, err := eval.Run(sys, args.Params, args.Inputs)
-	return truth{values, sys.ByName()}, err
+	return truth{sys, values, sys.ByName()}, err
+}
+
+// ownErrors is how many times its own error plain evaluation may be from a result that is as good.
+const ownErrors = 8
+
+// doubt returns how far plain evaluation's own errors may put an output from a result that is as good.
+func (t truth) doubt(name string) float64 {
+	largest := t.plainError(name)
+	// The errors of two sums may cancel by luck, in a quotient or a difference.
+	for _, v := range upstream(t.system, t.variables[name]) {
+		readsItself := slices.ContainsFunc(ir.Reads(v.Values()...), func(read *ir.Expr) bool { return read.Name == v.Name })
+		if values := t.values[v.Name]; readsItself && v.Type.IsReal() {
+			largest = max(largest, t.distance(v.Name, values)/Magnitude(values)*Magnitude(t.values[name]))
+		}
+	}
+	return ownErrors * largest
 }
 
 // plainError returns the largest error of plain evaluation in a variable, or in those of which it is a copy. At a

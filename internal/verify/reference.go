@@ -32,7 +32,7 @@ type Reference struct {
 }
 
 // Evaluate runs the evaluator. A regrouped real may later differ from it by the tolerance, or if that is 0 by rounding,
-// as a share of the largest magnitude in that same output.
+// as a share of the largest magnitude in that same output, and further by what the evaluator itself errs.
 func Evaluate(args *driver.Arguments, tolerance float64) *Reference {
 	r := &Reference{args: args, allowances: map[string]float64{}, outside: map[string][]int{}}
 	r.precise = sync.OnceValues(func() (truth, error) { return evaluatePrecisely(args) })
@@ -41,11 +41,9 @@ func Evaluate(args *driver.Arguments, tolerance float64) *Reference {
 	}
 	points := sample.NewSizer(expand.Reduces(args.System)).Points(args.Params)
 	for _, output := range args.System.WithRole(ir.Output) {
-		var rounding float64
-		for _, v := range upstream(args.System, output) {
-			if v.Type.IsReal() {
-				rounding = max(rounding, Rounding(v.Type, points))
-			}
+		rounding := Rounding(ir.Real, points)
+		if slices.ContainsFunc(upstream(args.System, output), func(v *ir.Variable) bool { return v.Type == ir.Real32 }) {
+			rounding = Rounding(ir.Real32, 1)
 		}
 		r.allowances[output.Name] = Magnitude(r.values[output.Name]) * cmp.Or(tolerance, rounding)
 		r.outside[output.Name] = outside(output, r.values[output.Name], args.Params)
@@ -105,9 +103,6 @@ func (r *Reference) Check(outputs map[string]eval.Array, fault error, regrouped 
 	return nil
 }
 
-// ownErrors is how many times its own error plain evaluation may be from a result that is as good.
-const ownErrors = 8
-
 func (r *Reference) checkOutput(name string, got eval.Array, regrouped bool) error {
 	want := r.values[name]
 	switch {
@@ -125,7 +120,7 @@ func (r *Reference) checkOutput(name string, got eval.Array, regrouped bool) err
 	if err != nil {
 		return difference
 	}
-	return Compare(name, got, want, r.allowances[name]+ownErrors*precise.plainError(name))
+	return Compare(name, got, want, r.allowances[name]+precise.doubt(name))
 }
 
 // faultKinds tells run-time errors apart by their text, which is all that a driver passes on.
