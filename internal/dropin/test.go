@@ -13,6 +13,7 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/binding"
 	"github.com/scandetect/scandetect/internal/harness"
+	"github.com/scandetect/scandetect/internal/harness/probe"
 	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/internal/loops/golang"
 	"github.com/scandetect/scandetect/internal/sample"
@@ -68,7 +69,10 @@ func (f *goFile) writePair(name string, d *dropIn, in instance, probe string) er
 	}
 	f.line("Original: %s, Fast: %s,", value(d.original), value(d.fast))
 	if in.regrouped != nil {
-		f.line("Allowed: %s.Rounding(%d, %t),", probe, in.narrowestRegrouped(), in.sums)
+		f.line("Regrouped: %d,", in.narrowestRegrouped())
+		if doubts := in.spellDoubts(samples); doubts != "" {
+			f.line("Doubts: map[int]map[string]float64{\n%s},", doubts)
+		}
 	}
 	if len(samples) > 0 {
 		f.line("Inputs: []%s.Input{", probe)
@@ -77,12 +81,12 @@ func (f *goFile) writePair(name string, d *dropIn, in instance, probe string) er
 			if !in.isArgument(places[k].Root, place.Type) {
 				follow = ", Follow: " + probe + ".Follow"
 			}
-			f.line("{Root: %d, Path: %q, Draw: %s.%s%s},",
-				places[k].Root, places[k].Path, probe, drawFor(place, samples[len(samples)-1].Values), follow)
+			draw, _ := drawFor(place, samples[len(samples)-1].Values)
+			f.line("{Root: %d, Path: %q, Draw: %s.%s%s},", places[k].Root, places[k].Path, probe, draw, follow)
 		}
 		var sizes []string
 		for _, s := range samples {
-			sizes = append(sizes, "{"+strings.Join(sizesOf(in, s), ", ")+"}")
+			sizes = append(sizes, strings.NewReplacer("[", "{", "]", "}", " ", ", ").Replace(fmt.Sprint(sizeOf(in, s))))
 		}
 		f.line("},\nSizes: []%s.Size{%s},", probe, strings.Join(sizes, ", "))
 	}
@@ -100,25 +104,32 @@ func (in instance) isArgument(root int, t types.Type) bool {
 	return !isPointer && types.Identical(parameters[root].Type(), t)
 }
 
-// drawFor returns the probe.Draw that makes values like those of a sample.
-func drawFor(place golang.Place, values binding.Values) string {
+// drawFor returns what makes values like those of a sample, and its spelling.
+func drawFor(place golang.Place, values binding.Values) (string, probe.Draw) {
+	low, high := rangeOf(values, place.Variables)
+	from, _ := strconv.ParseComplex(low, 128)
+	to, _ := strconv.ParseComplex(high, 128)
+	switch ends := "(" + low + ", " + high + ")"; {
+	case len(place.Variables) == 2:
+		return "Complexes" + ends, probe.Complexes(from, to)
+	case place.Variables[0].Type == ir.Bool:
+		return "Bools", probe.Bools
+	case place.Variables[0].Type.IsReal():
+		return "Reals" + ends, probe.Reals(real(from), real(to))
+	case holdsStrings(place):
+		return "Strings" + ends, probe.Strings(real(from), real(to))
+	default:
+		return "Integers" + ends, probe.Integers(real(from), real(to))
+	}
+}
+
+func holdsStrings(place golang.Place) bool {
 	element := place.Type
 	for elementOf(element) != nil {
 		element = elementOf(element)
 	}
-	draw := "Integers"
-	switch basic, _ := element.Underlying().(*types.Basic); {
-	case len(place.Variables) == 2:
-		draw = "Complexes"
-	case place.Variables[0].Type == ir.Bool:
-		return "Bools"
-	case place.Variables[0].Type.IsReal():
-		draw = "Reals"
-	case basic != nil && basic.Kind() == types.String:
-		draw = "Strings"
-	}
-	low, high := rangeOf(values, place.Variables)
-	return draw + "(" + low + ", " + high + ")"
+	basic, _ := element.Underlying().(*types.Basic)
+	return basic != nil && basic.Kind() == types.String
 }
 
 func (in instance) narrowestRegrouped() int {
@@ -169,19 +180,16 @@ func chooseSamples(model *loops.Model) (chosen []binding.Sample, err error) {
 	return chosen, nil
 }
 
-func sizesOf(in instance, s binding.Sample) (sizes []string) {
+func sizeOf(in instance, s binding.Sample) (size probe.Size) {
 	for _, place := range in.Places {
 		v := place.Variables[0]
-		var numbers []string
-		for _, extent := range s.Values[v.Name].Shape {
-			numbers = append(numbers, strconv.Itoa(extent))
-		}
+		numbers := slices.Clone(s.Values[v.Name].Shape)
 		if len(v.Bounds) == 0 && v.Type.IsInteger() {
-			numbers = append(numbers, strconv.FormatInt(s.Values[v.Name].At(0).Int(), 10))
+			numbers = append(numbers, int(s.Values[v.Name].At(0).Int()))
 		}
-		sizes = append(sizes, "{"+strings.Join(numbers, ", ")+"}")
+		size = append(size, numbers)
 	}
-	return sizes
+	return size
 }
 
 // rangeOf returns the least and the greatest of a place's values, as constants.

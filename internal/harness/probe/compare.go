@@ -9,7 +9,8 @@ import (
 )
 
 // compare calls both functions, each on its own copy of the same arguments. It looks at the inputs and then the results.
-func (p Pair) compare(size Size, kind string, mischief func(roots, inputs []reflect.Value)) error {
+// Regrouped reals may differ by the tolerance and the doubt, as shares of their largest.
+func (p Pair) compare(size Size, kind string, mischief func(roots, inputs []reflect.Value), doubt float64) error {
 	outcome := func(function any) ([]reflect.Value, string) {
 		roots, inputs := p.arguments(size, kind)
 		mischief(roots, inputs)
@@ -21,14 +22,13 @@ func (p Pair) compare(size Size, kind string, mischief func(roots, inputs []refl
 	if panicked != wantedPanic {
 		return fmt.Errorf("the fast function ends with %q, and the original with %q", panicked, wantedPanic)
 	}
-	terms := longest(wanted)
 	for k, want := range wanted {
 		name, allowed := fmt.Sprint("result ", k-len(p.Inputs)+1), exact
 		if k < len(p.Inputs) {
 			name = p.Inputs[k].Path
 		}
-		if p.Allowed != nil {
-			allowed = p.Allowed(want, float64(terms))
+		if p.Regrouped != 0 {
+			allowed = allowance(want, p.Regrouped, doubt)
 		}
 		if err := differ(got[k], want, allowed); err != nil {
 			return fmt.Errorf("%s%w", name, err)
@@ -49,27 +49,27 @@ func longest(values []reflect.Value) (most int) {
 // exact allows no difference, not even in the sign of a zero.
 const exact = -1.0
 
-// Rounding allows a value one rounding of its largest real for each term that still counts. It is given the bits of the
-// narrowest recurrence that is regrouped, and whether one keeps the rounding of every term, where a filter forgets it.
-func Rounding(bits int, sums bool) func(want reflect.Value, terms float64) float64 {
-	return func(want reflect.Value, terms float64) float64 {
-		const remembered = 1 << 12 // terms
-		largest, isSingle := 0.0, false
-		each(want, func(v reflect.Value) {
-			for _, x := range parts(v) {
-				if size := math.Abs(x); size > largest && !math.IsInf(size, 0) {
-					largest, isSingle = size, v.Kind() == reflect.Float32 || v.Kind() == reflect.Complex64
-				}
-			}
-		})
-		if !sums || isSingle && bits > 32 { // it is then rounded so only at the end
-			terms = min(terms, remembered)
-		}
-		if isSingle || bits == 32 {
-			return largest * max(1e-4, terms*0x1p-24)
-		}
-		return largest * max(1e-9, terms*0x1p-53)
+// Tolerance returns the share of their largest by which regrouped reals of some width may differ.
+func Tolerance(bits int) float64 {
+	if bits == 32 {
+		return 1e-4
 	}
+	return 1e-9
+}
+
+func allowance(want reflect.Value, bits int, doubt float64) float64 {
+	largest := 0.0
+	each(want, func(v reflect.Value) {
+		for _, x := range parts(v) {
+			if size := math.Abs(x); size > largest && !math.IsInf(size, 0) {
+				largest = size
+			}
+		}
+		if v.Kind() == reflect.Float32 || v.Kind() == reflect.Complex64 {
+			bits = 32
+		}
+	})
+	return largest * (Tolerance(bits) + doubt)
 }
 
 // parts returns zeros for a value that has no reals.

@@ -44,11 +44,11 @@ func TestComparisonAllowsOnlyWhatWasAskedFor(t *testing.T) {
 		size, inputs := Size{{20_000}, {20_000}}, []Input{{0, "x", Reals(-1, 1), nil}, {1, "y", Reals(0, 0), nil}}
 		p := Pair{Original: average(same), Fast: average(test.change), Inputs: inputs}
 		if test.regroups {
-			p.Allowed = Rounding(64, false)
+			p.Regrouped = 64
 		}
 		failsOn := ""
 		for _, kind := range kinds {
-			if err := p.compare(size, kind, func(_, _ []reflect.Value) {}); err != nil {
+			if err := p.compare(size, kind, func(_, _ []reflect.Value) {}, 0); err != nil {
 				if failsOn = kind; !strings.HasPrefix(err.Error(), "y[") {
 					t.Errorf("%s: the error is %v", name, err)
 				}
@@ -88,7 +88,7 @@ func TestEachMischiefFindsItsFault(t *testing.T) {
 		size := Size{{4, 4}, {8}, {8}, {}}
 		var found []string
 		for name, mischief := range p.mischiefs(p.arguments(size, kinds[0])) {
-			if p.compare(size, kinds[0], mischief) != nil {
+			if p.compare(size, kinds[0], mischief, 0) != nil {
 				found = append(found, name)
 			}
 		}

@@ -45,6 +45,15 @@ func (p Pair) arguments(size Size, kind string) (roots, inputs []reflect.Value) 
 	return roots, inputs
 }
 
+// Kinds returns the names of the kinds of data.
+func Kinds() []string { return kinds }
+
+// Data returns the inputs that Test makes.
+func (p Pair) Data(size Size, kind string) []reflect.Value {
+	_, inputs := p.arguments(size, kind)
+	return inputs
+}
+
 // each visits the numbers and strings of a value, in order.
 func each(v reflect.Value, visit func(reflect.Value)) {
 	if !isSequence(v) {

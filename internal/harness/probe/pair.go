@@ -17,8 +17,12 @@ type Pair struct {
 	Name           string // the type arguments, if there are any
 	Original, Fast any
 	Inputs         []Input
-	Sizes          []Size                                          // the least first
-	Allowed        func(want reflect.Value, terms float64) float64 // nil if every bit must be the same
+	Sizes          []Size // the least first
+	Regrouped      int    // the bits of the narrowest real that is; 0 if every bit must be the same
+
+	// Doubts says, for a position in Sizes and a kind of data, how far the original's own errors may put it from a result
+	// that is as good, as a share of the largest value. A long sum of float32 has such errors.
+	Doubts map[int]map[string]float64
 }
 
 // Test compares a pair at each size on each kind of data, and then on arguments that the fast code should not take.
@@ -27,17 +31,20 @@ func (p Pair) Test(t *testing.T) {
 		if len(p.Sizes) == 0 {
 			t.Skip("no arguments were found that the fast code takes")
 		}
-		for _, size := range p.Sizes {
+		for k, size := range p.Sizes {
 			for _, kind := range kinds {
-				if err := p.compare(size, kind, func(_, _ []reflect.Value) {}); err != nil {
+				if err := p.compare(size, kind, func(_, _ []reflect.Value) {}, p.Doubts[k][kind]); err != nil {
 					t.Fatalf("at the size %v, on %s: %v", size, kind, err)
 				}
 			}
 		}
 		size := p.Sizes[len(p.Sizes)/2]
-		all := p.mischiefs(p.arguments(size, kinds[0]))
+		roots, inputs := p.arguments(size, kinds[0])
+		all := p.mischiefs(roots, inputs)
+		// Zeros can make the terms of a sum constant, and then each may add a rounding.
+		doubt := p.Doubts[len(p.Sizes)/2][kinds[0]] + float64(longest(inputs))*map[int]float64{32: 0x1p-24, 64: 0x1p-53}[p.Regrouped]
 		for _, name := range slices.Sorted(maps.Keys(all)) {
-			if err := p.compare(size, kinds[0], all[name]); err != nil {
+			if err := p.compare(size, kinds[0], all[name], doubt); err != nil {
 				t.Errorf("at the size %v, with %s: %v", size, name, err)
 			}
 		}

@@ -66,13 +66,13 @@ func (t Target) answer(request Request) (reply Reply) {
 	results, panicked := call(function, roots)
 	reply.Failure = panicked
 	for _, argument := range request.Arguments {
-		reply.Arguments = append(reply.Arguments, load(locate(argument.Place)))
+		reply.Arguments = append(reply.Arguments, Memory(locate(argument.Place)))
 	}
 	for _, result := range results {
 		if err, failed := result.Interface().(error); failed {
 			reply.Failure = "error: " + err.Error()
 		}
-		reply.Results = append(reply.Results, load(result))
+		reply.Results = append(reply.Results, Memory(result))
 	}
 	return reply
 }
@@ -107,7 +107,8 @@ func memory(run reflect.Value) []byte {
 	return unsafe.Slice((*byte)(run.UnsafePointer()), uintptr(run.Len())*run.Type().Elem().Size())
 }
 
-func load(v reflect.Value) (raw []byte) {
+// Memory returns a copy of the bytes of the numbers in a value.
+func Memory(v reflect.Value) (raw []byte) {
 	for _, run := range runs(v) {
 		raw = append(raw, memory(run)...)
 	}
