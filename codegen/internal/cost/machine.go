@@ -79,8 +79,10 @@ var (
 		lookAhead float64 // the operations that it can have in flight
 		clumsy    float64 // the operations of a loop at which Go's moves and spills about double its time
 
-		// The cycles of a call: of an inner loop, of one with the vectors that it captures, and of scalar code from vector code.
-		innerCall, sweep, leavingNEON, leavingAVX float64
+		// The cycles of a call: of an inner loop, and of one with the vectors that it captures.
+		innerCall, sweep float64
+
+		leavingNEON, leavingAVX float64 // the operations that a call of scalar code from vector code is worth
 	}{
 		computeRate: 3.2, shuffleRate: 1.8, loadRate: 2, storeRate: 1, issueRate: 5,
 		lookAhead: 110, clumsy: 800,

@@ -30,7 +30,7 @@ func (p *printer) writeKernel(w *gotext.Writer) {
 		w.Assign(names, ":=", cells)
 	}
 	w.Append(p.text(lir.Before))
-	p.until(w, p.text(lir.During), "", cursors, p.k.Step, end)
+	p.until(w, p.text(lir.During), "", cursors, p.k.Step, 1, end)
 	w.Append(p.text(lir.After))
 }
 
@@ -44,12 +44,12 @@ func (p *printer) ahead(points int) string {
 
 // until writes a loop of at least one turn. Its cursors move only if there is another, so that they never leave their
 // arrays. If it has a bound, it gives its end that value, and moves copies of the cursors and the counter.
-func (p *printer) until(w, body *gotext.Writer, bound string, cursors []*lir.Cursor, step int, end string) {
+func (p *printer) until(w, body *gotext.Writer, bound string, cursors []*lir.Cursor, step, rounds int, end string) {
 	var names, nexts []string
 	for _, c := range cursors {
 		stride, _ := c.Stride.Constant()
 		names = append(names, p.names[c])
-		nexts = append(nexts, gotext.Call("scan.At", p.names[c], gotext.Int(step*stride+c.PerTurn)))
+		nexts = append(nexts, gotext.Call("scan.At", p.names[c], gotext.Int(step*stride+rounds*c.PerTurn)))
 	}
 	moved, start := gotext.List(append(names, p.Counter)...), ""
 	if bound != "" {
@@ -119,16 +119,21 @@ func (p *printer) leave(holds gotext.Operand) {
 func (p *printer) writeLoop(w, body *gotext.Writer, loop *lir.Loop, nodes []*lir.Node) {
 	switch {
 	case loop.Span <= lir.Strip:
-		points, extreme, end := loop.Turns*loop.Step, "min", "hi"
+		short, extreme, end := 0, "min", "hi"
 		if p.k.Backward {
-			points, extreme, end = points-1, "max", "lo"
+			short, extreme, end = 1, "max", "lo"
 		}
-		bound := p.ahead(points)
+		bound := p.ahead(loop.Turns*loop.Step - short)
 		if loop.Span == lir.Strip {
 			bound = gotext.Call(extreme, bound, end)
 		}
 		cursors := slices.DeleteFunc(p.cursorsOf(nodes), func(c *lir.Cursor) bool { return !c.Moves() })
-		p.until(w, body, bound, cursors, loop.Step, p.local("end"))
+		if loop.Rounds > 0 {
+			round := body
+			body = &gotext.Writer{}
+			p.until(body, round, p.ahead(loop.Rounds*loop.Apart-short), cursors, loop.Apart, 1, p.local("end"))
+		}
+		p.until(w, body, bound, cursors, loop.Step, max(loop.Rounds, 1), p.local("end"))
 	case loop.Indexed:
 		first, left := "0", fmt.Sprintf("%s <= hi-lo-%d", p.local("step"), loop.Step)
 		if loop.Span == lir.Leftover {

@@ -32,6 +32,8 @@ func (p *printer) access(n *lir.Node, args []gotext.Operand) (value gotext.Opera
 		bits := lir.Type{Kind: lir.Uint, Bits: n.Imm[0]}
 		element := gotext.Call("vec.Element["+bits.String()+"]", args[0].Text, gotext.Int(n.Imm[1]))
 		p.out.Line(view(bits, pointer, offset).Text, " = ", element)
+	case n.Phase == lir.Before: // nothing is loaded there, so stores may share a line
+		p.define(n.Phase, n, p.at(n.Args[0].Type, pointer, offset).Text, args[0].Text)
 	default:
 		p.out.Line(p.at(n.Args[0].Type, pointer, offset).Text, " = ", args[0].Text)
 	}

@@ -29,6 +29,7 @@ type definitions struct {
 	nodes         []*lir.Node
 	names, values []string
 	width         int
+	stores        bool
 }
 
 const maxWidth, maxShared = 150, 4
@@ -40,6 +41,7 @@ func (p *printer) define(phase lir.Phase, n *lir.Node, name, value string) {
 	}) {
 		p.text(phase)
 	}
+	d.stores = n.Op == lir.Store
 	d.nodes, d.names, d.values, d.width = append(d.nodes, n), append(d.names, name), append(d.values, value), d.width+width
 }
 
@@ -56,7 +58,11 @@ func alike(a, b *lir.Node) bool {
 
 // text returns that of a phase, with nothing left waiting.
 func (p *printer) text(phase lir.Phase) *gotext.Writer {
-	p.phases[phase].Assign(p.waiting[phase].names, ":=", p.waiting[phase].values)
+	d, operator := p.waiting[phase], ":="
+	if d.stores {
+		operator = "="
+	}
+	p.phases[phase].Assign(d.names, operator, d.values)
 	p.waiting[phase] = definitions{}
 	return &p.phases[phase]
 }

@@ -141,7 +141,7 @@ func (p *printer) printNodes() {
 
 func (p *printer) print(n *lir.Node, inline bool) {
 	phase := n.Phase
-	if isStatement(n) {
+	if isStatement(n) && (n.Op != lir.Store || phase != lir.Before) {
 		p.out = p.text(phase)
 	}
 	args := make([]gotext.Operand, len(n.Args))

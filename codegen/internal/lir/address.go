@@ -14,7 +14,7 @@ type Cursor struct {
 	// need not be a constant.
 	Start, Stride memory.Address
 
-	// One with no array points to the byte Offset of the scratch memory, and each turn of an inner loop moves it on by
+	// One with no array points to the byte Offset of the scratch memory, and each turn or round of an inner loop moves it on by
 	// PerTurn. Every inner loop starts afresh.
 	Offset, PerTurn int
 }

@@ -65,6 +65,9 @@ func (l *Loop) String() string {
 		Fitting: "whole turns", Overlapping: "turns that cover the range", Leftover: "the last turns",
 	}[l.Span]
 	text := fmt.Sprintf("inner loop, %s, of %d points", span, l.Step)
+	if l.Rounds > 0 {
+		text += fmt.Sprintf(", in %d rounds %d apart", l.Rounds, l.Apart)
+	}
 	if l.Level > 0 {
 		text += fmt.Sprintf(", from level %d", l.Level)
 	}

@@ -35,6 +35,9 @@ type Loop struct {
 	Turns int // for a Counted loop or a Strip
 	End   int // the ID after that of its last node
 
+	// If set, each turn runs the body that many times, for points so far apart.
+	Rounds, Apart int
+
 	// Level lets the kernel stop short, to give only the summaries of the scans at a lower level. It then skips this loop.
 	Level int
 

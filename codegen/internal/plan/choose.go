@@ -4,6 +4,7 @@ package plan
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/scandetect/scandetect/codegen/internal/cost"
@@ -120,6 +121,9 @@ func (s *search) choose(shares bool) Choice {
 	}
 	if w.OnlyShared && w.Threads == 0 {
 		c.Short, c.Way = nil, scan.Way{Near: w.Near}
+	}
+	for level, loop := range append(slices.Clip(c.Summaries), c.Loops()...) {
+		s.body.Roll(loop, level)
 	}
 	if w.Near != nil || w.Scattered || w.Threads > 0 {
 		w.Cached = tuning.CachedBytes / max(s.body.BytesPerPoint(), 1)

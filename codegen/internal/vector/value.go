@@ -119,7 +119,8 @@ func like(v Value, n *node) Value { return Value{Type: v.Type, node: n, loose: v
 
 // Carried is a value that passes from one turn of the loop to the next.
 type Carried struct {
-	b *Builder
+	b    *Builder
+	tail *node // takes the next value
 
 	// Now is its value at the start of a turn.
 	Now Value
@@ -129,7 +130,7 @@ type Carried struct {
 func (b *Builder) Carry(hint string, first Value) *Carried {
 	start := b.held(first)
 	n := b.fresh(node{Op: lir.Carry, Type: start.Type, Args: []*node{start}, Phase: b.now(), Hint: hint})
-	return &Carried{b, like(first, n)}
+	return &Carried{b, n, like(first, n)}
 }
 
 // CarryOutside is Carry for the outer loop, even while an inner one is being built.
@@ -146,8 +147,20 @@ func (b *Builder) CarryUniform(hint string, first Value) *Carried {
 	return c
 }
 
+// CarryInRounds is Carry for a value of each round of a loop. The first stands for the present round's, and the others
+// are wanted only as Final values.
+func (b *Builder) CarryInRounds(hint string, firsts []Value) (ring []*Carried) {
+	for _, first := range firsts {
+		if ring = append(ring, b.Carry(hint, first)); len(ring) > 1 {
+			ring[0].Then(ring[len(ring)-1].Now)
+			ring[0].tail = ring[len(ring)-1].tail
+		}
+	}
+	return ring
+}
+
 // Then sets the value for the next turn.
-func (c *Carried) Then(next Value) { c.Now.node.Next = c.b.held(next) }
+func (c *Carried) Then(next Value) { c.tail.Next = c.b.held(next) }
 
 // Final returns the value after the last turn.
 func (c *Carried) Final() Value {

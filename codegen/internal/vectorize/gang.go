@@ -191,12 +191,12 @@ func (g *gang) loops(built *Gang) {
 
 func (g *gang) loop(loop lir.Loop, lanes shape) {
 	t := g.k.newTurn(lanes)
-	t.inner, loop.Step = true, lanes.advance
-	t.start = func(e *ir.Expr, at offset) vector.Value {
+	loop.Step = lanes.advance
+	t.enter = func(hint string, e *ir.Expr, at offset) *vector.Carried {
 		if value, ok := g.latest[located{e, at}]; ok {
-			return value
+			return t.b.Carry(hint, value)
 		}
-		return t.firstRamp(e, at)
+		return t.b.Carry(hint, t.firstRamp(e, at))
 	}
 	t.supply = func(e *ir.Expr, at offset) (vector.Value, bool) {
 		if distance, forwarded := g.of.Forwarded[e]; forwarded {

@@ -85,14 +85,14 @@ func (l *leaps) predict(s *Stage) *scanned {
 }
 
 // follow carries a stage's states through a sweep.
-func (l *leaps) follow(tile *line, chain int, s *Stage) *scanned {
+func (l *leaps) follow(tile tile, s *Stage) *scanned {
 	a, predicted, result := tile.algebra(s, s.Summary), l.whole.scans[s], &scanned{}
-	follow := func(first parts) ([]*vector.Carried, []parts) {
-		carried, now := tile.carryAll(s.Name(), first, false)
-		then(carried, a.apply(l.leap[s], now))
+	follow := func(firsts []parts) ([][]*vector.Carried, []parts) {
+		carried, now := tile.carryEach(s.Name(), tile.chains, func(chain int) parts { return firsts[chain] })
+		then(carried[0], a.apply(l.leap[s], now))
 		return carried, []parts{now}
 	}
-	_, result.before = follow(predicted.before[chain])
-	result.state, result.after = follow(predicted.starts[chain])
+	_, result.before = follow(predicted.before)
+	result.byChain, result.after = follow(predicted.starts)
 	return result
 }

@@ -20,7 +20,10 @@ type line struct {
 
 func (k *kernel) newLine(lanes shape) *line {
 	l := &line{turn: k.newTurn(lanes), scans: map[*Stage]*scanned{}}
-	l.supply, l.start, l.scan = l.fromStage, l.beforeBlock, l.inRegisters
+	l.supply, l.scan = l.fromStage, l.inRegisters
+	l.enter = func(hint string, e *ir.Expr, at offset) *vector.Carried {
+		return l.b.CarryOutside(hint, l.beforeBlock(e, at))
+	}
 	return l
 }
 

@@ -36,10 +36,14 @@ func (partitioning) begin(k *kernel, plan Plan) runner {
 	side, stretch := k.b.Lanes, stretchOf(k.body, plan.Vectors, k.b.Lanes)
 	lane := offset{step: stretch}
 	whole := shape{lane: lane, vectors: plan.Vectors, pitch: side * stretch, advance: plan.Vectors * side * stretch}
-	p := &partition{buffer: k.newBuffer(stretch/side, plan.Vectors*side), summaries: map[*Stage][]parts{}}
+	rounds := 1
+	if plan.Rolled {
+		rounds = plan.Vectors
+	}
+	p := &partition{buffer: k.newBuffer(stretch/side*rounds, plan.Vectors/rounds*side), summaries: map[*Stage][]parts{}}
 	p.sweeps = sweeps{
 		whole: k.outerLine(whole, plan.Eager), tile: shape{lane: lane, vectors: side, pitch: 1, advance: side},
-		turns: stretch / side, replay: p.step, saved: p.buffer.saved,
+		turns: stretch / side, rolled: rounds > 1, replay: p.step, saved: p.buffer.saved,
 	}
 	p.whole.summaries = p.stretchSummaries
 	return p
@@ -77,18 +81,18 @@ func (p *partition) stretchSummaries(wanted algebra) []parts {
 	level := wanted.stage.Level
 	p.predictBelow(level)
 	scans, carried, fixed := wanted.body.Scans(level), map[*Stage][][]*vector.Carried{}, map[*Stage]parts{}
-	p.sweep(level, func(tile *line, chain int) {
+	p.sweep(level, func(tile tile) {
 		for _, s := range scans {
 			a := tile.algebra(s, s.Summary)
-			running, summary := tile.carryAll(s.Name()+"Stretch", a.identity(), false)
+			running, summary := tile.carryEach(s.Name()+"Stretch", tile.chains, func(int) parts { return a.identity() })
 			for v := range tile.lanes.vectors {
 				if s == wanted.stage {
-					p.buffer.save(tile, level, tile.lanes.at(v))
+					p.buffer.save(tile.line, level, tile.lanes.at(v))
 				}
 				summary = a.advance(summary, v)
 			}
-			then(running, a.rescale(summary))
-			if carried[s] = append(carried[s], running); chain == 0 {
+			then(running[0], a.rescale(summary))
+			if carried[s] = append(carried[s], running...); tile.chains[0] == 0 {
 				fixed[s] = a.power(p.tile.lane.step)
 			}
 		}
@@ -108,15 +112,15 @@ func (p *partition) stretchSummaries(wanted algebra) []parts {
 }
 
 // step runs a stage's step through a tile, from the states that were predicted for its stretches.
-func (p *partition) step(tile *line, chain int, s *Stage) *scanned {
+func (p *partition) step(tile tile, s *Stage) *scanned {
 	a, result := tile.algebra(s, s.Summary), &scanned{}
 	var state parts
-	result.state, state = tile.carryAll(s.Name(), p.whole.scans[s].starts[chain], false)
+	result.byChain, state = tile.carryEach(s.Name(), tile.chains, func(chain int) parts { return p.whole.scans[s].starts[chain] })
 	for v := range tile.lanes.vectors {
 		result.before = append(result.before, state)
 		state = a.step(v, state)
 		result.after = append(result.after, state)
 	}
-	then(result.state, state)
+	then(result.byChain[0], state)
 	return result
 }

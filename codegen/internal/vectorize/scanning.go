@@ -16,6 +16,8 @@ type scanned struct {
 	state []*vector.Carried // between turns; the last lane of each line counts
 	total []*vector.Carried // the summary of the block so far, where that is kept
 	peak  *vector.Carried
+
+	byChain [][]*vector.Carried // in a tile, the state of each of its chains
 }
 
 func (l *line) shuffle(x, y parts, pick func(lane int) int) parts {

@@ -12,12 +12,13 @@ import (
 // sweeps builds a turn that is too long for registers, as inner loops. In each, every vector of the whole turn has a
 // tile that follows its lanes. Nothing there works across lanes, so the loops are short and their turns overlap well.
 type sweeps struct {
-	whole *line
-	tile  shape // but for its first step
-	turns int   // of each inner loop
+	whole  *line
+	tile   shape // but for its first step
+	turns  int   // of each inner loop
+	rolled bool  // one tile serves all the vectors, in rounds
 
-	// replay builds a stage in a tile, from what was predicted for that vector of the whole.
-	replay func(tile *line, chain int, s *Stage) *scanned
+	// replay builds a stage in a tile, from what was predicted for the whole.
+	replay func(tile, *Stage) *scanned
 	saved  map[located]func() vector.Value // data that an earlier sweep has kept
 }
 
@@ -45,22 +46,53 @@ func (b *Body) outlastsTile(c *schedule.Carried) bool {
 	return s.part(c.Variable.Name, c.Depth) < 0 || !s.Reduces && len(s.Summary.Watch) > 0
 }
 
-// sweep builds one inner loop. It calls build for the tile of each vector of the whole.
-func (w *sweeps) sweep(level int, build func(tile *line, chain int)) {
-	w.whole.b.Repeat(&lir.Loop{Span: lir.Counted, Step: w.tile.advance, Turns: w.turns, Level: level}, func() {
-		for chain := range w.whole.lanes.vectors {
-			tile := w.newTile(chain)
-			build(tile, chain)
+// tile is the part of a sweep's turn for some vectors of the whole: one, or all of them in rounds.
+type tile struct {
+	*line
+	chains []int
+}
+
+// sweep builds one inner loop, with a call of build for each tile.
+func (w *sweeps) sweep(level int, build func(tile)) {
+	loop, chains := &lir.Loop{Span: lir.Counted, Step: w.tile.advance, Turns: w.turns, Level: level}, make([]int, w.whole.lanes.vectors)
+	for chain := range chains {
+		chains[chain] = chain
+	}
+	if w.rolled {
+		loop.Rounds, loop.Apart = len(chains), w.whole.lanes.pitch
+	}
+	w.whole.b.Repeat(loop, func() {
+		for some := range slices.Chunk(chains, max(loop.Rounds, 1)) {
+			tile := w.newTile(some)
+			build(tile)
 			tile.complete()
 		}
 	})
 }
 
-func (w *sweeps) newTile(chain int) *line {
+// carryEach carries parts that each of some chains has its own of. It returns them by chain, and as they are now.
+func (t tile) carryEach(hint string, chains []int, first func(chain int) parts) (byChain [][]*vector.Carried, now parts) {
+	byChain = make([][]*vector.Carried, len(chains))
+	for part := range first(chains[0]) {
+		var firsts parts
+		for _, chain := range chains {
+			firsts = append(firsts, first(chain)[part])
+		}
+		for k, carried := range t.b.CarryInRounds(hint, firsts) {
+			byChain[k] = append(byChain[k], carried)
+		}
+	}
+	return byChain, nows(byChain[0]...)
+}
+
+func (w *sweeps) newTile(chains []int) tile {
 	lanes := w.tile
-	lanes.first = w.whole.lanes.at(chain).step
-	tile := w.whole.k.newLine(lanes)
-	tile.inner, tile.start = true, w.whole.value
+	lanes.first = w.whole.lanes.at(chains[0]).step
+	tile := tile{w.whole.k.newLine(lanes), chains}
+	tile.enter = func(hint string, e *ir.Expr, _ offset) *vector.Carried {
+		byChain, _ := tile.carryEach(hint, chains, func(chain int) parts { return parts{w.whole.value(e, w.whole.lanes.at(chain))} })
+		return byChain[0][0]
+	}
 	tile.supply = func(e *ir.Expr, at offset) (vector.Value, bool) {
 		if restore := w.saved[located{e, at}]; restore != nil {
 			return restore(), true
@@ -69,7 +101,7 @@ func (w *sweeps) newTile(chain int) *line {
 	}
 	tile.scan = func(s *Stage) *scanned {
 		if tile.scans[s] == nil {
-			tile.scans[s] = w.replay(tile, chain, s)
+			tile.scans[s] = w.replay(tile, s)
 		}
 		return tile.scans[s]
 	}
@@ -92,15 +124,15 @@ func (w *sweeps) finish(further func(*guard)) {
 		}
 	}
 	var handOn []func()
-	w.sweep(l.body.Levels, func(tile *line, chain int) {
+	w.sweep(l.body.Levels, func(tile tile) {
 		for _, s := range l.body.Stages {
 			if s.Reduces {
-				reductions[s].takeIn(tile.algebra(s, s.Unordered), chain)
+				reductions[s].takeIn(tile, s)
 			} else {
-				reached[s] = append(reached[s], tile.scan(s).state)
+				reached[s] = append(reached[s], tile.scan(s).byChain...)
 			}
 		}
-		if tile.evaluate(); chain == l.lanes.vectors-1 {
+		if tile.evaluate(); slices.Contains(tile.chains, l.lanes.vectors-1) {
 			handOn = tile.keepLast()
 		}
 		tile.storeAll()
@@ -157,10 +189,11 @@ type intake struct {
 }
 
 // takeIn advances one set of accumulators through a tile.
-func (r *intake) takeIn(a algebra, chain int) {
-	if chain < len(r.outer.now) {
-		carried, summary := a.carryAll(a.stage.Name(), r.outer.now[chain], false)
-		r.carried, r.summaries = append(r.carried, carried), append(r.summaries, summary)
+func (r *intake) takeIn(t tile, s *Stage) {
+	a, chain := t.algebra(s, s.Unordered), t.chains[0]
+	if sets := r.outer.now; chain < len(sets) {
+		carried, summary := t.carryEach(s.Name(), t.chains[:min(len(t.chains), len(sets))], func(set int) parts { return sets[set] })
+		r.carried, r.summaries = append(r.carried, carried...), append(r.summaries, summary)
 	}
 	if chain == 0 && r.outer.guard.highest != nil {
 		r.highest = a.b.Carry(a.stage.Name()+"Peak", r.outer.guard.peak)

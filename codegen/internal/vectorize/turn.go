@@ -82,11 +82,10 @@ type turn struct {
 	body  *Body
 	b     *vector.Builder
 	lanes shape
-	inner bool // the loop is within another's turn
 
-	// supply may give a value in a way's own manner. start gives what a carried value is in the first turn.
+	// supply may give a value in a way's own manner. enter starts one that is carried, as it is in the first turn.
 	supply func(e *ir.Expr, at offset) (vector.Value, bool)
-	start  func(e *ir.Expr, at offset) vector.Value
+	enter  func(hint string, e *ir.Expr, at offset) *vector.Carried
 
 	values  map[located]vector.Value // of the expressions without slots
 	loaded  map[lir.Address]vector.Value
@@ -225,15 +224,11 @@ func (t *turn) remember(e *ir.Expr, at offset) *vector.Carried {
 // carry passes a vector from turn to turn.
 func (t *turn) carry(e *ir.Expr, at offset, next func(now vector.Value) vector.Value) *vector.Carried {
 	if t.carried[located{e, at}] == nil {
-		carry := t.b.CarryOutside
-		if t.inner {
-			carry = t.b.Carry
-		}
 		hint := "index"
 		if e.Op == ir.OpRead {
 			hint = e.Name + "Before"
 		}
-		carried := carry(hint, t.start(e, at))
+		carried := t.enter(hint, e, at)
 		t.carried[located{e, at}], t.order = carried, append(t.order, located{e, at})
 		t.pending = append(t.pending, func() { carried.Then(next(carried.Now)) })
 	}

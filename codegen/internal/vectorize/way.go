@@ -40,6 +40,9 @@ type Plan struct {
 
 	// Eager spends operations and registers to shorten the chains that are carried from turn to turn.
 	Eager bool
+
+	// Rolled has the code for the vectors of an inner loop stand once, where a way can. It is the same work.
+	Rolled bool
 }
 
 // Loop is a plan that has been built.
@@ -62,6 +65,18 @@ func (b *Body) Summarise(p Plan, level int) *Loop {
 	loop := b.build(p, true, func(r runner) { r.summarise(level) })
 	loop.Summarises = true
 	return loop
+}
+
+// Roll rebuilds a loop with less code, if its tiles are so large that a loop around them costs nothing.
+func (b *Body) Roll(l *Loop, level int) {
+	const leastLanes = 4
+	if p := l.Plan; p.Way.Traits().Scatters && p.Vectors > 1 && l.Code.Lanes >= leastLanes && !p.Rolled {
+		if p.Rolled = true; l.Summarises {
+			*l = *b.Summarise(p, level)
+		} else {
+			*l = *b.Finish(p)
+		}
+	}
 }
 
 // AsWritten builds the plain loop, to price it.
