@@ -76,7 +76,7 @@ func (s site) slice(at memory.Address) string {
 // scalar returns a writer of expressions whose reads go to the frame's arrays.
 func (s site) scalar() *gotext.Scalar {
 	return &gotext.Scalar{
-		Writer: s.w, Scope: s.scope, Indices: s.indices(), Fault: s.self + ".fault", Lookup: s.lookup,
+		Writer: s.w, Scope: s.scope, Indices: s.indices(), Fault: func() string { return s.frame.fault(s.self) }, Lookup: s.lookup,
 		Read: func(_ *gotext.Scalar, read *ir.Expr) gotext.Operand {
 			return gotext.Atom(s.cell(s.plan.Memory.Read(read)))
 		},
@@ -101,7 +101,7 @@ func (s site) lookup(w *gotext.Scalar, read *ir.Expr, subscripts []gotext.Operan
 	w.Line("if ", gotext.List(names...), " := ", gotext.List(values...), "; ", inside, " {")
 	w.Line(result, " = ", s.cell(a.At(point)))
 	w.Line("} else {")
-	w.Line(fmt.Sprintf("%s.Raise(%s, %s)", w.Fault, strconv.Quote(read.Site),
+	w.Line(fmt.Sprintf("%s.Raise(%s, %s)", w.Fault(), strconv.Quote(read.Site),
 		strconv.Quote("a subscript is outside the domain of "+a.Source)))
 	w.Line("}")
 	return gotext.Atom(result)

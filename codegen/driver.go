@@ -125,7 +125,7 @@ func (d *driver) writeBlocks() {
 		d.carry.name, d.sums.name, d.sharedLevels(), d.loop.Body.Line.Backward))
 	d.w.Line("c = blocks.Run(from, to, c)")
 	if d.loop.Body.CanFault() {
-		d.w.Line("f.fault.Merge(job.f.fault)")
+		d.w.Line(d.frame.fault("f"), ".Merge(job.f.fault)")
 	}
 }
 

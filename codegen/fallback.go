@@ -110,7 +110,7 @@ func (e *entry) arguments() (names []string) {
 func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
 	call := func(k int) string {
 		if k == len(functions) {
-			return gotext.List(append(e.frame.fieldsOf(e.results), "scan.ErrUntrusted")...)
+			return gotext.List(append(e.frame.fieldsOf(e.results), "scan.ErrGaveUp")...)
 		}
 		return gotext.Call(functions[k], e.arguments()...)
 	}

@@ -22,6 +22,7 @@ type frame struct {
 	carries []*carry
 
 	wrapped bool // the type that inEachBuild needs has been declared
+	faults  bool // something can raise a run-time error
 	lends   bool // some job hands the frame to other threads
 	wide    bool // some index has a constant that a 32-bit int cannot hold
 }
@@ -67,7 +68,9 @@ func (f *frame) declare(w *gotext.Writer, function string) {
 		if f.lends {
 			w.Line("lent bool // the arrays may go to other threads")
 		}
-		w.Line("fault scan.Fault")
+		if f.faults {
+			w.Line("fault scan.Fault")
+		}
 	})
 	if f.lends {
 		f.writeLend(w)
@@ -87,6 +90,12 @@ func (f *frame) writeLend(w *gotext.Writer) {
 			}
 		}
 	})
+}
+
+// fault returns the field that takes run-time errors, in the frame that some Go names.
+func (f *frame) fault(holder string) string {
+	f.faults = true
+	return holder + ".fault"
 }
 
 // method returns the start of a method's signature.

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"go/token"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -86,6 +87,9 @@ func (e *entry) argument(a *memory.Array) string { return e.frame.fields[a] }
 
 func (e *entry) doc() string {
 	doc := fmt.Sprintf("%s computes the system %q of %q.\n", e.name, e.sys.Name, filepath.Base(e.sys.File))
+	if !token.IsExported(e.name) {
+		return doc
+	}
 	var shapes strings.Builder
 	for _, a := range slices.Concat(e.inputs, e.outputs) {
 		if !a.IsScalar() {
@@ -158,7 +162,10 @@ func (e *entry) body() {
 	for _, a := range e.results {
 		results = append(results, e.field(a))
 	}
-	w.Line("return ", gotext.List(append(results, "f.fault.Err()")...))
+	if results = append(results, "nil"); e.frame.faults {
+		results[len(results)-1] = "f.fault.Err()"
+	}
+	w.Line("return ", gotext.List(results...))
 }
 
 // mostOnStack is the most arrays with which Go is sure to keep a frame on the stack.
@@ -187,9 +194,16 @@ func withScratch(w, taking *gotext.Writer, body func()) {
 	}
 }
 
+// fail writes a check. One that gives up has no reader for its reason.
 func (e *entry) fail(condition, err string) {
-	results := e.frame.fieldsOf(e.results)
-	e.w.Block("if "+condition, func() { e.w.Line("return ", gotext.List(append(results, err)...)) })
+	if e.g.options.GivesUp {
+		err = "scan.ErrGaveUp"
+	}
+	e.w.Guard(condition, e.exit(err))
+}
+
+func (e *entry) exit(err string) string {
+	return "return " + gotext.List(append(e.frame.fieldsOf(e.results), err)...)
 }
 
 func newError(text string) string { return gotext.Call("errors.New", strconv.Quote(text)) }
@@ -220,8 +234,7 @@ func (e *entry) checkLengths() {
 		if !a.IsScalar() {
 			length := gotext.Call("len", e.argument(a))
 			cells, _ := e.cells(a)
-			e.fail("want := "+cells+"; "+length+" != want",
-				gotext.Call("scan.WrongLength", strconv.Quote(a.Name), length, "want"))
+			e.fail(length+" != "+cells, gotext.Call("scan.WrongLength", strconv.Quote(a.Name), length, cells))
 		}
 	}
 }

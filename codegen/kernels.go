@@ -92,7 +92,7 @@ func (d *driver) dispatch(doc, signature string, choices []plan.Choice, call fun
 // writeKernel writes one, which may be asked to stop short.
 func (d *driver) writeKernel(loop *vectorize.Loop, name string, stops bool) {
 	m := kernelMethod{how: loop.Name, signature: d.kernelSignature(name, stops), port: d.port, stops: stops}
-	m.doc = fmt.Sprintf("%s is %s by %s, on a whole number of turns of %d points.", name, d.methods.entry, loop.Name, loop.Points)
+	m.doc = fmt.Sprintf("%s is %s by %s, in whole turns of %d.", name, d.methods.entry, loop.Name, loop.Points)
 	if loop.Summarises {
 		m.how, m.doc = "a summary for "+m.how, fmt.Sprintf("%s summarises some scans of %s, and stores nothing.", name, d.methods.entry)
 	}

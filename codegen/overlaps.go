@@ -59,9 +59,10 @@ func (e *entry) inputArrays() []*memory.Array {
 // checkRegions is checkOverlaps through a sorted list. It copies every input that an output replaces.
 func (e *entry) checkRegions(taking *gotext.Writer) {
 	outputs := e.listOutputs(e.w)
-	e.fail("err := "+outputs+".Disjoint(); err != nil", "err")
+	check := func(call string) { e.w.If("err := "+call+"; err != nil", func() { e.w.Line(e.exit("err")) }) }
+	check(outputs + ".Disjoint()")
 	for _, input := range e.inputArrays() {
-		e.fail("err := "+gotext.Call(outputs+".Admit", e.region(input))+"; err != nil", "err")
+		check(gotext.Call(outputs+".Admit", e.region(input)))
 	}
 	e.copyReplaced(taking, "f.", outputs)
 }

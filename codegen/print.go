@@ -47,7 +47,7 @@ type kernelFrame struct {
 
 func (k kernelFrame) Scalar(w *gotext.Writer, counter string) *gotext.Scalar {
 	scalar := k.s.at(counter).scalar()
-	scalar.Writer, scalar.Fault = w, "fault"
+	scalar.Writer, scalar.Fault, scalar.Terse = w, func() string { return "fault" }, true
 	return scalar
 }
 

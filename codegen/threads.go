@@ -76,7 +76,7 @@ func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
 			}
 		}
 		withScratch(w, &taking, func() { w.Line(call) })
-		w.Line("return f.fault")
+		w.Line("return ", s.frame.fault("f"))
 	})
 }
 
@@ -104,7 +104,7 @@ func (s site) parallel(loop *schedule.Loop, rows span) {
 		append([]string{gotext.Int(s.leastSharedOf(loop)), "hi - lo"}, s.innerExtents(loop)...)...)
 	s.w.Line("if lo, hi := ", rows.lo, ", ", rows.hi, "; ", worthwhile, " {")
 	j.begin(s.w)
-	s.w.Line("f.fault.Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))")
+	s.w.Line(s.frame.fault("f"), ".Merge(scan.Parallel(job, ", s.spanOf(loop, own), "))")
 	s.w.Line("} else {")
 	s.w.Line(s.call(name, "lo", "hi"))
 	s.w.Line("}")

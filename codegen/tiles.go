@@ -28,7 +28,7 @@ func (s site) tiled(loop *schedule.Loop, rows span) {
 	}
 	withScratch(s.w, &taking, func() {
 		j.begin(s.w, taken...)
-		s.w.Line("f.fault.Merge(scan.RunTiles(job, grid))")
+		s.w.Line(s.frame.fault("f"), ".Merge(scan.RunTiles(job, grid))")
 		if loop.Threading == schedule.Serial {
 			s.w.Line("*f = job.f")
 		}

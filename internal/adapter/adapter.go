@@ -88,7 +88,7 @@ func Write(f Function, options codegen.Options) (_ []byte, err error) {
 	defer poly.Catch(&err)
 	a := &adapter{
 		Function: f, variables: f.System.ByName(), params: map[string]string{}, spellings: map[string]string{},
-		scope: gotext.NewScope("scan", "bridge", "math", "scratch", "spans", "ok", "err", f.Callee),
+		sizes: map[string]string{}, scope: gotext.NewScope("scan", "bridge", "math", "scratch", "spans", "ok", "err", f.Callee),
 	}
 	var arguments, results []string
 	for _, v := range f.Arguments {
@@ -117,6 +117,7 @@ type adapter struct {
 	variables          map[string]*ir.Variable
 	params             map[string]string // the Go for each parameter
 	spellings          map[string]string // the Go for each input and output of the system
+	sizes              map[string]string // the variable that holds each size of a box
 	work               string            // the variable that holds the iterations of the largest loop, once there is one
 	err                error
 
@@ -167,7 +168,7 @@ func (a *adapter) declare(hint, text string) string {
 	return name
 }
 
-func (a *adapter) declineIf(condition string) { a.Block("if "+condition, func() { a.Line("return") }) }
+func (a *adapter) declineIf(condition string) { a.Guard(condition, "return") }
 
 func (a *adapter) body() {
 	a.declineIf("scan.Narrow || bridge.Racing")

@@ -40,9 +40,10 @@ func (a *adapter) scalar(e *ir.Expr, read func(name string) string) string {
 	if !e.CanFault() {
 		return s.Value(e).Typed().Text
 	}
-	s.Fault = a.declare("fault", "scan.Fault{}")
+	fault := a.declare("fault", "scan.Fault{}")
+	s.Fault = func() string { return fault }
 	text := s.Bind(e, "value").Text
-	a.declineIf("!" + s.Fault + ".None()")
+	a.declineIf("!" + fault + ".None()")
 	return text
 }
 
@@ -97,7 +98,6 @@ func (a *adapter) checkBox(v *value) {
 		a.weigh(gotext.Call("len", v.name)) // each row is looked at
 	}
 	v.cells = make([]string, len(v.Parts))
-	sizes := map[string]string{}
 	for k, b := range v.bindings {
 		box := b.Input
 		if box == nil {
@@ -115,11 +115,13 @@ func (a *adapter) checkBox(v *value) {
 		if len(extents) == 1 && v.Parts[0].IsArgument() {
 			size = gotext.Call("max", extents[0], "0") // the argument's own length bounds it
 		}
-		if sizes[size] == "" {
-			sizes[size] = a.declare(v.name+"Cells", size)
-			a.declineIf(a.misfit(v, sizes[size]))
+		if a.sizes[size] == "" {
+			a.sizes[size] = a.declare("cells", size)
 		}
-		v.cells[k] = sizes[size]
+		if !slices.Contains(v.cells, a.sizes[size]) {
+			a.declineIf(a.misfit(v, a.sizes[size]))
+		}
+		v.cells[k] = a.sizes[size]
 	}
 	if v.Weighed {
 		a.weigh(v.size())

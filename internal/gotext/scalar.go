@@ -16,7 +16,8 @@ type Scalar struct {
 	*Writer
 	Scope   *Scope
 	Indices Indices
-	Fault   string // the scan.Fault that takes run-time errors
+	Fault   func() string // the scan.Fault that takes run-time errors
+	Terse   bool          // a choice that cannot fault is an expression, which computes both sides
 
 	// Read spells an affine read. Lookup spells one with computed subscripts, given each as an int64.
 	Read   func(s *Scalar, read *ir.Expr) Operand
@@ -120,7 +121,7 @@ func (s *Scalar) spell(e *ir.Expr, hint string) (value Operand, named bool) {
 		return s.Indices.Wide(e.Affine), false
 	case e.Op == ir.OpRead && !e.Faults():
 		return s.Read(s, e), false
-	case e.Op == ir.OpSelect:
+	case e.Op == ir.OpSelect && (!s.Terse || e.CanFault()):
 		return s.choose(e.Args[0], e.Args[1], e.Args[2], hint), true
 	case e.Op == ir.OpAnd && e.Args[1].CanFault():
 		return s.choose(e.Args[0], e.Args[1], ir.Truth(false), hint), true
@@ -139,10 +140,10 @@ func (s *Scalar) spell(e *ir.Expr, hint string) (value Operand, named bool) {
 		return s.Lookup(s, e, args), false
 	case e.Op == ir.OpCheck:
 		x, holds := args[0].Typed().Text, args[1].Text
-		return Atom(Call("scan.Check", x, holds, "&"+s.Fault, strconv.Quote(e.Site), strconv.Quote(e.Reason))), false
+		return Atom(Call("scan.Check", x, holds, "&"+s.Fault(), strconv.Quote(e.Site), strconv.Quote(e.Reason))), false
 	case e.Faults():
 		x, y := args[0].Typed().Text, args[1].Typed().Text
-		return Atom(Call(checked[e.Op], x, y, "&"+s.Fault, strconv.Quote(e.Site))), false
+		return Atom(Call(checked[e.Op], x, y, "&"+s.Fault(), strconv.Quote(e.Site))), false
 	case s.troublesVet(e):
 		args[1] = s.declare("t", args[1])
 	}

@@ -2,13 +2,26 @@
 package gotext
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
 )
 
 // Writer collects lines of Go. Indentation is left to go/format.
-type Writer struct{ text strings.Builder }
+type Writer struct {
+	text  bytes.Buffer
+	guard guard // the latest
+}
+
+// guard is a test that leaves. Its condition ends at one place in the text, and its block at another.
+type guard struct {
+	exit             string
+	width, test, end int
+}
+
+// lineWidth is that past which statements no longer share a line.
+const lineWidth = 120
 
 // Line writes the parts as one line.
 func (w *Writer) Line(parts ...string) {
@@ -34,6 +47,22 @@ func (w *Writer) If(condition string, body func()) {
 	w.Block("if "+condition, body)
 }
 
+// Guard writes a statement that leaves if a condition holds. Guards in a row that leave alike share one if.
+func (w *Writer) Guard(condition, exit string) {
+	g, joint := &w.guard, "if "
+	if g.exit != exit || g.end != w.text.Len() {
+		*g = guard{exit: exit}
+	} else if w.text.Truncate(g.test); g.width+len(condition) > lineWidth {
+		joint, g.width = " ||\n", 0
+	} else {
+		joint = " || "
+	}
+	w.text.WriteString(joint + condition)
+	g.width, g.test = g.width+len(joint)+len(condition), w.text.Len()
+	w.Line(" {\n", exit, "\n}")
+	g.end = w.text.Len()
+}
+
 // Func writes a function after its doc comment.
 func (w *Writer) Func(doc, signature string, body func()) {
 	w.Line()
@@ -50,6 +79,19 @@ func (w *Writer) Assign(targets []string, operator string, values []string) {
 	if len(targets) > 0 {
 		w.Line(List(targets...), " ", operator, " ", List(values...))
 	}
+}
+
+// AssignEach writes assignments that do not depend on each other, as many to a line as fit.
+func (w *Writer) AssignEach(targets []string, operator string, values []string) {
+	first, width := 0, 0
+	for k := range targets {
+		own := len(targets[k]) + len(values[k]) + len(", , ")
+		if width += own; width > lineWidth {
+			w.Assign(targets[first:k], operator, values[first:k])
+			first, width = k, own
+		}
+	}
+	w.Assign(targets[first:], operator, values[first:])
 }
 
 const commentWidth = 112
@@ -81,16 +123,16 @@ func (w *Writer) Comment(text string) {
 }
 
 // Append writes what another writer has collected.
-func (w *Writer) Append(other *Writer) { w.text.WriteString(other.String()) }
+func (w *Writer) Append(other *Writer) { w.text.Write(other.text.Bytes()) }
 
 // Divert runs write, and moves what it writes to a new writer.
 func (w *Writer) Divert(write func()) *Writer {
-	kept := w.text.Len()
+	kept, diverted := w.text.Len(), &Writer{}
+	w.guard = guard{}
 	write()
-	text, diverted := w.String(), &Writer{}
-	w.text.Reset()
-	w.text.WriteString(text[:kept])
-	diverted.text.WriteString(text[kept:])
+	diverted.text.Write(w.text.Bytes()[kept:])
+	w.text.Truncate(kept)
+	w.guard = guard{}
 	return diverted
 }
 

@@ -18,7 +18,9 @@ func hint(n *lir.Node) string {
 	case n.Op.Loads() && !n.At.InScratch():
 		return n.At.Start.Array.Name
 	case n.Op == lir.Cast || n.Op == lir.Copy || n.Op.Moves():
-		return hint(slices.MaxFunc(n.Args[:min(len(n.Args), 2)], func(a, b *lir.Node) int { return cmp.Compare(a.Phase, b.Phase) }))
+		return hint(slices.MaxFunc(n.Args[:min(len(n.Args), 2)], func(a, b *lir.Node) int {
+			return cmp.Or(cmp.Compare(a.Phase, b.Phase), cmp.Compare(len(a.Uncast().Args), len(b.Uncast().Args)))
+		}))
 	}
 	return cmp.Or(n.Topic, [...]string{"fixed", "t", "t", "last"}[n.Phase])
 }

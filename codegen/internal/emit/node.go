@@ -104,7 +104,7 @@ func (p *printer) broadcast(n *lir.Node) gotext.Operand {
 		}
 		value := gotext.Call(convert, p.prelude.Values(scalar)[0])
 		bits = p.Scope.Name(cmp.Or(n.Hint, "scalar") + "Bits")
-		p.prelude.Line(bits, " := ", value)
+		p.scalars, p.bits = append(p.scalars, bits), append(p.bits, value)
 	}
 	filled := p.k.Register(lir.Uint, t.Bits())
 	text := gotext.Call("archsimd.Broadcast"+filled.String(), bits)

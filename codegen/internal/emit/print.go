@@ -35,12 +35,13 @@ type printer struct {
 	k     *lir.Kernel
 	nodes []*lir.Node // those that are live
 
-	prelude *gotext.Scalar // takes the scalar work, which comes before any vector instruction
-	phases  [lir.After + 1]gotext.Writer
-	waiting [lir.After + 1]definitions
-	out     *gotext.Writer // one of those, for a statement
-	arrays  []array
-	crowded bool // more is computed before the loop than the registers hold
+	prelude       *gotext.Scalar // takes the scalar work, which comes before any vector instruction
+	phases        [lir.After + 1]gotext.Writer
+	waiting       [lir.After + 1]definitions
+	out           *gotext.Writer // one of those, for a statement
+	scalars, bits []string       // the names and values of those that enter vectors
+	arrays        []array
+	crowded       bool // more is computed before the loop than the registers hold
 
 	values map[*lir.Node]gotext.Operand
 	named  map[*lir.Node]bool
@@ -71,6 +72,7 @@ func Print(w *gotext.Writer, k *lir.Kernel, c Context) (trusted []string) {
 	lanes := p.spillResults()
 	p.leaveVectors(p.text(lir.After))
 
+	w.AssignEach(p.scalars, ":=", p.bits)
 	p.declareArrays(w)
 	p.declareTables(w)
 	usesScratch := slices.ContainsFunc(p.cursorsOf(p.nodes), (*lir.Cursor).InScratch)
@@ -82,16 +84,18 @@ func Print(w *gotext.Writer, k *lir.Kernel, c Context) (trusted []string) {
 	if usesScratch {
 		w.Line("scratch.Release()")
 	}
+	var targets, values []string
 	for _, output := range k.Outputs {
 		switch value := p.result(output, lanes[output.Node]); output.Kind {
 		case lir.Trusted:
 			trusted = append(trusted, value)
 		case lir.Stored:
-			w.Line(c.Frame.Cell(output.Cell, past), " = ", value)
+			targets, values = append(targets, c.Frame.Cell(output.Cell, past)), append(values, value)
 		default:
-			w.Line(c.Frame.Port(output.Port, true), " = ", value)
+			targets, values = append(targets, c.Frame.Port(output.Port, true)), append(values, value)
 		}
 	}
+	w.AssignEach(targets, "=", values)
 	return trusted
 }
 

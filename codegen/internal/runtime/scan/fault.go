@@ -26,8 +26,8 @@ func (f *Fault) Err() error {
 	return errors.New("in the equation for " + f.equation + ": " + f.reason)
 }
 
-// ErrUntrusted is the error of a function that gives up on data where regrouping could do harm.
-var ErrUntrusted = errors.New("the reals must be computed as written")
+// ErrGaveUp is the error of a function that leaves the work to its caller, as on data where regrouping could do harm.
+var ErrGaveUp = errors.New("the loop must run as written")
 
 const (
 	byZero        = "integer division by zero"
