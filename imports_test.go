@@ -13,7 +13,7 @@ var layers = []string{
 	"internal/fingerprint", "lang/eval", "internal/syntax", "lang", "internal/directive", "internal/buildtag",
 	"internal/origin", "internal/release", "internal/loops", "lang/loops", "internal/block", "internal/chunk",
 	"internal/distribute", "detect", "internal/schedule", "schedule", "internal/gotext", "codegen", "internal/ranks",
-	"internal/load", "internal/compiler", ".", "internal", "corpus", "cmd",
+	"internal/streamtype", "internal/load", "internal/compiler", ".", "internal", "corpus", "cmd",
 }
 
 func layerOf(path string) (layer int, ours bool) {

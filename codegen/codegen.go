@@ -47,7 +47,7 @@ type Options struct {
 
 	Tuning Tuning
 
-	private map[string]bool // the arguments that are known to overlap nothing
+	Disjoint map[string]bool // the arguments that are known to overlap nothing
 }
 
 // Package is the code for one system.
@@ -73,7 +73,7 @@ type File struct {
 
 // FunctionName returns the Go name for a system: running_total becomes RunningTotal.
 func FunctionName(system string) string {
-	name := capitalise(gotext.Identifier(strings.ReplaceAll(system, "_", " ")))
+	name := gotext.Capitalise(gotext.Identifier(strings.ReplaceAll(system, "_", " ")))
 	if first, _ := utf8.DecodeRuneInString(name); !unicode.IsUpper(first) {
 		name = "X" + name
 	}
@@ -81,14 +81,6 @@ func FunctionName(system string) string {
 		name += "System"
 	}
 	return name
-}
-
-func capitalise(name string) string   { return mapFirst(unicode.ToUpper, name) }
-func uncapitalise(name string) string { return mapFirst(unicode.ToLower, name) }
-
-func mapFirst(f func(rune) rune, name string) string {
-	first, size := utf8.DecodeRuneInString(name)
-	return string(f(first)) + name[size:]
 }
 
 // Generate writes the Go for a schedule.
@@ -152,7 +144,7 @@ func (g *generator) file(constraint string, body *gotext.Writer) ([]byte, error)
 
 // global returns a name for the package's scope. It starts with a function's, since other functions share that scope.
 func (g *generator) global(function, kind string) string {
-	return g.globals.Unshadowed(uncapitalise(function) + kind)
+	return g.globals.Unshadowed(gotext.Uncapitalise(function) + kind)
 }
 
 // newScope returns a scope that keeps clear of the imports and of the names that every generated function may use.

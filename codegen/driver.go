@@ -34,7 +34,7 @@ func (s site) driverOf(loop *plan.Loop) *driver {
 	d := &driver{site: s.siteIn(loop.Counters...), loop: loop, carry: s.carryOf(loop.Body.Line)}
 	s.drivers[loop] = d
 	last := loop.Body.Segment.Body[len(loop.Body.Segment.Body)-1]
-	entry := s.frame.members.Name("loop" + capitalise(gotext.Identifier(last.Variable.Name)))
+	entry := s.frame.members.Name("loop" + gotext.Capitalise(gotext.Identifier(last.Variable.Name)))
 	if d.methods = (methods{entry: entry, plain: entry}); !loop.IsPlain() {
 		d.methods = methods{entry, d.member("Plain"), d.member("Finish"), d.member("Settle")}
 		d.job, d.sums = s.newJob(d.outer()), s.newSums(loop.Body.Stages)
@@ -185,7 +185,7 @@ func (d *driver) writeTable(table string) {
 	w.Comment(fmt.Sprintf("%s says how each back end runs %s.", table, d.methods.entry))
 	w.Block("var "+table+" = [...]scan.Way", func() {
 		for backEnd, choice := range d.loop.Choices {
-			w.Comment(capitalise(choice.String()) + ".")
+			w.Comment(gotext.Capitalise(choice.String()) + ".")
 			w.Line("scan.", plan.BackEnds[backEnd].Name, ": ", spellWay(choice.Way), ",")
 		}
 	})

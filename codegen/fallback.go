@@ -132,7 +132,7 @@ func (e *entry) tryInTurn(attempts []Attempt, functions []string) {
 	}
 	results := e.frame.fieldsOf(e.results)
 	returned := gotext.List(append(slices.Clip(results), "err")...)
-	withScratch(e.w, &copying, func() {
+	e.w.WithScratch(&copying, func() {
 		e.w.Line("ok := false")
 		for k := first; k < len(attempts); k++ {
 			pending := ""

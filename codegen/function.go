@@ -14,7 +14,6 @@ import (
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
-	"github.com/scandetect/scandetect/lang/poly"
 )
 
 // function is the state of writing the Go for one plan.
@@ -47,7 +46,7 @@ func (f *function) write(prelude func(*entry)) {
 	body := e.w.Divert(e.body)
 	e.w.Func(e.doc(), e.signature(), func() {
 		if prelude(e); f.frame.wide {
-			e.fail("scan.Narrow", newError("a constant in the domains needs a 64-bit platform"))
+			e.fail("scan.Narrow", gotext.NewError("a constant in the domains needs a 64-bit platform"))
 		}
 		e.w.Append(body)
 	})
@@ -157,7 +156,7 @@ func (e *entry) body() {
 			taking.Line(e.field(a), " = ", take(a, cells))
 		}
 	}
-	withScratch(w, &taking, func() { w.Line("f.run()") })
+	w.WithScratch(&taking, func() { w.Line("f.run()") })
 	var results []string
 	for _, a := range e.results {
 		results = append(results, e.field(a))
@@ -181,19 +180,6 @@ func take(a *memory.Array, cells string) string {
 	return gotext.Call("scan.Take["+a.Type.GoName()+"]", "&scratch", cells)
 }
 
-// withScratch writes the statements that take scratch memory, if there are any, and releases it after body.
-func withScratch(w, taking *gotext.Writer, body func()) {
-	needed := !taking.IsEmpty()
-	if needed {
-		w.Line("var scratch scan.Scratch")
-	}
-	w.Append(taking)
-	body()
-	if needed {
-		w.Line("scratch.Release()")
-	}
-}
-
 // fail writes a check. One that gives up has no reader for its reason.
 func (e *entry) fail(condition, err string) {
 	if e.g.options.GivesUp {
@@ -205,8 +191,6 @@ func (e *entry) fail(condition, err string) {
 func (e *entry) exit(err string) string {
 	return "return " + gotext.List(append(e.frame.fieldsOf(e.results), err)...)
 }
-
-func newError(text string) string { return gotext.Call("errors.New", strconv.Quote(text)) }
 
 func (e *entry) checkParams() {
 	for _, param := range e.sys.Params {
@@ -221,12 +205,8 @@ func (e *entry) checkParams() {
 				negative = append(negative, e.frame.params[param]+" < 0")
 			}
 		}
-		e.fail(strings.Join(append(negative, "!("+allowed+")"), " || "), brokenContext(context))
+		e.fail(strings.Join(append(negative, "!("+allowed+")"), " || "), gotext.BrokenContext(context))
 	}
-}
-
-func brokenContext(context poly.Set) string {
-	return newError("the parameters must satisfy" + schedule.Condition(context, nil, " "))
 }
 
 func (e *entry) checkLengths() {

@@ -21,18 +21,18 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 	}
 	for k, output := range e.outputs {
 		for _, other := range slices.Concat(e.inputs, e.outputs[:k]) {
-			if other.IsScalar() || e.g.options.private[output.Name] || e.g.options.private[other.Name] {
+			if other.IsScalar() || e.g.options.Disjoint[output.Name] || e.g.options.Disjoint[other.Name] {
 				continue
 			}
 			overlap := gotext.Call("scan.Overlap", e.argument(output), e.argument(other))
 			if other.Role == ir.Output || other.Type != output.Type {
-				e.fail(overlap, newError(output.Name+" overlaps "+other.Name))
+				e.fail(overlap, gotext.NewError(output.Name+" overlaps "+other.Name))
 				continue
 			}
 			direct := e.direct(output, other)
 			e.w.Block("if "+overlap, func() {
 				e.fail("!"+gotext.Call("scan.Identical", e.argument(output), e.argument(other)),
-					newError(output.Name+" overlaps "+other.Name+" in part"))
+					gotext.NewError(output.Name+" overlaps "+other.Name+" in part"))
 				if direct {
 					e.w.Line("f.inPlace = true")
 				}

@@ -52,18 +52,12 @@ func (g *generator) runtime() ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := packages(g.options.Tried)
+	files, err := Library(g.options.Tried)
 	return append([]File{{"scandetect.go", text}}, files...), err
 }
 
-// Library returns the source of every package that generated code may import, by its path from that code.
-func Library(tried []release.Build) ([]File, error) {
-	files, err := packages(tried)
-	return append(files, savedFile()), err
-}
-
-// packages returns those that every function needs.
-func packages(tried []release.Build) (files []File, _ error) {
+// Library returns the source of the packages that a generated function may import, by its path from that code.
+func Library(tried []release.Build) (files []File, _ error) {
 	vectorBuilds := slices.Concat(release.Tested("amd64"), release.Tested("arm64"), tried)
 	const root = "internal/runtime"
 	paths, err := fs.Glob(runtimeSource, root+"/*/*.go")
@@ -114,10 +108,6 @@ func runtimeFiles(path string, source []byte, vectorBuilds []release.Build) (fil
 		}
 	}
 	return files
-}
-
-func savedFile() File {
-	return File{runtimeFolder + "/saved/saved.go", []byte(Header + "\n\n" + savedSource)}
 }
 
 const experiment = "goexperiment.simd"

@@ -55,7 +55,7 @@ func (s site) afterwards(write func()) { *s.later = append(*s.later, write) }
 func (s site) enter(counter string) site {
 	s.scope = s.scope.Inner()
 	// A counter is also a field of jobs, whose methods and embedded fields have capitals.
-	s.counters = append(slices.Clip(s.counters), s.scope.Name(uncapitalise(gotext.Identifier(counter))))
+	s.counters = append(slices.Clip(s.counters), s.scope.Name(gotext.Uncapitalise(gotext.Identifier(counter))))
 	s.names = append(slices.Clip(s.names), counter)
 	return s
 }

@@ -15,12 +15,7 @@ func (s site) span(bounds poly.Interval) span {
 	return span{lo, hi}
 }
 
-func (a span) length() string {
-	if a.lo == "0" {
-		return a.hi
-	}
-	return a.hi + " - (" + a.lo + ")"
-}
+func (a span) length() string { return gotext.Length(a.lo, a.hi) }
 
 // within returns the part of a range that lies in another, if there is one.
 func (a span) within(b *span) span {

@@ -75,14 +75,14 @@ func (s site) runPrivately(j job, loop *schedule.Loop, args, call string) {
 				taking.Line(s.field(a), " = ", take(a, "len("+s.field(a)+")"))
 			}
 		}
-		withScratch(w, &taking, func() { w.Line(call) })
+		w.WithScratch(&taking, func() { w.Line(call) })
 		w.Line("return ", s.frame.fault("f"))
 	})
 }
 
 func (s site) rowsName(loop *schedule.Loop) (name, what string) {
 	statements := slices.Collect(loop.Statements())
-	return s.frame.members.Name("rows" + capitalise(gotext.Identifier(statements[0].Variable.Name))), plan.Subject(statements)
+	return s.frame.members.Name("rows" + gotext.Capitalise(gotext.Identifier(statements[0].Variable.Name))), plan.Subject(statements)
 }
 
 // spanOf returns the scan.Span for the rows from lo up to hi.

@@ -26,7 +26,7 @@ func (s site) tiled(loop *schedule.Loop, rows span) {
 		taken = []string{"carries"}
 		taking.Line("carries := scan.Take[", carries, "](&scratch, ", s.span(loop.Bounds).length(), ")")
 	}
-	withScratch(s.w, &taking, func() {
+	s.w.WithScratch(&taking, func() {
 		j.begin(s.w, taken...)
 		s.w.Line(s.frame.fault("f"), ".Merge(scan.RunTiles(job, grid))")
 		if loop.Threading == schedule.Serial {

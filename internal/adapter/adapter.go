@@ -117,8 +117,7 @@ type adapter struct {
 	variables          map[string]*ir.Variable
 	params             map[string]string // the Go for each parameter
 	spellings          map[string]string // the Go for each input and output of the system
-	sizes              map[string]string // the variable that holds each size of a box
-	work               string            // the variable that holds the iterations of the largest loop, once there is one
+	sizes              map[string]string // the variable that holds each
 	err                error
 
 	usesScratch bool

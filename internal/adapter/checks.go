@@ -115,13 +115,11 @@ func (a *adapter) checkBox(v *value) {
 		if len(extents) == 1 && v.Parts[0].IsArgument() {
 			size = gotext.Call("max", extents[0], "0") // the argument's own length bounds it
 		}
-		if a.sizes[size] == "" {
-			a.sizes[size] = a.declare("cells", size)
+		cells := a.size("cells", size)
+		if !slices.Contains(v.cells, cells) {
+			a.declineIf(a.misfit(v, cells))
 		}
-		if !slices.Contains(v.cells, a.sizes[size]) {
-			a.declineIf(a.misfit(v, a.sizes[size]))
-		}
-		v.cells[k] = a.sizes[size]
+		v.cells[k] = cells
 	}
 	if v.Weighed {
 		a.weigh(v.size())
@@ -133,21 +131,26 @@ func (a *adapter) checkBox(v *value) {
 
 // weigh declines if a number of steps is far more than the loop code takes.
 func (a *adapter) weigh(steps string) {
-	if a.work == "" {
-		sizes := []string{"uint(64)"}
-		for _, set := range a.Model.Work() {
-			known := true
-			x := gotext.Indices{Param: func(name string) string {
-				known = known && a.params[name] != ""
-				return cmp.Or(a.params[name], name)
-			}}
-			if size := "uint(" + gotext.Call("scan.Cells", extentsOf(x, set)...) + ")"; known && !slices.Contains(sizes, size) {
-				sizes = append(sizes, size)
-			}
+	sizes := []string{"uint(64)"}
+	for _, set := range a.Model.Work() {
+		known := true
+		x := gotext.Indices{Param: func(name string) string {
+			known = known && a.params[name] != ""
+			return cmp.Or(a.params[name], name)
+		}}
+		if size := "uint(" + gotext.Call("scan.Cells", extentsOf(x, set)...) + ")"; known && !slices.Contains(sizes, size) {
+			sizes = append(sizes, size)
 		}
-		a.work = a.declare("work", gotext.Call("max", sizes...))
 	}
-	a.declineIf(fmt.Sprintf("uint(%s)/8 > %s", steps, a.work))
+	a.declineIf(fmt.Sprintf("uint(%s)/8 > %s", steps, a.size("work", gotext.Call("max", sizes...))))
+}
+
+// size returns a variable that holds one, which is worked out once.
+func (a *adapter) size(hint, text string) string {
+	if a.sizes[text] == "" {
+		a.sizes[text] = a.declare(hint, text)
+	}
+	return a.sizes[text]
 }
 
 func (a *adapter) misfit(v *value, cells string) string {
@@ -167,11 +170,7 @@ func extentsOf(x gotext.Indices, set poly.Set) (extents []string) {
 		if !interval.Bounded() {
 			return []string{"0"}
 		}
-		lo, extent := x.Span(interval)
-		if lo != "0" {
-			extent += " - (" + lo + ")"
-		}
-		extents = append(extents, extent)
+		extents = append(extents, gotext.Length(x.Span(interval)))
 	}
 	return extents
 }

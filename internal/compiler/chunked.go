@@ -6,6 +6,7 @@ import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/streamtype"
 )
 
 // CompileBlock compiles the block of a cut, so that a series of calls keeps the promise about results. A block cannot
@@ -19,5 +20,5 @@ func CompileBlock(cut *chunk.Cut, options Options) (*Program, error) {
 // GenerateStream writes a type that takes a system's data chunk by chunk, given a cut that runs forwards and the
 // program that CompileBlock made of it. The type is named as the system's function, with "Stream".
 func GenerateStream(cut *chunk.Cut, block *Program, options codegen.Options) (*codegen.Package, error) {
-	return codegen.GenerateStream(cut, block.variants, options)
+	return streamtype.Generate(cut, block.variants, options)
 }

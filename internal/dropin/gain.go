@@ -119,6 +119,8 @@ func whyNoGain(program *compiler.Program, strict bool) string {
 	for _, f := range detected.Findings {
 		if f.Kind == detect.Sequential {
 			return "the recurrence of " + strings.Join(f.Variables, ", ") + " stays " + f.Verdict()
+		} else if f.Note != "" && !strict {
+			return "the recurrence of " + strings.Join(f.Variables, ", ") + " " + f.Note
 		} else if f.Note != "" {
 			return "the recurrence of " + strings.Join(f.Variables, ", ") + " must run in order to keep its bits"
 		}

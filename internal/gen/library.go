@@ -15,6 +15,7 @@ import (
 	"github.com/scandetect/scandetect/internal/link"
 	"github.com/scandetect/scandetect/internal/origin"
 	"github.com/scandetect/scandetect/internal/release"
+	"github.com/scandetect/scandetect/internal/streamtype"
 )
 
 // homes gives, for each folder that generated code imports from below its own package, the package of the module's
@@ -65,6 +66,7 @@ func sources(tried []release.Build) ([]codegen.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	files = append(files, streamtype.Runtime())
 	for _, embedded := range []struct {
 		files           fs.FS
 		pattern, folder string

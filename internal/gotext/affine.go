@@ -146,6 +146,14 @@ func (x Indices) Span(bounds poly.Interval) (lo, hi string) {
 	return x.bound(bounds.Lower, "min", "max", 0), x.bound(bounds.Upper, "max", "min", 1)
 }
 
+// Length returns that of a span.
+func Length(lo, hi string) string {
+	if lo == "0" {
+		return hi
+	}
+	return hi + " - (" + lo + ")"
+}
+
 func (x Indices) bound(rows [][]poly.Expr, outer, inner string, shift int64) string {
 	extreme := func(function string, args []string) string {
 		if args = slices.Compact(args); len(args) == 1 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Scope hands out identifiers that clash neither with Go's own nor with those of the scopes around it.
@@ -92,4 +93,15 @@ func Identifier(text string) string {
 		return "v"
 	}
 	return name.String()
+}
+
+// Capitalise returns a name that is exported, if its first letter has a capital.
+func Capitalise(name string) string { return mapFirst(unicode.ToUpper, name) }
+
+// Uncapitalise returns one that is not.
+func Uncapitalise(name string) string { return mapFirst(unicode.ToLower, name) }
+
+func mapFirst(f func(rune) rune, name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(f(first)) + name[size:]
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/gotext"
-	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 	"github.com/scandetect/scandetect/lang/poly"
 )
@@ -67,10 +66,7 @@ func (g *generator) writeCheck() {
 	}
 	context := sys.Context.Simplify()
 	if allowed := x.Condition(context); allowed != "" {
-		g.w.If("!("+allowed+")", func() {
-			message := "the parameters must satisfy" + schedule.Condition(context, nil, " ")
-			g.w.Line("return errors.New(", strconv.Quote(message), ")")
-		})
+		g.w.Guard("!("+allowed+")", "return "+gotext.BrokenContext(context))
 	}
 	g.w.Line("return nil")
 }

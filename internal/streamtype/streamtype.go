@@ -1,7 +1,6 @@
-package codegen
-
-// This file writes the type that takes a system's data chunk by chunk. All that it computes, the function for one block
-// does; the type keeps the carry, and counts rows.
+// Package streamtype writes the type that takes a system's data chunk by chunk. All that it computes, the function for
+// one block does; the type keeps the carry, and counts rows.
+package streamtype
 
 import (
 	"cmp"
@@ -14,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/chunk"
 	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/gotext"
@@ -21,8 +21,13 @@ import (
 	"github.com/scandetect/scandetect/lang/poly"
 )
 
-//go:embed internal/saved/saved.go
+//go:embed saved/saved.go
 var savedSource string
+
+// Runtime returns the package that encodes saved states, by its path from generated code.
+func Runtime() codegen.File {
+	return codegen.File{Path: "internal/saved/saved.go", Text: []byte(codegen.Header + "\n\n" + savedSource)}
+}
 
 // streamType is the state of writing one.
 type streamType struct {
@@ -38,19 +43,19 @@ type streamType struct {
 	open, ragged, pushLags, endsLate bool
 }
 
-// GenerateStream writes a type for a cut that runs forwards, given the variants of its block.
-func GenerateStream(cut *chunk.Cut, block []Variant, options Options) (p *Package, err error) {
+// Generate writes a type for a cut that runs forwards, given the variants of its block.
+func Generate(cut *chunk.Cut, block []codegen.Variant, options codegen.Options) (p *codegen.Package, err error) {
 	defer poly.Catch(&err)
 	if cut.Backward {
 		return nil, errors.New("a system that runs backwards has no stream type")
 	}
-	t := newStreamType(cut, cmp.Or(options.Function, FunctionName(cut.Source.Name))+"Stream")
+	t := newStreamType(cut, cmp.Or(options.Function, codegen.FunctionName(cut.Source.Name))+"Stream")
 	options.Function = t.block
-	options.private = map[string]bool{}
+	options.Disjoint = map[string]bool{}
 	for _, c := range cut.Carries {
-		options.private[c.Before.Name], options.private[c.After.Name] = true, true
+		options.Disjoint[c.Before.Name], options.Disjoint[c.After.Name] = true, true
 	}
-	if p, err = GenerateVariants(block, options); err != nil {
+	if p, err = codegen.GenerateVariants(block, options); err != nil {
 		return nil, err
 	}
 	t.declare()
@@ -58,17 +63,17 @@ func GenerateStream(cut *chunk.Cut, block []Variant, options Options) (p *Packag
 	t.writePush()
 	t.writeFinish()
 	t.writeSaving()
-	own := options.ImportPath + "/" + runtimeFolder
-	text, err := gotext.File(Header+"\n", options.Package,
+	own := options.ImportPath + "/internal"
+	text, err := gotext.File(codegen.Header+"\n", options.Package,
 		[][]string{{"errors", "slices"}, {own + "/saved", own + "/scan"}}, t.w.String())
 	p.Function = t.name
-	p.Files = append(p.Files, File{strings.ToLower(t.name) + "_scan.go", text})
-	p.Runtime = append(p.Runtime, savedFile())
+	p.Files = append(p.Files, codegen.File{Path: strings.ToLower(t.name) + "_scan.go", Text: text})
+	p.Runtime = append(p.Runtime, Runtime())
 	return p, err
 }
 
 func newStreamType(cut *chunk.Cut, name string) *streamType {
-	t := &streamType{Cut: cut, name: name, block: uncapitalise(name) + "Block", names: map[string]string{}}
+	t := &streamType{Cut: cut, name: name, block: gotext.Uncapitalise(name) + "Block", names: map[string]string{}}
 	t.scope = gotext.NewScope("errors", "slices", "saved", "scan", "s", "c", "err", "at", "lo", "hi", "rows", "want",
 		"start", "fields", "scratch", "Push", "Finish", "Reset", "MarshalBinary", "UnmarshalBinary", t.block, t.name)
 	t.open = cut.NeedsLength == nil
@@ -129,8 +134,7 @@ func (t *streamType) size(e poly.Expr) string { return t.sizes().Affine(e).Text 
 func (t *streamType) cells(v *ir.Variable, from int) string {
 	var extents []string
 	for _, interval := range v.Domain.Box()[from:] {
-		lo, hi := t.sizes().Span(interval)
-		extents = append(extents, span{lo, hi}.length())
+		extents = append(extents, gotext.Length(t.sizes().Span(interval)))
 	}
 	if len(extents) == 0 {
 		return "1"
@@ -221,7 +225,7 @@ func (t *streamType) callForError(lo, hi string, given map[string]string) {
 func (t *streamType) checkParams(results ...string) {
 	context := t.Source.Context.Simplify()
 	if allowed := t.sizes().Condition(context); allowed != "" {
-		t.fail("!("+allowed+")", brokenContext(context), results...)
+		t.fail("!("+allowed+")", gotext.BrokenContext(context), results...)
 	}
 }
 
@@ -254,7 +258,7 @@ func (t *streamType) writeConstructor() {
 			t.checkParams()
 			for _, v := range slices.Concat(t.fed[:min(1, len(t.fed))], t.streamed) {
 				if v.Domain.Dims() > 1 {
-					t.fail(t.cells(v, 1)+" <= 0", newError("the rows of "+v.Name+" are empty, or too large"))
+					t.fail(t.cells(v, 1)+" <= 0", gotext.NewError("the rows of "+v.Name+" are empty, or too large"))
 				}
 			}
 			for _, v := range slices.Concat(before, after, t.tables) {
@@ -282,7 +286,7 @@ func (t *streamType) countRows(results []string) map[string]string {
 		given[v.Name] = t.names[v.Name]
 	}
 	if len(t.fed) == 0 {
-		t.fail("rows < 0 || rows > scan.MaxCells", newError("the number of rows is out of range"), results...)
+		t.fail("rows < 0 || rows > scan.MaxCells", gotext.NewError("the number of rows is out of range"), results...)
 	} else if first := t.fed[0]; first.Domain.Dims() == 1 {
 		t.w.Line("rows := len(", t.names[first.Name], ")")
 	} else {
@@ -336,7 +340,7 @@ func (t *streamType) callApart(given map[string]string, call func()) {
 			})
 		}
 	}
-	withScratch(&t.w, &copying, call)
+	t.w.WithScratch(&copying, call)
 }
 
 func zeros(count int) []string { return slices.Repeat([]string{"0"}, count) }
@@ -358,7 +362,7 @@ func (t *streamType) writePush() {
 		given := t.countRows(failed)
 		t.assumeEndless()
 		t.w.Line("hi := s.at + rows")
-		t.fail("hi > "+t.size(t.length()), newError("the stream has too many rows"), failed...)
+		t.fail("hi > "+t.size(t.length()), gotext.NewError("the stream has too many rows"), failed...)
 		call := func() { t.callForError("s.at", "hi", given) }
 		if t.pushLags {
 			t.cutOutputs(given, counts, failed)
@@ -409,7 +413,7 @@ func (t *streamType) writeFinish() {
 			t.w.Line(length, " := ", rows, strings.TrimSuffix(" - ("+t.size(extra)+")", " - (0)"))
 			t.checkParams(failed...)
 		} else {
-			t.fail(rows+" < "+t.size(t.length()), newError("the stream has not had all its rows"), failed...)
+			t.fail(rows+" < "+t.size(t.length()), gotext.NewError("the stream has not had all its rows"), failed...)
 		}
 		t.w.Line("hi := ", t.size(t.Steps))
 		if t.endsLate {
