@@ -68,7 +68,7 @@ func TestOnlyCertainStoresGoStraightToAnArgument(t *testing.T) {
 }
 
 func TestFusionIsMatchedOrLeftToTheOriginal(t *testing.T) {
-	const matched, onARM64, left = "if scan.FusesOtherwise", "scan.FusesUnlessLoaded", "scan.Fuses "
+	const matched, onARM64, left = "Racing || scan.FusesOtherwise", "scan.FusesUnlessLoaded", "scan.Fuses "
 	for name, test := range map[string]struct {
 		body    string
 		regroup bool

@@ -127,7 +127,7 @@ func TestInBrowser(t *testing.T) {
 		line := b.list(`all("#source .line.scan").map(e => e.id)`)
 		b.follow(`#source .line.scan .jump`)
 		b.follow(`:target a[href$="AVX2"]`)
-		b.expect("the method", `all(":target + .c").map(e => e.textContent.split(" ")[1].slice(-4))`, "AVX2")
+		b.expect("the method", `all(":target + a .c").map(e => e.textContent.split(" ")[1].slice(-4))`, "AVX2")
 		b.follow(`:target ~ a`)
 		b.expect("the equation", `all(":target").map(e => e.id)`, line...)
 	})

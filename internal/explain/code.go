@@ -41,9 +41,12 @@ type equation struct {
 
 type method struct{ Receiver, Name string }
 
+// kernelOf matches the comment of a method that computes the equations of another, and takes that one's name.
+var kernelOf = regexp.MustCompile(`^// \S+ is ([^\s,]+)`)
+
 func readCode(files []codegen.File) (c code, _ error) {
 	syntax, quotation := languageOf(".go"), regexp.MustCompile(`  \(line (\d+)\)$`)
-	methods := map[int][]method{}
+	methods, quoted := map[int][]method{}, map[method][]int{}
 	for _, file := range files {
 		places := token.NewFileSet()
 		parsed, err := parser.ParseFile(places, file.Path, file.Text, parser.ParseComments|parser.SkipObjectResolution)
@@ -62,12 +65,22 @@ func readCode(files []codegen.File) (c code, _ error) {
 			}
 			m := method{strings.TrimPrefix(types.ExprString(function.Recv.List[0].Type), "*"), function.Name.Name}
 			lineAt(function.Doc).Method = m.Receiver + "." + m.Name
+			var lines []int
 			for _, comment := range function.Doc.List {
 				if match := quotation.FindStringSubmatch(comment.Text); match != nil {
-					line, _ := strconv.Atoi(match[1])
-					if lineAt(comment).Equation = line; line > 0 && !slices.Contains(methods[line], m) {
-						methods[line] = append(methods[line], m)
-					}
+					lineAt(comment).Equation, _ = strconv.Atoi(match[1])
+					lines = append(lines, lineAt(comment).Equation)
+				}
+			}
+			if match := kernelOf.FindStringSubmatch(function.Doc.List[0].Text); match != nil && lines == nil {
+				if lines = quoted[method{m.Receiver, match[1]}]; lines != nil {
+					lineAt(function.Doc).Equation = lines[0]
+				}
+			}
+			quoted[m] = lines
+			for _, line := range lines {
+				if line > 0 && !slices.Contains(methods[line], m) {
+					methods[line] = append(methods[line], m)
 				}
 			}
 		}
