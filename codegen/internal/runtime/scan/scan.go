@@ -26,6 +26,7 @@ type build struct{ baseline }
 
 type baseline struct{}
 
+//lint:ignore U1000 A build with vectors hides it.
 func (baseline) widest() BackEnd { return Portable }
 
 // level gives that of GOAMD64 as the size of its result, which is a constant.
