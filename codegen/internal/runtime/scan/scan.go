@@ -30,6 +30,8 @@ type baseline struct{}
 func (baseline) widest() BackEnd { return Portable }
 
 // level gives that of GOAMD64 as the size of its result, which is a constant.
+//
+//lint:ignore U1000 A build for v3 hides it.
 func (baseline) level() (_ [1]byte) { return }
 
 // Active is the widest back end that this processor and this build allow.
