@@ -38,8 +38,8 @@ func exportedNames(pkg *types.Package) (names []string) {
 			continue
 		}
 		names = append(names, name)
-		named, ok := object.Type().(*types.Named)
-		if !ok || named.Obj() != object {
+		named, ok := types.Unalias(object.Type()).(*types.Named)
+		if _, isType := object.(*types.TypeName); !ok || !isType {
 			continue
 		}
 		add := func(member types.Object) {

@@ -1,13 +1,14 @@
 // Package scandetect compiles systems of equations over integer domains to vector, threaded Go. It finds the
 // recurrences that are scans or reductions, schedules them, and generates code that keeps the promise about results.
 //
-// This package runs the stages in order. Each is also a package of its own: lang or, for loop code, lang/loops; then
-// detect, schedule and codegen.
+// This package runs the stages in order. Those before the last can also be called alone: lang or, for loop code,
+// lang/loops; then detect and schedule.
 package scandetect
 
 import (
 	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	generator "github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -53,7 +54,16 @@ func Compile(sys *ir.System, options Options) (*Program, error) {
 	return &Program{compiled.Detection, schedule.Outline(compiled.Schedule), compiled}, nil
 }
 
-// Generate writes the program as Go.
+// Generate writes the program as Go, with every check that its regrouped reals need.
 func (p *Program) Generate(options codegen.Options) (*codegen.Package, error) {
-	return p.compiled.Generate(options)
+	made, err := p.compiled.Generate(generator.Options{
+		Package: options.Package, ImportPath: options.ImportPath, Function: options.Function, Plain: options.Plain,
+		AlwaysVectorise: options.AlwaysVectorise, BackEnds: options.BackEnds, Tuning: options.Tuning,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &codegen.Package{
+		Function: made.Function, Files: made.Files, Runtime: made.Runtime, Ways: made.Ways, Vectorised: made.Vectorised,
+	}, nil
 }

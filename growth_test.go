@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/ir"

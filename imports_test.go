@@ -12,8 +12,8 @@ var layers = []string{
 	"internal/memory", "internal/precedence", "lang/poly", "lang/ir", "internal/expand", "internal/depend",
 	"internal/fingerprint", "lang/eval", "internal/syntax", "lang", "internal/directive", "internal/buildtag",
 	"internal/origin", "internal/release", "internal/loops", "lang/loops", "internal/block", "internal/chunk",
-	"internal/distribute", "detect", "internal/schedule", "schedule", "internal/gotext", "codegen", "internal/ranks",
-	"internal/streamtype", "internal/load", "internal/compiler", ".", "internal", "corpus", "cmd",
+	"internal/distribute", "detect", "internal/schedule", "schedule", "internal/gotext", "internal/codegen", "codegen",
+	"internal/ranks", "internal/streamtype", "internal/load", "internal/compiler", ".", "internal", "corpus", "cmd",
 }
 
 func layerOf(path string) (layer int, ours bool) {

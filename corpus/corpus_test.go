@@ -15,9 +15,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/harness"

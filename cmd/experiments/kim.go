@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/plot"
 	"github.com/scandetect/scandetect/lang/ir"
 )

@@ -13,8 +13,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/bench"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/driver"
 	"github.com/scandetect/scandetect/internal/load"

@@ -5,7 +5,7 @@ package main
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/plot"
 )
 

@@ -10,9 +10,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/atomicfile"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/syntax"

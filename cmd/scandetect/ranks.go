@@ -7,7 +7,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/launch"

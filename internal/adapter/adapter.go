@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/loops"
 	"github.com/scandetect/scandetect/lang/ir"

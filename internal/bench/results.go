@@ -15,7 +15,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/plot"
 	"github.com/scandetect/scandetect/lang/ir"

@@ -3,9 +3,9 @@ package compiler
 // Programs that take their data a chunk at a time.
 
 import (
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/streamtype"
 )
 

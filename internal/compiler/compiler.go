@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"
 )

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/ranks"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/schedule"
 	"github.com/scandetect/scandetect/lang/ir"

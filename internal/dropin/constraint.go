@@ -7,8 +7,8 @@ import (
 	"go/build/constraint"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/gen"
 )
 

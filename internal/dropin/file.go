@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 )
 
 // goFile is a file of the user's package that is being written. Its imports keep clear of the user's names.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/lang/ir"
 )

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
 	"github.com/scandetect/scandetect/internal/adapter"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/link"
 	"github.com/scandetect/scandetect/internal/loops"

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/binding"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/harness"
 	"github.com/scandetect/scandetect/internal/harness/probe"
 	"github.com/scandetect/scandetect/internal/loops"

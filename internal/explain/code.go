@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 )
 
 type code struct {

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/detect"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/internal/schedule"

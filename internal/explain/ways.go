@@ -2,7 +2,7 @@ package explain
 
 // The plans that the cost model weighed, as bars.
 
-import "github.com/scandetect/scandetect/codegen"
+import "github.com/scandetect/scandetect/internal/codegen"
 
 type weighing struct {
 	codegen.Weighing

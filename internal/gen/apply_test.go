@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 )
 
 func TestAnEditDuringARunIsKept(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/internal/release"

@@ -9,8 +9,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/adapter"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/harness/probe"
 	"github.com/scandetect/scandetect/internal/link"
 	"github.com/scandetect/scandetect/internal/origin"

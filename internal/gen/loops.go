@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/origin/stamp"
 	"github.com/scandetect/scandetect/internal/release"
 )

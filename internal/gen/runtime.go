@@ -16,8 +16,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/link"
 	"github.com/scandetect/scandetect/internal/release"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/driver"

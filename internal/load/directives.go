@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/syntax"
 	"github.com/scandetect/scandetect/lang/ir"

@@ -32,9 +32,6 @@ func (z Complex) Div(w Complex) Complex {
 	return tall.If(ir.Binary(ir.OpLt, ir.Unary(ir.OpAbs, w.Re), ir.Unary(ir.OpAbs, w.Im)), wide)
 }
 
-// Neg returns -z.
-func (z Complex) Neg() Complex { return Complex{ir.Unary(ir.OpNeg, z.Re), ir.Unary(ir.OpNeg, z.Im)} }
-
 // Conj returns the conjugate of z.
 func (z Complex) Conj() Complex { return Complex{z.Re, ir.Unary(ir.OpNeg, z.Im)} }
 

@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/cache"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 )
 

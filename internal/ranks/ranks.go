@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/distribute"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/internal/ranks/mpi"

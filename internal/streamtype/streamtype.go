@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/chunk"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/fingerprint"
 	"github.com/scandetect/scandetect/internal/gotext"
 	"github.com/scandetect/scandetect/lang/ir"

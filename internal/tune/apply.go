@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/fingerprint"

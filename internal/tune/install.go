@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/load"
 	"github.com/scandetect/scandetect/lang"
 	"github.com/scandetect/scandetect/lang/poly"

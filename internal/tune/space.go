@@ -5,7 +5,7 @@ package tune
 import (
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/directive"
 	"github.com/scandetect/scandetect/internal/load"
 )

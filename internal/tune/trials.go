@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scandetect/scandetect/codegen"
 	"github.com/scandetect/scandetect/internal/bench"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"

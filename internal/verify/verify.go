@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/scandetect/scandetect/codegen"
+	"github.com/scandetect/scandetect/internal/codegen"
 	"github.com/scandetect/scandetect/internal/compiler"
 	"github.com/scandetect/scandetect/internal/data"
 	"github.com/scandetect/scandetect/internal/driver"
