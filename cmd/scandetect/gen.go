@@ -60,6 +60,8 @@ func (c genCommand) Validate() error {
 		return errors.New("a drop-in is in the package of its file, so --package needs --output")
 	case c.Package != "" && !gen.IsPackageName(c.Package):
 		return fmt.Errorf("--package: %q cannot name a Go package", c.Package)
+	case c.BackEnds != nil && len(c.BackEnds) == 0:
+		return errors.New("--back-ends names none; choose among avx512, avx2, neon and portable")
 	}
 	for _, name := range c.BackEnds {
 		if !slices.Contains([]string{"avx512", "avx2", "neon", "portable"}, name) {

@@ -27,6 +27,9 @@ func (c genCommand) triedBuilds() (tried []release.Build, notes []string, _ erro
 	toolchain, err := driver.UsersToolchain(target.Root)
 	isKnown := err != nil || toolchain.IsTested() || !toolchain.HasVectors() || slices.ContainsFunc(tried, toolchain.Is)
 	if !isKnown && !slices.Equal(c.BackEnds, []string{"portable"}) {
+		if !toolchain.IsFinal() {
+			return tried, []string{toolchain.Version + " is not a final release, so the build is portable there"}, nil
+		}
 		passed, err := trial.Run(toolchain, func() {
 			printNotes([]string{"scandetect has not been tested with " + toolchain.Release +
 				", so it tries the vector operations first, which takes about a minute"})

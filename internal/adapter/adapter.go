@@ -167,10 +167,10 @@ func (a *adapter) declare(hint, text string) string {
 	return name
 }
 
-func (a *adapter) declineIf(condition string) { a.Guard(condition, "return") }
+func (a *adapter) declineIf(tests ...string) { a.Guard("return", tests...) }
 
 func (a *adapter) body() {
-	a.declineIf("scan.Narrow || bridge.Racing")
+	a.declineIf("scan.Narrow", "bridge.Racing")
 	if a.Declines != "" {
 		a.declineIf(a.Declines)
 	}

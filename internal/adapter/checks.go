@@ -117,7 +117,7 @@ func (a *adapter) checkBox(v *value) {
 		}
 		cells := a.size("cells", size)
 		if !slices.Contains(v.cells, cells) {
-			a.declineIf(a.misfit(v, cells))
+			a.declineIf(misfits(v, cells)...)
 		}
 		v.cells[k] = cells
 	}
@@ -153,16 +153,18 @@ func (a *adapter) size(hint, text string) string {
 	return a.sizes[text]
 }
 
-func (a *adapter) misfit(v *value, cells string) string {
+// misfits returns tests for a value that cannot hold its box.
+func misfits(v *value, cells string) []string {
+	length := gotext.Call("len", v.name)
 	switch {
 	case !v.Parts[0].IsArgument():
-		return cells + " <= 0"
+		return []string{cells + " <= 0"}
 	case v.rank() == 1 && len(v.extents) == 1:
-		return fmt.Sprintf("len(%s) < %s", v.name, cells)
+		return []string{length + " < " + cells}
 	case v.rank() == 1:
-		return fmt.Sprintf("%s < 0 || len(%s) < %[1]s", cells, v.name)
+		return []string{cells + " < 0", length + " < " + cells}
 	}
-	return fmt.Sprintf("%s <= 0 || len(%s) < %s || bridge.Width(%[2]s) < %[4]s", cells, v.name, v.extents[0], v.extents[1])
+	return []string{cells + " <= 0", length + " < " + v.extents[0], gotext.Call("bridge.Width", v.name) + " < " + v.extents[1]}
 }
 
 func extentsOf(x gotext.Indices, set poly.Set) (extents []string) {

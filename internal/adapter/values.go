@@ -43,7 +43,7 @@ func (a *adapter) spell(b loops.Binding, input, output string) {
 	if !a.idle(b).IsEmpty() && IsLine(b) {
 		lo, hi := a.indices().Span(a.variables[b.Output.Name].Domain.Box()[0])
 		first, past := a.declare(b.Variable.Name+"First", lo), a.declare(b.Variable.Name+"Past", hi)
-		a.declineIf(fmt.Sprintf("%s < 0 || %s <= %[1]s || %[2]s > len(%s)", first, past, output))
+		a.declineIf(first+" < 0", past+" <= "+first, past+" > "+gotext.Call("len", output))
 		window := "[" + first + ":" + past + "]"
 		input, output = input+window, output+window
 	}

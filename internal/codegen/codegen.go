@@ -142,9 +142,10 @@ func (g *generator) file(constraint string, body *gotext.Writer) ([]byte, error)
 	return gotext.File(head, g.options.Package, imports, body.String())
 }
 
-// global returns a name for the package's scope. It starts with a function's, since other functions share that scope.
+// global returns a name for the package's scope, which other functions share. It is a kind and then the function's whole
+// name, so that Decode's frame is not taken for the function DecodeFrame, nor its second table for that of Decode2.
 func (g *generator) global(function, kind string) string {
-	return g.globals.Unshadowed(gotext.Uncapitalise(function) + kind)
+	return g.globals.Unshadowed(gotext.Uncapitalise(kind), gotext.Capitalise(function))
 }
 
 // newScope returns a scope that keeps clear of the imports and of the names that every generated function may use.
@@ -152,7 +153,7 @@ func newScope() *gotext.Scope {
 	return gotext.NewScope(
 		"errors", "math", "archsimd", "scan", "vec",
 		"f", "c", "lo", "hi", "from", "to", "in", "out", "sums", "ok", "safe", "way", "job", "tile", "carries",
-		"level", "grid", "gang", "scratch", "fault", "undo", "err", "want",
+		"level", "grid", "gang", "scratch", "fault", "undo", "err",
 		"blocks", "loan", "copied", "detached",
 	)
 }

@@ -34,7 +34,7 @@ func (s site) driverOf(loop *plan.Loop) *driver {
 	d := &driver{site: s.siteIn(loop.Counters...), loop: loop, carry: s.carryOf(loop.Body.Line)}
 	s.drivers[loop] = d
 	last := loop.Body.Segment.Body[len(loop.Body.Segment.Body)-1]
-	entry := s.frame.members.Name("loop" + gotext.Capitalise(gotext.Identifier(last.Variable.Name)))
+	entry := s.frame.members.Name("loop" + gotext.Capitalise(gotext.Tighten(gotext.Identifier(last.Variable.Name))))
 	if d.methods = (methods{entry: entry, plain: entry}); !loop.IsPlain() {
 		d.methods = methods{entry, d.member("Plain"), d.member("Finish"), d.member("Settle")}
 		d.job, d.sums = s.newJob(d.outer()), s.newSums(loop.Body.Stages)
@@ -89,10 +89,10 @@ func (d *driver) writeEntry(doc, table string) {
 	w.Func(doc, d.frame.method(d.signature(m.entry, "c", d.carry.name)), func() {
 		w.Line("way := ", table, "[scan.Active].For(hi - lo)")
 		short := []string{"hi-lo < way.Least"}
-		for _, distance := range body.Segment.Reach {
+		for k, distance := range body.Segment.Reach {
 			// A turn must not read what it has yet to store.
-			if test := d.indices().Affine(distance).Text + " < way.Group"; !slices.Contains(short, test) {
-				short = append(short, test)
+			if !slices.ContainsFunc(body.Segment.Reach[:k], distance.Equal) {
+				short = append(short, d.indices().Affine(distance).Text+" < way.Group")
 			}
 		}
 		w.If(strings.Join(short, " || "), func() { w.Line("return ", d.callOwn(m.plain, "lo", "hi", "c")) })

@@ -21,10 +21,10 @@ type frame struct {
 	fields  map[*memory.Array]string
 	carries []*carry
 
-	wrapped bool // the type that inEachBuild needs has been declared
-	faults  bool // something can raise a run-time error
-	lends   bool // some job hands the frame to other threads
-	wide    bool // some index has a constant that a 32-bit int cannot hold
+	wrapper string // the type for methods that differ between builds, once there is one
+	faults  bool   // something can raise a run-time error
+	lends   bool   // some job hands the frame to other threads
+	wide    bool   // some index has a constant that a 32-bit int cannot hold
 }
 
 func newFrame(p *plan.Function, name string, members *gotext.Scope) *frame {

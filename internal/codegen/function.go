@@ -46,7 +46,7 @@ func (f *function) write(prelude func(*entry)) {
 	body := e.w.Divert(e.body)
 	e.w.Func(e.doc(), e.signature(), func() {
 		if prelude(e); f.frame.wide {
-			e.fail("scan.Narrow", gotext.NewError("a constant in the domains needs a 64-bit platform"))
+			e.fail(gotext.NewError("a constant in the domains needs a 64-bit platform"), "scan.Narrow")
 		}
 		e.w.Append(body)
 	})
@@ -151,7 +151,7 @@ func (e *entry) body() {
 		if a.Role == ir.Local && !a.IsScalar() {
 			cells, product := e.cells(a)
 			if product {
-				e.fail(cells+" < 0", gotext.Call("scan.TooLarge", strconv.Quote(a.Source)))
+				e.fail(gotext.Call("scan.TooLarge", strconv.Quote(a.Source)), cells+" < 0")
 			}
 			taking.Line(e.field(a), " = ", take(a, cells))
 		}
@@ -181,11 +181,11 @@ func take(a *memory.Array, cells string) string {
 }
 
 // fail writes a check. One that gives up has no reader for its reason.
-func (e *entry) fail(condition, err string) {
+func (e *entry) fail(err string, tests ...string) {
 	if e.g.options.GivesUp {
 		err = "scan.ErrGaveUp"
 	}
-	e.w.Guard(condition, e.exit(err))
+	e.w.Guard(e.exit(err), tests...)
 }
 
 func (e *entry) exit(err string) string {
@@ -194,7 +194,7 @@ func (e *entry) exit(err string) string {
 
 func (e *entry) checkParams() {
 	for _, param := range e.sys.Params {
-		e.fail(e.frame.params[param]+" > scan.MaxCells", gotext.Call("scan.TooLarge", strconv.Quote(param)))
+		e.fail(gotext.Call("scan.TooLarge", strconv.Quote(param)), e.frame.params[param]+" > scan.MaxCells")
 	}
 	context := e.sys.Context.Simplify()
 	if allowed := e.indices().Condition(context); allowed != "" {
@@ -205,7 +205,7 @@ func (e *entry) checkParams() {
 				negative = append(negative, e.frame.params[param]+" < 0")
 			}
 		}
-		e.fail(strings.Join(append(negative, "!("+allowed+")"), " || "), gotext.BrokenContext(context))
+		e.fail(gotext.BrokenContext(context), append(negative, "!("+allowed+")")...)
 	}
 }
 
@@ -214,7 +214,7 @@ func (e *entry) checkLengths() {
 		if !a.IsScalar() {
 			length := gotext.Call("len", e.argument(a))
 			cells, _ := e.cells(a)
-			e.fail(length+" != "+cells, gotext.Call("scan.WrongLength", strconv.Quote(a.Name), length, cells))
+			e.fail(gotext.Call("scan.WrongLength", strconv.Quote(a.Name), length, cells), length+" != "+cells)
 		}
 	}
 }

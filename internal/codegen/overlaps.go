@@ -26,13 +26,13 @@ func (e *entry) checkOverlaps(taking *gotext.Writer) {
 			}
 			overlap := gotext.Call("scan.Overlap", e.argument(output), e.argument(other))
 			if other.Role == ir.Output || other.Type != output.Type {
-				e.fail(overlap, gotext.NewError(output.Name+" overlaps "+other.Name))
+				e.fail(gotext.NewError(output.Name+" overlaps "+other.Name), overlap)
 				continue
 			}
 			direct := e.direct(output, other)
 			e.w.Block("if "+overlap, func() {
-				e.fail("!"+gotext.Call("scan.Identical", e.argument(output), e.argument(other)),
-					gotext.NewError(output.Name+" overlaps "+other.Name+" in part"))
+				e.fail(gotext.NewError(output.Name+" overlaps "+other.Name+" in part"),
+					"!"+gotext.Call("scan.Identical", e.argument(output), e.argument(other)))
 				if direct {
 					e.w.Line("f.inPlace = true")
 				}

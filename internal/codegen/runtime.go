@@ -30,8 +30,8 @@ var exported = map[string]struct{ doc, signature, body string }{
 		"(n int)", "scan.SetMaxThreads(n)",
 	},
 	"BackEnd": {
-		`BackEnd names the instructions in use: "avx512", "avx2", "neon" or "portable". ` +
-			"The first three need a build with GOEXPERIMENT=simd.",
+		`BackEnd names the widest instructions that the module's generated code may use: "avx512", "avx2", "neon" or ` +
+			`"portable". The first three need a build with GOEXPERIMENT=simd.`,
 		"() string", "return scan.Active.String()",
 	},
 	"ReplayedBlocks": {

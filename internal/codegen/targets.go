@@ -44,9 +44,10 @@ const inBuild = "inBuild()."
 // inEachBuild writes a method of the frame for portable code, and hides it with another in each build that has one of
 // the targets. Go chooses by the depth of embedding, so the other builds need no file.
 func (f *function) inEachBuild(doc, signature string, targets []lir.Target, body func(*edition)) {
-	wrapper, common := f.frame.name+"InBuild", f.g.common()
-	if !f.frame.wrapped {
-		f.frame.wrapped = true
+	wrapper, common := f.frame.wrapper, f.g.common()
+	if wrapper == "" {
+		wrapper = f.global("Build")
+		f.frame.wrapper = wrapper
 		common.Line()
 		common.Comment(wrapper + " lets a build with vectors hide some of the frame's methods with its own.")
 		common.Line("type ", wrapper, " struct{ *", f.frame.name, " }")

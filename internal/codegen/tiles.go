@@ -90,26 +90,27 @@ func (s site) grid(loop *schedule.Loop, rows span) string {
 
 // band returns the most columns that a row has, if both its ends move with the row and the length does not.
 func (s site) band(bounds poly.Interval, row int) string {
-	lengths := []string{"1"}
+	var lengths []poly.Expr
+	texts := []string{"1"}
 	for _, uppers := range bounds.Upper {
 		for _, lowers := range bounds.Lower {
-			length := ""
+			var length *poly.Expr
 			for _, upper := range uppers {
 				for _, lower := range lowers {
 					if apart := upper.Sub(lower).Plus(1); upper.Uses(row) && !apart.Uses(row) {
-						length = s.indices().Affine(apart).Text
+						length = &apart
 					}
 				}
 			}
-			if length != "" && !slices.Contains(lengths, length) {
-				lengths = append(lengths, length)
+			if length != nil && !slices.ContainsFunc(lengths, length.Equal) {
+				lengths, texts = append(lengths, *length), append(texts, s.indices().Affine(*length).Text)
 			}
 		}
 	}
-	if len(lengths) == 1 {
+	if lengths == nil {
 		return ""
 	}
-	return gotext.Call("max", lengths...)
+	return gotext.Call("max", texts...)
 }
 
 // isExact reports whether a loop gives the same bits however its lines are cut.

@@ -71,6 +71,9 @@ type Toolchain struct {
 	Version, root string
 }
 
+// IsFinal reports whether it is no candidate or development build, whose API may still change under the same build tag.
+func (t Toolchain) IsFinal() bool { return version.Compare(t.Version, t.Release+".0") >= 0 }
+
 // UsersToolchain returns the one that builds the user's code in a folder, where go.mod or go.work may choose it.
 func UsersToolchain(dir string) (Toolchain, error) { return toolchainIn(dir, nil) }
 

@@ -50,7 +50,8 @@ type dropIn struct {
 }
 
 // Plan returns the changes that give a file some drop-ins and bring its others up to date, and notes for the user. They
-// also cover the package's other files, where functions have moved or the runtime that all share is not this version's.
+// also cover the package's other files, where functions have moved, the runtime that all share is not this version's, or
+// a release of Go has just been tried.
 func Plan(file *load.File, requests []Request, tried []release.Build) (*gen.Plan, []string, error) {
 	if strings.HasSuffix(file.Path, "_test.go") {
 		return nil, nil, fmt.Errorf("%s is a test, and its functions cannot have drop-ins", file.Path)
@@ -60,6 +61,7 @@ func Plan(file *load.File, requests []Request, tried []release.Build) (*gen.Plan
 		return nil, nil, err
 	}
 	l.tried = tried
+	isNewlyTried := slices.ContainsFunc(tried, l.lacks)
 	first, err := l.generate(file, requests)
 	if err != nil {
 		return nil, nil, err
@@ -80,10 +82,22 @@ func Plan(file *load.File, requests []Request, tried []release.Build) (*gen.Plan
 		return l.Plan(pkg, outputs, tried)
 	}
 	plan, err := planWith(func(source string) bool { return l.moved[source] })
-	if err == nil && plan.ChangesRuntime() {
+	if err == nil && (plan.ChangesRuntime() || isNewlyTried) {
 		plan, err = planWith(func(source string) bool { return l.requests[source] != nil })
 	}
 	return plan, l.notes, err
+}
+
+// lacks reports whether the package has vector code for a build's architecture, but none for its release.
+func (l *ledger) lacks(b release.Build) (lacks bool) {
+	for _, f := range l.Files {
+		if own, _ := release.BuildOf(f.Condition); own.Is(b) {
+			return false
+		} else if own.Arch == b.Arch {
+			lacks = true
+		}
+	}
+	return lacks
 }
 
 func (l *ledger) refresh(source string) (gen.Loops, error) {

@@ -138,8 +138,12 @@ func (d *dropIn) promise() string {
 	if slices.ContainsFunc(d.instances, func(in instance) bool { return in.regrouped != nil }) {
 		results = "whose reals may differ by rounding"
 	}
-	return fmt.Sprintf("It runs vector, threaded code, %s, and\n"+
-		"calls %s for short inputs and whatever else that code does not cover.\n", results, d.original)
+	code := "vector, threaded"
+	if slices.Equal(d.BackEnds, []string{"portable"}) {
+		code = "portable, threaded"
+	}
+	return fmt.Sprintf("It runs %s code, %s, and\n"+
+		"calls %s for short inputs and whatever else that code does not cover.\n", code, results, d.original)
 }
 
 // fresh returns a name like the hint that none of some sets holds, and adds it to the first.

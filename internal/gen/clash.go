@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/link"
 )
 
 // checkDeclarations returns an error if the files that stay and those to be written would not make one package.
@@ -41,6 +42,30 @@ func checkDeclarations(dir, pkg string, kept, wanted map[string]file) error {
 				filepath.Join(dir, f.Path), f.Package, pkg)
 		} else if err := checkAgainstWanted(f); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkShadowing returns an error if the user's files declare a name that a system's code takes from Go or an import.
+// Their own max would otherwise take the place of Go's without a word.
+func checkShadowing(dir, pkg string, kept, wanted map[string]file) error {
+	theirs := ofPackage(kept)
+	for _, f := range ofPackage(wanted) {
+		if own := wanted[f.Path].owner; own.function == "" && own.source != "" {
+			continue // a drop-in is written around the names of its package
+		}
+		parsed, _ := link.Parse(f.Path, f.Text)
+		borrowed := parsed.Borrowed()
+		if borrowed["vec"] {
+			borrowed["scan"] = true // as it is called in the module's runtime
+		}
+		for _, other := range theirs {
+			k := slices.IndexFunc(other.Names, func(name string) bool { return borrowed[name] })
+			if k >= 0 && other.Package == pkg && buildtag.Possible(f.Condition, other.Condition) {
+				return fmt.Errorf("%s declares %s, and %s needs Go's own or an import of that name: rename it, or use another folder",
+					filepath.Join(dir, other.Path), other.Names[k], filepath.Join(dir, f.Path))
+			}
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,10 +63,19 @@ type file struct {
 // unixLines undoes what a checkout on Windows may have done.
 func unixLines(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 
+var (
+	endsHead      = regexp.MustCompile(`(^|\n)$`)
+	packageClause = regexp.MustCompile(`(?m)^\s*package\s`)
+)
+
 func parseFile(text []byte) file {
 	text = unixLines(text)
-	first, rest, _ := bytes.Cut(text, []byte("\n"))
-	f := file{text: text, generated: string(first) == strings.TrimSpace(codegen.Header)}
+	// A licence, or the mark of a conflict, may have been put above the header.
+	above, rest, isMarked := bytes.Cut(text, []byte(codegen.Header+"\n"))
+	f := file{text: text, generated: isMarked && endsHead.Match(above) && !packageClause.Match(above)}
+	if !f.generated {
+		return f
+	}
 	var stated owner
 	if _, err := fmt.Fscanf(bytes.NewReader(rest), functionLine, &stated.function, &stated.source); err == nil {
 		f.owner = stated
@@ -84,6 +94,9 @@ func NewPlan(programs []*compiler.Program, dir string, options codegen.Options, 
 	target, err := Locate(dir)
 	if err != nil {
 		return nil, err
+	}
+	if folder := "/" + target.Folder + "/"; strings.Contains(folder, "/"+KernelFolder+"/") || inRuntime.MatchString(folder[1:]) {
+		return nil, fmt.Errorf("%s is kept for the code of drop-ins and for the runtime: use another folder", dir)
 	}
 	if options.ImportPath = target.ImportPath; options.Package == "" {
 		if options.Package, err = packageName(dir); err != nil {
@@ -196,6 +209,8 @@ func (c *change) plan() (*Plan, error) {
 		}
 	}
 	if err := checkDeclarations(c.dir, c.pkg, kept, c.wanted); err != nil {
+		return nil, err
+	} else if err := checkShadowing(c.dir, c.pkg, kept, c.wanted); err != nil {
 		return nil, err
 	} else if err := plan.link(c.dir, c.below, c.wanted, c.tried); err != nil {
 		return nil, err

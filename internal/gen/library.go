@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/scandetect/scandetect/internal/adapter"
 	"github.com/scandetect/scandetect/internal/codegen"
@@ -34,31 +35,29 @@ var packageDocs = map[string]string{
 
 const whereComments = "// The source that it is cut from, with its comments, is in github.com/scandetect/scandetect.\n"
 
-// library holds the files of each package, and the digest of their texts.
-type library struct {
-	packages map[string][]*link.File
-	version  string
-}
-
-func newLibrary(tried []release.Build) (*library, error) {
+// libraryVersion returns the digest of the library's texts.
+var libraryVersion = sync.OnceValues(func() (string, error) {
 	files, err := sources(nil)
+	digest := sha256.Sum256(fmt.Append(nil, files, codegen.Spellings()))
+	return fmt.Sprintf("%x", digest[:8]), err
+})
+
+// library returns the files of each package.
+func library(tried []release.Build) (map[string][]*link.File, error) {
+	files, err := sources(tried)
 	if err != nil {
 		return nil, err
 	}
-	digest := sha256.Sum256(fmt.Append(nil, files, codegen.Spellings()))
-	l := &library{map[string][]*link.File{}, fmt.Sprintf("%x", digest[:8])}
-	if files, err = sources(tried); err != nil {
-		return nil, err
-	}
+	packages := map[string][]*link.File{}
 	for _, f := range files {
 		parsed, err := link.Parse(f.Path, f.Text)
 		if err != nil {
 			return nil, err
 		}
 		home := homes[path.Dir(f.Path)]
-		l.packages[home] = append(l.packages[home], parsed)
+		packages[home] = append(packages[home], parsed)
 	}
-	return l, nil
+	return packages, nil
 }
 
 func sources(tried []release.Build) ([]codegen.File, error) {

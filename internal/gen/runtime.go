@@ -29,7 +29,7 @@ var (
 	versionLine = regexp.MustCompile(`(?m)^// Runtime (\w+)(?:, also for (.*))?\.$`)
 )
 
-// tree is the generated files of a module, by slash-separated path from its root.
+// tree is the files of a module that are generated or may import a runtime, by slash-separated path from its root.
 type tree struct {
 	Target
 	files    map[string]file
@@ -46,10 +46,11 @@ func readTree(target Target) *tree {
 		case entry.IsDir() && (entry.Name() == ".git" || name == "vendor" || isFile(filepath.Join(full, "go.mod"))):
 			return fs.SkipDir
 		case path.Ext(name) == ".go" && isFile(full):
-			if text, err := os.ReadFile(full); err == nil && bytes.HasPrefix(text, []byte(codegen.Header)) {
-				t.files[name] = parseFile(text)
-			} else if folder := inRuntime.FindStringSubmatch(name); folder != nil {
+			text, _ := os.ReadFile(full)
+			if folder, f := inRuntime.FindStringSubmatch(name), parseFile(text); folder != nil && !f.generated {
 				t.occupied[folder[1]] = true
+			} else if f.generated || bytes.Contains(text, []byte(runtimeFolder)) {
+				t.files[name] = f
 			}
 		}
 		return nil
@@ -74,14 +75,14 @@ func describeVersion(version string, tried []release.Build) string {
 
 // Tried returns the untested builds on which a module records that this version's operations have passed.
 func Tried(target Target) (tried []release.Build, _ error) {
-	l, err := newLibrary(nil)
+	version, err := libraryVersion()
 	if err != nil {
 		return nil, err
 	}
 	names, _ := fs.Glob(os.DirFS(target.Root), runtimeFolder+"*/*/*.go")
 	for _, name := range names {
 		text, _ := os.ReadFile(filepath.Join(target.Root, name))
-		if stated := versionLine.FindSubmatch(unixLines(text)); stated != nil && string(stated[1]) == l.version {
+		if stated := versionLine.FindSubmatch(unixLines(text)); stated != nil && string(stated[1]) == version {
 			tried = release.Join(tried, release.ParseBuilds(string(stated[2]))...)
 		}
 	}
@@ -91,9 +92,8 @@ func Tried(target Target) (tried []release.Build, _ error) {
 // linker joins the files that are wanted for one package to the runtime of its module.
 type linker struct {
 	*tree
-	*library
 	plan    *Plan
-	version string                  // the line that states it
+	version string
 	users   map[string][]*link.File // by runtime, the generated packages that stay as they are and import it
 }
 
@@ -105,12 +105,14 @@ func (p *Plan) link(dir, below string, wanted map[string]file, tried []release.B
 		return err
 	} else if strings.HasPrefix(target.Folder+"/", "vendor/") {
 		return fmt.Errorf("%s is a vendored copy: run gen in the module that it comes from, and then `go mod vendor`", dir)
+	} else if target.leavesByLink() {
+		return fmt.Errorf("%s leaves its module by a symbolic link, so its runtime could not keep track of it: "+
+			"move the folder into the module, or give it a go.mod", dir)
 	}
-	library, err := newLibrary(tried)
-	if err != nil {
+	l := &linker{tree: readTree(target), plan: p, users: map[string][]*link.File{}}
+	if l.version, err = libraryVersion(); err != nil {
 		return err
 	}
-	l := &linker{readTree(target), library, p, describeVersion(library.version, tried), map[string][]*link.File{}}
 	l.findUsers(func(name string) bool {
 		local, err := filepath.Rel(target.Folder, name)
 		_, replaced := wanted[filepath.ToSlash(local)]
@@ -135,7 +137,7 @@ func (p *Plan) link(dir, below string, wanted map[string]file, tried []release.B
 		parsed, _ = link.Parse(parsed.Path, f.text)
 		wanted[name], l.users[folder] = f, append(l.users[folder], parsed)
 	}
-	return l.renew(folder)
+	return l.renew(folder, tried)
 }
 
 func (l *linker) importPath(folder, pkg string) string { return path.Join(l.Module, folder, pkg) }
@@ -173,7 +175,7 @@ func (l *linker) findUsers(stays func(name string) bool) {
 func (l *linker) choose() string {
 	others := map[string]bool{} // those that have another version
 	for name, f := range l.files {
-		if folder := runtimeOf(name); folder != "" && string(versionLine.Find(f.text)) != l.version {
+		if folder, stated := runtimeOf(name), versionLine.FindSubmatch(f.text); folder != "" && (stated == nil || string(stated[1]) != l.version) {
 			others[folder] = true
 		}
 	}
@@ -190,9 +192,20 @@ func (l *linker) choose() string {
 }
 
 // renew writes this version's runtime in a folder, and removes those that nothing uses.
-func (l *linker) renew(folder string) error {
+func (l *linker) renew(folder string, tried []release.Build) error {
+	for _, user := range l.users[folder] {
+		// If the runtime was deleted, only the code that stays tells of a trial, and not on which processor.
+		if b, has := release.BuildOf(user.Condition()); has {
+			b.WithoutAVX512 = b.Arch == "amd64"
+			tried = release.Join(tried, b)
+		}
+	}
+	packages, err := library(tried)
+	if err != nil {
+		return err
+	}
 	wanted := map[string]file{}
-	for pkg, files := range l.packages {
+	for pkg, files := range packages {
 		files = slices.DeleteFunc(slices.Clone(files), func(f *link.File) bool { return !servesAny(f, l.users[folder]) })
 		keeps := link.Shake(files, l.importPath(folder, pkg), l.users[folder])
 		for _, part := range link.Parts(files, keeps) {
@@ -200,7 +213,7 @@ func (l *linker) renew(folder string) error {
 			if part.Condition == nil {
 				head = "// Package " + pkg + " " + packageDocs[pkg] + "\n" + whereComments + head
 			}
-			text, err := link.Merge(codegen.Header+"\n"+l.version+"\n\n"+head, part.Files, keeps)
+			text, err := link.Merge(codegen.Header+"\n"+describeVersion(l.version, tried)+"\n\n"+head, part.Files, keeps)
 			if err != nil {
 				return err
 			}
@@ -223,9 +236,10 @@ func (l *linker) renew(folder string) error {
 
 // servesAny reports whether a file of the library is for all code, or for a build in which some has vectors.
 func servesAny(f *link.File, users []*link.File) bool {
-	arch := release.ArchOf(f.Condition())
-	return arch == "" || slices.ContainsFunc(users, func(user *link.File) bool {
-		return slices.Contains(user.Imports(), "simd/archsimd") && release.ArchOf(user.Condition()) == arch
+	own, hasVectors := release.BuildOf(f.Condition())
+	return !hasVectors || slices.ContainsFunc(users, func(user *link.File) bool {
+		b, _ := release.BuildOf(user.Condition())
+		return b.Arch == own.Arch && slices.Contains(user.Imports(), "simd/archsimd")
 	})
 }
 

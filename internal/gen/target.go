@@ -68,6 +68,22 @@ func rootAsNamed(dir, root string) string {
 	return root
 }
 
+// leavesByLink reports whether the package's folder really lies outside its module's.
+func (t Target) leavesByLink() bool {
+	actual := func(name string) string {
+		name, _ = filepath.Abs(name)
+		name, _ = filepath.EvalSymlinks(name)
+		return name
+	}
+	for folder := t.Folder; folder != "."; folder = path.Dir(folder) {
+		if existing := actual(filepath.Join(t.Root, folder)); existing != "" {
+			below, err := filepath.Rel(actual(t.Root), existing)
+			return err != nil || !filepath.IsLocal(below)
+		}
+	}
+	return false
+}
+
 func locateIn(name string, text []byte, below string) (Target, error) {
 	parsed, err := modfile.ParseLax(name, text, nil)
 	if err != nil {

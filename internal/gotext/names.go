@@ -3,6 +3,7 @@ package gotext
 import (
 	"go/token"
 	"go/types"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
@@ -34,25 +35,26 @@ func (s *Scope) Inner() *Scope {
 }
 
 // Name returns a new identifier that resembles hint.
-func (s *Scope) Name(hint string) string { return s.name(hint, s.has) }
+func (s *Scope) Name(hint string) string { return s.name(hint, "", s.has) }
 
-// Unshadowed is Name for an identifier that must be visible in the scopes that are already within s.
-func (s *Scope) Unshadowed(hint string) string {
-	return s.name(hint, func(name string) bool {
+// Unshadowed is Name for an identifier that must be visible in the scopes that are already within s. It ends in the
+// suffix, after any number.
+func (s *Scope) Unshadowed(hint, suffix string) string {
+	return s.name(hint, suffix, func(name string) bool {
 		_, shadowed := s.inner.Load(name)
 		return shadowed || s.has(name)
 	})
 }
 
-func (s *Scope) name(hint string, taken func(string) bool) string {
+func (s *Scope) name(hint, suffix string, taken func(string) bool) string {
 	stem := Identifier(hint)
-	name := stem
+	name := stem + suffix
 	if last := rune(stem[len(stem)-1]); unicode.IsDigit(last) {
 		stem += "_"
 	}
 	for taken(name) {
-		s.last[stem]++
-		name = stem + Int(s.last[stem]+1)
+		s.last[stem+suffix]++
+		name = stem + Int(s.last[stem+suffix]+1) + suffix
 	}
 	s.taken[name] = true
 	for outer := s.outer; outer != nil; outer = outer.outer {
@@ -104,4 +106,14 @@ func Uncapitalise(name string) string { return mapFirst(unicode.ToLower, name) }
 func mapFirst(f func(rune) rune, name string) string {
 	first, size := utf8.DecodeRuneInString(name)
 	return string(f(first)) + name[size:]
+}
+
+var numbered = regexp.MustCompile(`(\pL)_(\d)`)
+
+// Tighten spells a numbered name as Go does: total_2 becomes total2.
+func Tighten(name string) string {
+	if !strings.Contains(name, "_") {
+		return name
+	}
+	return numbered.ReplaceAllString(name, "$1$2")
 }

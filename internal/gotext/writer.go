@@ -4,6 +4,7 @@ package gotext
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -17,6 +18,7 @@ type Writer struct {
 // guard is a test that leaves. Its condition ends at one place in the text, and its block at another.
 type guard struct {
 	exit             string
+	tests            []string
 	width, test, end int
 }
 
@@ -47,18 +49,29 @@ func (w *Writer) If(condition string, body func()) {
 	w.Block("if "+condition, body)
 }
 
-// Guard writes a statement that leaves if a condition holds. Guards in a row that leave alike share one if.
-func (w *Writer) Guard(condition, exit string) {
-	g, joint := &w.guard, "if "
+// Guard writes a statement that leaves if any of some tests holds. Guards in a row that leave alike share one if, which
+// repeats no test, as go vet would object.
+func (w *Writer) Guard(exit string, tests ...string) {
+	g := &w.guard
 	if g.exit != exit || g.end != w.text.Len() {
 		*g = guard{exit: exit}
-	} else if w.text.Truncate(g.test); g.width+len(condition) > lineWidth {
-		joint, g.width = " ||\n", 0
 	} else {
-		joint = " || "
+		w.text.Truncate(g.test)
 	}
-	w.text.WriteString(joint + condition)
-	g.width, g.test = g.width+len(joint)+len(condition), w.text.Len()
+	for _, test := range tests {
+		joint := " || "
+		switch {
+		case slices.Contains(g.tests, test):
+			continue
+		case g.tests == nil:
+			joint = "if "
+		case g.width+len(test) > lineWidth:
+			joint, g.width = " ||\n", 0
+		}
+		w.text.WriteString(joint + test)
+		g.tests, g.width = append(g.tests, test), g.width+len(joint)+len(test)
+	}
+	g.test = w.text.Len()
 	w.Line(" {\n", exit, "\n}")
 	g.end = w.text.Len()
 }

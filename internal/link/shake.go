@@ -5,6 +5,7 @@ package link
 
 import (
 	"go/ast"
+	"go/types"
 	"maps"
 )
 
@@ -135,4 +136,17 @@ func receiverOf(method *ast.FuncDecl) string {
 		}
 	}
 	return ""
+}
+
+// Borrowed returns the names of the file's imports, and those of Go's own that it uses.
+func (f *File) Borrowed() map[string]bool {
+	used := newMentions()
+	for _, decl := range f.declarations() {
+		used.add(decl)
+	}
+	maps.DeleteFunc(used.names, func(name string, _ bool) bool { return types.Universe.Lookup(name) == nil })
+	for _, spec := range f.tree.Imports {
+		used.names[nameOf(spec)] = true
+	}
+	return used.names
 }

@@ -66,7 +66,7 @@ func (g *generator) writeCheck() {
 	}
 	context := sys.Context.Simplify()
 	if allowed := x.Condition(context); allowed != "" {
-		g.w.Guard("!("+allowed+")", "return "+gotext.BrokenContext(context))
+		g.w.Guard("return "+gotext.BrokenContext(context), "!("+allowed+")")
 	}
 	g.w.Line("return nil")
 }

@@ -97,15 +97,20 @@ func Constraint(builds ...Build) string {
 	return fmt.Sprintf("%s && %s && %s && !%s && !purego", experiment, oldest.Arch, oldest.Release, next(latest.Release))
 }
 
-// ArchOf returns the architecture of a condition that has one from Constraint among its terms, and otherwise nothing.
-func ArchOf(condition constraint.Expr) string {
+// BuildOf returns the oldest build of a condition that has one from Constraint among its terms.
+func BuildOf(condition constraint.Expr) (b Build, has bool) {
 	terms := strings.Fields(fmt.Sprint(condition))
-	for arch := range first {
-		if slices.Contains(terms, arch) && slices.Contains(terms, "!purego") {
-			return arch
+	if !slices.Contains(terms, "!purego") {
+		return b, false
+	}
+	for _, term := range terms {
+		if first[term] != "" {
+			b.Arch = term
+		} else if version.Compare(term, b.Release) > 0 {
+			b.Release = term
 		}
 	}
-	return ""
+	return b, b.Arch != ""
 }
 
 func next(release string) string {

@@ -409,8 +409,7 @@ func (t *streamType) writeFinish() {
 			given, rows = t.countRows(failed), "s.at + rows"
 		}
 		if length := t.names[t.Length]; t.open {
-			extra := t.length().Sub(poly.Param(t.Length))
-			t.w.Line(length, " := ", rows, strings.TrimSuffix(" - ("+t.size(extra)+")", " - (0)"))
+			t.w.Line(length, " := ", gotext.Length(t.size(t.length().Sub(poly.Param(t.Length))), rows))
 			t.checkParams(failed...)
 		} else {
 			t.fail(rows+" < "+t.size(t.length()), gotext.NewError("the stream has not had all its rows"), failed...)

@@ -18,7 +18,7 @@ import (
 func (p *printer) spell(n *lir.Node, args []gotext.Operand) (value gotext.Operand) {
 	switch n.Op {
 	case lir.Broadcast:
-		return p.broadcast(n)
+		return p.broadcast(n, n.Type)
 	case lir.Assemble:
 		name, values := p.Scope.Name("lanes"), gotext.List(p.prelude.Values(n.Exprs...)...)
 		p.prelude.Line(fmt.Sprintf("%s := [%d]%s{%s}", name, len(n.Exprs), n.Exprs[0].Type.GoName(), values))
@@ -42,6 +42,9 @@ func (p *printer) spell(n *lir.Node, args []gotext.Operand) (value gotext.Operan
 	case lir.Lanewise:
 		return p.lanewise(n, args)
 	case lir.Cast:
+		if _, constant := n.Constant(); constant && !p.named[n.Uncast()] && !p.named[n.Args[0]] && !p.portable() {
+			return p.broadcast(n.Uncast(), n.Type)
+		}
 		return fill("@0"+p.reinterpret(n.Args[0].Type, n.Type), n, args)
 	case lir.FromWord:
 		words := lir.Vector(lir.Uint, n.Args[0].Type.Bits, n.Type.Size())
@@ -76,14 +79,15 @@ func (p *printer) mulAdd(n *lir.Node, args []gotext.Operand) gotext.Operand {
 	return p.apply(lir.Widen, n, p.apply(lir.MulAdd, n, narrow(0), narrow(1), narrow(2)))
 }
 
-func (p *printer) broadcast(n *lir.Node) gotext.Operand {
+// broadcast spells one as a vector of some type.
+func (p *printer) broadcast(n *lir.Node, as lir.Type) gotext.Operand {
 	scalar := n.Exprs[0]
 	if p.portable() {
 		p.prelude.Plan(scalar)
 		return p.prelude.Value(scalar)
 	}
 	if n.IsZero() {
-		return gotext.Atom("archsimd." + n.Type.String() + "{}")
+		return gotext.Atom("archsimd." + as.String() + "{}")
 	}
 	// Every scalar enters the vector code as bits, so that no scalar real is alive there.
 	t := scalar.Type
@@ -95,6 +99,8 @@ func (p *printer) broadcast(n *lir.Node) gotext.Operand {
 		bits = gotext.Call("math.Float"+size+"bits", gotext.Literal(t, v).Text)
 	case constant && t == ir.Real32:
 		bits = fmt.Sprintf("%#x", math.Float32bits(float32(v.Real())))
+	case constant && 0 <= v.Int() && v.Int() < 1<<16 && !t.IsReal():
+		bits = gotext.Int(v.Int())
 	case constant:
 		bits = fmt.Sprintf("%#x", uint64(v)<<(64-t.Bits())>>(64-t.Bits()))
 	default:
@@ -111,5 +117,5 @@ func (p *printer) broadcast(n *lir.Node) gotext.Operand {
 	if p.crowded {
 		text = gotext.Call(fmt.Sprintf("vec.Fill%dx%d", filled.Bits, filled.Lanes), bits)
 	}
-	return gotext.Atom(text + p.reinterpret(filled, n.Type))
+	return gotext.Atom(text + p.reinterpret(filled, as))
 }

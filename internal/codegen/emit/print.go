@@ -155,7 +155,7 @@ func (p *printer) print(n *lir.Node, inline bool) {
 	var value gotext.Operand
 	switch {
 	case n.Next != nil && n.Phase == lir.Within:
-		p.values[n], p.named[n] = gotext.Atom(p.Scope.Name(n.Hint)), true
+		p.values[n], p.named[n] = gotext.Atom(p.Scope.Name(gotext.Tighten(n.Hint))), true
 		return
 	case n.Next != nil:
 		phase, value = lir.Before, args[0]
@@ -167,7 +167,7 @@ func (p *printer) print(n *lir.Node, inline bool) {
 	// A cast is no work, so it may be repeated wherever its operand has a name.
 	repeatable := n.Op == lir.Cast && p.hasName(n.Args[0]) || inline && p.k.Repeats && isCall(n.Uncast())
 	if !repeatable && (!inline || len(value.Text) > maxInline[phase]) {
-		name := p.Scope.Name(hint(n))
+		name := p.Scope.Name(gotext.Tighten(hint(n)))
 		p.define(phase, n, name, value.Typed().Text)
 		value, p.named[n] = gotext.Atom(name), true
 	}

@@ -22,7 +22,7 @@ func (p *printer) shapeOf(n *lir.Node) lir.Shape { return p.k.Target.Shape(n.Typ
 
 // array returns a variable that can hold a node: as elements of some type, or whole if it is a scalar bool.
 func (p *printer) array(n *lir.Node, element ir.Type) string {
-	goType, name := fmt.Sprintf("[%d]%s", n.Type.Size()/element.Bits(), element.GoName()), hint(n)+"Lanes"
+	goType, name := fmt.Sprintf("[%d]%s", n.Type.Size()/element.Bits(), element.GoName()), gotext.Tighten(hint(n))+"Lanes"
 	if n.Type.Kind == lir.Bool {
 		goType, name = "bool", "holds"
 	}

@@ -63,6 +63,11 @@ func (k *Kernel) checkTypes(n *Node) error {
 		if want = []Type{n.Args[0].Type, n.Args[0].Type}; n.Type != (Type{Mask, want[0].Bits, want[0].Lanes}) {
 			return fmt.Errorf("it compares %v, and gives %v", want[0], n.Type)
 		}
+	case op == MaskToInts:
+		want = []Type{{Mask, n.Type.Bits, n.Type.Lanes}}
+	case op == MaskBits && n.Args[0].Type.Kind != Mask, op == IntToReal && n.Args[0].Type.Lanes != n.Type.Lanes,
+		(op == Widen || op == Extend) && n.Args[0].Type.Bits >= n.Type.Bits, op == Narrow && n.Args[0].Type.Bits <= n.Type.Bits:
+		return fmt.Errorf("it cannot make %v from %v", n.Type, n.Args[0].Type)
 	case op == Exit:
 		want = []Type{ScalarOf(ir.Bool)}
 	case op == Select:

@@ -21,7 +21,7 @@ func (k *Kernel) Dump(counters []string) string {
 	}
 	turn := "once"
 	if k.Step > 0 {
-		turn = fmt.Sprintf("each turn, of %d points", k.Step)
+		turn = fmt.Sprintf("each turn, with a step of %d", k.Step)
 	}
 	for _, part := range []struct {
 		title  string
@@ -64,7 +64,7 @@ func (l *Loop) String() string {
 		Counted: fmt.Sprint(l.Turns, " turns"), Strip: fmt.Sprint("up to ", l.Turns, " turns"),
 		Fitting: "whole turns", Overlapping: "turns that cover the range", Leftover: "the last turns",
 	}[l.Span]
-	text := fmt.Sprintf("inner loop, %s, of %d points", span, l.Step)
+	text := fmt.Sprintf("inner loop, %s, with a step of %d", span, l.Step)
 	if l.Rounds > 0 {
 		text += fmt.Sprintf(", in %d rounds %d apart", l.Rounds, l.Apart)
 	}

@@ -35,8 +35,8 @@ func sum() (k *Kernel, total *Node) {
 func TestDumpListsWhatIsLive(t *testing.T) {
 	const want = `before:
   v0 Int32x8 = broadcast {int32(0)}
-each turn, of 32 points:
-  inner loop, 4 turns, of 8 points:
+each turn, with a step of 32:
+  inner loop, 4 turns, with a step of 8:
     v1 Int32x8 = carry v0, then v4  # total
     v2 Uint8x32 = load xAt+0
     v3 Int32x8 = cast v2

@@ -1,8 +1,8 @@
 // Package lir is the IR of a kernel's loops: plain data, in which each node is one machine operation. The vectoriser
 // builds it, package cost prices it, and package emit prints it.
 //
-// All the values of a kernel have lanes of one width, that of its widest type. A narrower integer is held extended, a
-// real32 in wide lanes is held as the real of equal value, and a bool is a mask or an integer.
+// A value has the lanes of the widest type in its part of the kernel. A narrower integer is held extended, a real32 in
+// wide lanes is held as the real of equal value, and a bool is a mask or an integer.
 package lir
 
 import (

@@ -248,7 +248,7 @@ func (g *Gangs) worthwhile(candidates []Gang, backEnd int) (kept []Gang) {
 		if gang.Most >= longestRow {
 			gang.Most = math.MaxInt32
 		}
-		if gang.Least > 0 {
+		if body := g.Loop.Body; gang.Least > 0 && !body.Segment.IsShort(body.Line, gang.Least) {
 			kept = slices.DeleteFunc(kept, func(smaller Gang) bool { return gang.Kernel.Rows%smaller.Kernel.Rows != 0 })
 			kept = append([]Gang{gang}, kept...)
 		}

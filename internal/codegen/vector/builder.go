@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/scandetect/scandetect/internal/codegen/lir"
 	"github.com/scandetect/scandetect/lang/ir"
@@ -158,17 +159,23 @@ func (b *Builder) broadcast(t lir.Type, scalar *ir.Expr) *node {
 	return b.add(node{Op: lir.Broadcast, Type: t, Exprs: []*ir.Expr{scalar}, Splat: true, Hint: hint})
 }
 
+// constantName names one for its meaning if it has any, and otherwise for its value, as in c32 or cMinus0_5.
 func constantName(t ir.Type, v ir.Value) string {
-	switch {
-	case v == 0:
-		return "zero"
-	case t.IsReal():
-		return map[ir.Value]string{
+	const longest = 8
+	meanings := map[ir.Value]string{1: "one", t.Wrap(-1): "ones", t.Lowest(): "signBit", t.Highest(): "allButSign"}
+	if t.IsReal() {
+		meanings = map[ir.Value]string{
 			t.Round(1): "one", t.Round(math.Copysign(0, -1)): "minusZero", t.Highest(): "infinity", t.Lowest(): "minusInfinity",
-		}[v]
+		}
 	}
-	return map[ir.Value]string{1: "one", t.Wrap(-1): "ones", t.Lowest(): "signBit", t.Highest(): "allButSign"}[v]
+	meanings[0] = "zero"
+	if digits := strings.TrimSuffix(v.Format(t), ".0"); len(digits) <= longest {
+		return cmp.Or(meanings[v], "c"+digitsInName.Replace(digits))
+	}
+	return cmp.Or(meanings[v], "constant")
 }
+
+var digitsInName = strings.NewReplacer("-", "Minus", "+", "", ".", "_")
 
 // bits fills the integer lanes with a constant.
 func (b *Builder) bits(pattern int64) *node {

@@ -57,7 +57,9 @@ func (v Value) Guessed(guessed bool) Value {
 
 // Named suggests a name for v in the printed code.
 func (v Value) Named(hint string) Value {
-	if n := v.node.Uncast(); n.Hint == "" {
+	if n := v.node.Uncast(); n.Hint == "" && v.negated {
+		n.Hint = "not " + hint
+	} else if n.Hint == "" {
 		n.Hint = hint
 	}
 	return v
@@ -119,8 +121,9 @@ func like(v Value, n *node) Value { return Value{Type: v.Type, node: n, loose: v
 
 // Carried is a value that passes from one turn of the loop to the next.
 type Carried struct {
-	b    *Builder
-	tail *node // takes the next value
+	b     *Builder
+	tail  *node // takes the next value
+	final *node
 
 	// Now is its value at the start of a turn.
 	Now Value
@@ -130,7 +133,7 @@ type Carried struct {
 func (b *Builder) Carry(hint string, first Value) *Carried {
 	start := b.held(first)
 	n := b.fresh(node{Op: lir.Carry, Type: start.Type, Args: []*node{start}, Phase: b.now(), Hint: hint})
-	return &Carried{b, n, like(first, n)}
+	return &Carried{b: b, tail: n, Now: like(first, n)}
 }
 
 // CarryOutside is Carry for the outer loop, even while an inner one is being built.
@@ -164,9 +167,12 @@ func (c *Carried) Then(next Value) { c.tail.Next = c.b.held(next) }
 
 // Final returns the value after the last turn.
 func (c *Carried) Final() Value {
-	n := c.b.op(lir.Copy, c.Now.node)
-	if n.Phase, n.Loop = lir.After, nil; c.Now.node.Phase == lir.Within {
-		n.Phase = lir.During
+	if now := c.Now.node; c.final == nil {
+		// It is not shared with a copy that stays in the loop.
+		c.final = c.b.fresh(node{Op: lir.Copy, Type: now.Type, Args: []*node{now}, Splat: now.Splat, Phase: lir.After})
+		if now.Phase == lir.Within {
+			c.final.Phase = lir.During
+		}
 	}
-	return like(c.Now, n)
+	return like(c.Now, c.final)
 }

@@ -59,7 +59,7 @@ func (g *guard) watch(v int, summary parts) {
 // seam checks that a stretch ended where it was predicted to.
 func (g *guard) seam(reached, predicted parts) {
 	if g.of.Seams {
-		g.k.trusted = append(g.k.trusted, g.agreement(reached, predicted)...)
+		g.trusted = append(g.trusted, g.agreement(reached, predicted)...)
 	}
 }
 

@@ -16,6 +16,8 @@ type line struct {
 	summaries func(algebra) []parts
 	scan      func(*Stage) *scanned
 	scans     map[*Stage]*scanned
+
+	trusted parts // what must hold in each turn
 }
 
 func (k *kernel) newLine(lanes shape) *line {
@@ -167,14 +169,14 @@ func (l *line) report(s *Stage, summary parts, peak *vector.Carried) {
 
 // seams returns whether all those of a turn hold, if it has any.
 func (l *line) seams() (hold parts) {
-	for _, seam := range l.k.trusted {
+	for _, seam := range l.trusted {
 		if hold == nil {
 			hold = parts{seam}
 		} else {
 			hold = l.both(hold, parts{seam})
 		}
 	}
-	l.k.trusted = nil
+	l.trusted = nil
 	return hold
 }
 

@@ -115,18 +115,15 @@ func (m *mixed) narrowly(build func()) { m.wide.b.InLanes(m.part.bits, build) }
 
 // each does a step for the narrow part and then for the wide one, which may ask more of the first.
 func (m *mixed) each(step func(*line)) {
-	m.narrowly(func() {
-		step(m.narrow)
-		m.narrow.checkSeams()
-	})
+	m.narrowly(func() { step(m.narrow) })
 	step(m.wide)
-	m.wide.checkSeams()
 	m.narrowly(m.narrow.complete)
 }
 
 func (m *mixed) finish() {
 	m.each((*line).compute)
 	m.each((*line).storeAll)
+	m.each((*line).checkSeams)
 }
 
 func (m *mixed) summarise(level int) { m.each(func(l *line) { l.summarise(level) }) }

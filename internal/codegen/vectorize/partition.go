@@ -10,7 +10,9 @@ import (
 // partitioning gives each lane a long stretch. One sweep for each level of the chain summarises the stretches; a scan
 // across the lanes then predicts the state at which each starts; and a last sweep runs the original step along them.
 // The sweeps take square tiles, transposed in registers.
-type partitioning struct{}
+type partitioning struct {
+	inRounds bool // the code for a tile stands once, and the vectors take it in turn
+}
 
 func init() { Ways = append(Ways, partitioning{}) }
 
@@ -23,6 +25,12 @@ func (partitioning) Sizes(b *Body, target lir.Target) []int {
 	return slices.DeleteFunc(b.sweepSizes(target), func(vectors int) bool { return vectors*target.Lanes(b.LaneBits) == 1 })
 }
 
+// rolled takes rounds where tiles are so large that a loop around them costs little.
+func (p partitioning) rolled(l *Loop) (Way, bool) {
+	const leastLanes = 4
+	return partitioning{inRounds: true}, !p.inRounds && l.Plan.Vectors > 1 && l.Code.Lanes >= leastLanes
+}
+
 // stretchOf returns the points of each lane. An odd number of cache lines keeps the stretches out of each other's sets
 // in the cache. It also means that no power of two is a whole number of turns.
 func stretchOf(b *Body, vectors, lanes int) int {
@@ -32,12 +40,12 @@ func stretchOf(b *Body, vectors, lanes int) int {
 	return max(min(lines, maxStretch/line)|1, 3) * line
 }
 
-func (partitioning) begin(k *kernel, plan Plan) runner {
+func (w partitioning) begin(k *kernel, plan Plan) runner {
 	side, stretch := k.b.Lanes, stretchOf(k.body, plan.Vectors, k.b.Lanes)
 	lane := offset{step: stretch}
 	whole := shape{lane: lane, vectors: plan.Vectors, pitch: side * stretch, advance: plan.Vectors * side * stretch}
 	rounds := 1
-	if plan.Rolled {
+	if w.inRounds {
 		rounds = plan.Vectors
 	}
 	p := &partition{buffer: k.newBuffer(stretch/side*rounds, plan.Vectors/rounds*side), summaries: map[*Stage][]parts{}}

@@ -25,7 +25,6 @@ type kernel struct {
 
 	cursors   map[string][]*cursor // for each array
 	assembled map[[2]*ir.Expr]vector.Value
-	trusted   parts // what must hold in each turn
 }
 
 // newKernel starts one. It is mirrored if its lanes are to run backwards along the line.

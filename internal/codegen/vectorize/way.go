@@ -40,9 +40,6 @@ type Plan struct {
 
 	// Eager spends operations and registers to shorten the chains that are carried from turn to turn.
 	Eager bool
-
-	// Rolled has the code for the vectors of an inner loop stand once, where a way can. It is the same work.
-	Rolled bool
 }
 
 // Loop is a plan that has been built.
@@ -67,15 +64,21 @@ func (b *Body) Summarise(p Plan, level int) *Loop {
 	return loop
 }
 
-// Roll rebuilds a loop with less code, if its tiles are so large that a loop around them costs nothing.
+// roller is a way that can write some of its loops with less code, for the same work.
+type roller interface {
+	rolled(l *Loop) (_ Way, can bool)
+}
+
+// Roll rebuilds a loop with less code, if its way can.
 func (b *Body) Roll(l *Loop, level int) {
-	const leastLanes = 4
-	if p := l.Plan; p.Way.Traits().Scatters && p.Vectors > 1 && l.Code.Lanes >= leastLanes && !p.Rolled {
-		if p.Rolled = true; l.Summarises {
-			*l = *b.Summarise(p, level)
-		} else {
-			*l = *b.Finish(p)
-		}
+	p, can := l.Plan, false
+	if r, isRoller := p.Way.(roller); isRoller {
+		p.Way, can = r.rolled(l)
+	}
+	if can && l.Summarises {
+		*l = *b.Summarise(p, level)
+	} else if can {
+		*l = *b.Finish(p)
 	}
 }
 
