@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -20,8 +21,11 @@ import (
 var ErrNoMPI = errors.New("running on ranks needs Open MPI, a C compiler and pkg-config: on Debian or Ubuntu, " +
 	"`apt-get install openmpi-bin libopenmpi-dev gcc pkg-config`")
 
-// Available returns ErrNoMPI if something that it names is missing.
+// Available says why ranks cannot be built and started here. That is ErrNoMPI if something that it names is missing.
 func Available() error {
+	if os.Getenv(driver.NEONVariable) != "" {
+		return fmt.Errorf("ranks link this machine's MPI, so they cannot run in an emulator: unset %s", driver.NEONVariable)
+	}
 	if _, err := exec.LookPath("mpirun"); err != nil {
 		return fmt.Errorf("mpirun is not on PATH; %w", ErrNoMPI)
 	}

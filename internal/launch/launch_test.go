@@ -33,6 +33,17 @@ func needMPI(t testing.TB) {
 	t.Setenv(cache.Variable, t.TempDir())
 }
 
+func TestEmulatorIsRefusedBeforeAnythingIsBuilt(t *testing.T) {
+	t.Setenv(driver.NEONVariable, "qemu-aarch64")
+	_, err := launch.Cached(nil, func(*launch.Module) error {
+		t.Error("a program for ranks was begun")
+		return nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "unset "+driver.NEONVariable) {
+		t.Errorf("got %v, want an error that names the variable to unset", err)
+	}
+}
+
 // subject is a system of the corpus, as a function of a program for ranks.
 type subject struct {
 	path         string
