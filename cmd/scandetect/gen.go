@@ -118,7 +118,7 @@ func (c genCommand) plan(tried []release.Build) (plan *gen.Plan, notes []string,
 
 func (c genCommand) Run() error {
 	// Pricing kernels makes much garbage and keeps little, so collecting less often halves the time.
-	memory.CollectRarely(800)
+	defer memory.CollectRarely()()
 	defer gen.Lock(c.folder())()
 	tried, aboutGo, err := c.triedBuilds()
 	if err != nil {

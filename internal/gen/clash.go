@@ -51,6 +51,9 @@ func checkDeclarations(dir, pkg string, kept, wanted map[string]file) error {
 // Their own max would otherwise take the place of Go's without a word.
 func checkShadowing(dir, pkg string, kept, wanted map[string]file) error {
 	theirs := ofPackage(kept)
+	if len(theirs) == 0 {
+		return nil
+	}
 	for _, f := range ofPackage(wanted) {
 		if own := wanted[f.Path].owner; own.function == "" && own.source != "" {
 			continue // a drop-in is written around the names of its package

@@ -4,6 +4,7 @@ package memory
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -40,10 +41,14 @@ func available() (bytes uint64, known bool) {
 	return bytes, known
 }
 
-// CollectRarely lets garbage grow to a percentage of the live heap, but not past half of the memory that there is.
-func CollectRarely(percent int) {
-	debug.SetGCPercent(percent)
+// CollectRarely lets garbage grow to 100 MB beyond twice the live heap, but not past half of the memory that there is.
+// The 100 MB last until done is called. A higher percentage would serve a small heap as well, but a large one would
+// then spend more on touching fresh pages than it saved.
+func CollectRarely() (done func()) {
+	ballast := make([]byte, 50<<20) // counts as live, and takes no memory while untouched
+	debug.SetGCPercent(200)
 	if limit, known := available(); known {
 		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(limit/2)))
 	}
+	return func() { runtime.KeepAlive(ballast) }
 }
