@@ -2,17 +2,18 @@ package gotext
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"go/format"
 	"go/scanner"
 	"go/token"
 	"iter"
 	"path"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // identifiers yields the identifiers of some Go text, apart from those that select a field or method.
@@ -52,20 +53,32 @@ func File(head, pkg string, imports [][]string, body string) ([]byte, error) {
 	if list.String() != "" {
 		w.Line("import (\n", list.String(), ")")
 	}
-	// Formatting is the slowest step, and each declaration can be done apart.
-	pieces := append([]string{w.String()}, strings.SplitAfter(body, "\n"+endOfFunc+"\n")...)
-	formatted, errs := make([][]byte, len(pieces)), make([]error, len(pieces))
-	var formatting sync.WaitGroup
+	text, err := Format(append([]string{w.String()}, strings.Split(body, "\n"+endOfFunc+"\n")...))
+	if err != nil {
+		return nil, fmt.Errorf("internal error: the generated Go does not parse: %w", err)
+	}
+	return text, nil
+}
+
+// Format formats a file that has been cut between declarations, and puts a blank line at each cut. That is the slowest
+// step in writing Go, so the pieces are done side by side, and no tree is larger than one of them.
+func Format(pieces []string) ([]byte, error) {
+	formatted := make([][]byte, len(pieces))
+	var formatting errgroup.Group
+	formatting.SetLimit(runtime.GOMAXPROCS(0))
 	for k, piece := range pieces {
-		formatting.Go(func() {
-			piece = strings.TrimSpace(strings.TrimSuffix(piece, endOfFunc+"\n"))
-			formatted[k], errs[k] = format.Source([]byte(piece))
-			formatted[k] = bytes.TrimSpace(formatted[k])
+		formatting.Go(func() error {
+			clause := ""
+			if k > 0 {
+				clause = "package p\n" // without one, the first doc comment is laid out as a plain comment
+			}
+			text, err := format.Source([]byte(clause + "\n" + piece))
+			formatted[k] = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(clause)))
+			return err
 		})
 	}
-	formatting.Wait()
-	if err := errors.Join(errs...); err != nil {
-		return nil, fmt.Errorf("internal error: the generated Go does not parse: %w", err)
+	if err := formatting.Wait(); err != nil {
+		return nil, err
 	}
 	formatted = slices.DeleteFunc(formatted, func(piece []byte) bool { return len(piece) == 0 })
 	return append(bytes.Join(formatted, []byte("\n\n")), '\n'), nil

@@ -3,6 +3,7 @@
 package link
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/ast"
@@ -18,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/scandetect/scandetect/internal/buildtag"
+	"github.com/scandetect/scandetect/internal/gotext"
 )
 
 // File is a Go file that has been parsed.
@@ -87,15 +89,23 @@ func (f *File) Redirect(moved map[string]string) []byte {
 		}
 		imported[to] = true
 	}
-	for node := range ast.Preorder(f.tree) {
-		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if qualifier, ok := selector.X.(*ast.Ident); ok && renamed[qualifier.Name] != "" {
-				replace(qualifier, renamed[qualifier.Name])
+	var pieces []string
+	for _, decl := range f.declarations() {
+		for node := range ast.Preorder(decl) {
+			if selector, ok := node.(*ast.SelectorExpr); ok {
+				if qualifier, ok := selector.X.(*ast.Ident); ok && renamed[qualifier.Name] != "" {
+					replace(qualifier, renamed[qualifier.Name])
+				}
 			}
 		}
+		// Nothing is aligned across a blank line.
+		if bytes.HasPrefix(f.text[f.offset(decl.End()):], []byte("\n\n")) {
+			pieces = append(pieces, text.String()+f.source(done, decl.End()))
+			text.Reset()
+			done = decl.End()
+		}
 	}
-	text.WriteString(f.source(done, f.tree.FileEnd))
-	formatted, err := format.Source([]byte(text.String()))
+	formatted, err := gotext.Format(append(pieces, text.String()+f.source(done, f.tree.FileEnd)))
 	if err != nil {
 		return f.text // it was broken before
 	}

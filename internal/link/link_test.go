@@ -1,6 +1,8 @@
 package link
 
 import (
+	"go/format"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -96,5 +98,24 @@ func TestAnImportIsKnownByTheNameBeforeItsVersion(t *testing.T) {
 	got, err := Concatenate([]byte(text))
 	if err != nil || string(got) != text {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestRedirectedFileIsFormattedThroughout(t *testing.T) {
+	const text = `package p
+
+import "old/a"
+
+var x = a.X // one
+var y = 100 // two
+
+// f computes:
+//	x + y
+func f() int { return x + y }
+`
+	got := parse(t, text).Redirect(map[string]string{"old/a": "new/longer"})
+	want, err := format.Source([]byte(strings.NewReplacer("old/a", "new/longer", "a.X", "longer.X").Replace(text)))
+	if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }
