@@ -65,7 +65,7 @@ func (across) relayed(g *gang) []*ir.Expr {
 func (across) supply(t *turn, e *ir.Expr, at offset) (vector.Value, bool) {
 	others := at.plus(t.lanes.lane, 1) // the vector whose lanes are this one's but the first
 	if at.row >= 0 {
-		isLoad := e.Op == ir.OpRead && !t.body.inRegister(e) && e != t.body.results[e.Name] && t.body.Varies(e)
+		isLoad := e.Op == ir.OpRead && !t.body.inRegister(e) && t.body.Varies(e)
 		if at.step < 0 || !isLoad || !t.k.relays(e) {
 			return vector.Value{}, false
 		}

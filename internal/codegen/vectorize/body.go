@@ -96,9 +96,11 @@ func (b *Body) Varies(e *ir.Expr) bool {
 	return varies
 }
 
+// inRegister reports whether a turn has a read's value without loading it. It has a statement's result at its own
+// point even where the plain loop takes that from memory.
 func (b *Body) inRegister(e *ir.Expr) bool {
 	_, ok := b.Segment.Registers[e]
-	return ok
+	return ok || e == b.results[e.Name]
 }
 
 func (b *Body) registerReads(exprs ...*ir.Expr) []*ir.Expr {

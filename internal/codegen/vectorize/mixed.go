@@ -130,7 +130,7 @@ func (m *mixed) summarise(level int) { m.each(func(l *line) { l.summarise(level)
 
 // widen supplies the wide part with what the narrow one computes.
 func (m *mixed) widen(e *ir.Expr, at offset) (vector.Value, bool) {
-	if e == m.wide.body.results[e.Name] && m.part.wide[e.Name] || m.part.computesNothing(e) {
+	if m.part.computesNothing(e) {
 		return m.wide.fromStage(e, at)
 	}
 	b, size := m.wide.b, e.Type.Bits()/8
